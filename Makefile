@@ -1,0 +1,113 @@
+# Targets: all (default), demo, test, test-data, test-sanitized, lint, format, bench, clean.
+BUILD ?= build
+SHARED ?= ../shared
+CFLAGS ?= -O2 -g
+VENV ?= .venv
+PYTHON := $(VENV)/bin/python
+
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+LIBRARIES := glib-2.0 fftw3f libjpeg libpng libexif yaml-0.1 yajl libxxhash openblas lapacke gsl
+system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
+INCLUDES := -D_GNU_SOURCE -Iinclude -Isrc $(call system_headers,$(LIBRARIES))
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(if $(WERROR),-Werror)
+# Stimulus bytes must not depend on the compiler's choice of fused multiply-adds.
+LANGUAGE := -std=c11 -fopenmp -ffp-contract=off -fno-math-errno
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
+LINK = $(CC) -fopenmp $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -lm
+
+# A file named *_isa.c is compiled once for each instruction set: see src/base/isa.h.
+ISAS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi2 -mpopcnt
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_isa.c,$1)) \
+             $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/%.$(isa).o,$(filter %_isa.c,$1)))
+LIBRARY_OBJECTS := $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
+PROGRAM_OBJECTS := $(call objects_of,$(filter src/cli/%,$(SOURCES)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]'))
+
+.PHONY: all libraries demo test test-unit test-cli test-data test-sanitized lint format bench clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/stimkiln
+
+libraries:
+	@pkg-config --print-errors --exists $(LIBRARIES) || \
+	    { echo "Libraries are missing. On Debian or Ubuntu, run: scripts/setup build" >&2; exit 1; }
+
+$(BUILD)/stimkiln: $(PROGRAM_OBJECTS) $(BUILD)/libstimkiln.a
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/libstimkiln.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+define isa_rule
+$(BUILD)/%.$1.o: %.c Makefile | libraries
+	@mkdir -p $$(@D)
+	@echo "CC $$< ($1)"
+	@$$(COMPILE) -O3 $(ISA_FLAGS_$1) -DSK_ISA=$1 -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+
+$(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
+	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+# $(VENV)/NAME.installed stands for the packages of requirements/NAME.txt.
+$(VENV)/%.installed: requirements/%.txt | $(PYTHON)
+	flock $(VENV) $(PYTHON) -m pip install --quiet -r $<
+	@touch $@
+
+$(PYTHON):
+	python3 -m venv $(VENV)
+
+PYTEST = STIMKILN=$(abspath $(BUILD)/stimkiln) STIMKILN_SHARED=$(abspath $(SHARED)) $(PYTHON) -m pytest -q
+
+test: test-unit test-cli
+
+test-unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do $$test; done
+
+test-cli: $(BUILD)/stimkiln $(VENV)/test.installed
+	$(PYTEST) tests/cli $(PYTEST_FLAGS)
+
+test-data: $(BUILD)/stimkiln $(VENV)/test.installed
+	$(PYTEST) tests/data $(PYTEST_FLAGS)
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test
+
+TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+$(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- -std=c11 $(INCLUDES) -DSK_ISA=portable 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+lint: $(TIDY_STAMPS) $(VENV)/lint.installed
+	clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+
+format: $(VENV)/lint.installed
+	clang-format -i $(C_FILES)
+	$(PYTHON) -m ruff format .
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

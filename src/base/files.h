@@ -1,0 +1,33 @@
+/* Reading, writing and listing files. `path` beside a descriptor is only for messages. */
+#ifndef SK_BASE_FILES_H
+#define SK_BASE_FILES_H
+
+#include <stdint.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+typedef int sk_fd;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(sk_fd, close, -1)
+
+/* Opens a regular file for reading, or gives -1. */
+SK_MUST_USE sk_fd sk_file_open(const char *path, uint64_t *size, sk_error *error);
+/* A short read is an error. Safe to call from several threads. */
+SK_MUST_USE bool sk_file_read_at(sk_fd fd, const char *path, uint64_t offset, void *to, size_t size, sk_error *error);
+SK_MUST_USE bool sk_file_append(sk_fd fd, const char *path, const void *bytes, size_t size, sk_error *error);
+
+/* The whole file with a NUL after it. `size` may be NULL. Free with g_free. */
+SK_MUST_USE char *sk_file_read(const char *path, uint64_t limit_bytes, size_t *size, sk_error *error);
+/* As sk_file_read, for UTF-8 text; a byte-order mark is dropped. */
+SK_MUST_USE char *sk_file_read_text(const char *path, uint64_t limit_bytes, sk_error *error);
+/* Writes under a temporary name, syncs, and renames. */
+SK_MUST_USE bool sk_file_write(const char *path, const void *bytes, size_t size, sk_error *error);
+
+/* Paths of all files below a folder, relative to it, in byte order. Links are followed. Names that start with a
+   dot, and archivers' __MACOSX folders, are passed over. */
+SK_MUST_USE GPtrArray *sk_folder_files(const char *folder, sk_error *error);
+
+/* `path` as seen from the folder that holds the file `origin`. Free with g_free. */
+char *sk_path_beside(const char *origin, const char *path);
+
+#endif

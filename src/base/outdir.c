@@ -1,0 +1,221 @@
+#include "base/outdir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/text.h"
+
+#define MARKER ".stimkiln"
+
+struct sk_outdir {
+    char *typed;     /* the path as the user gave it */
+    char *final;     /* with links resolved */
+    char *workspace; /* .NAME.partial, which holds the three below */
+    char *lock, *fresh, *displaced;
+    char *heading; /* the marker's first line */
+    sk_fd lock_fd;
+};
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Unlike sk_folder_files, this lists hidden files too and follows no link: all of them would be deleted. */
+static bool list_entries(const char *root, const char *relative, GPtrArray *entries, sk_error *error)
+{
+    g_autofree char *folder = g_build_filename(root, relative, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    if (!listing)
+        return sk_bad_input(error, "%s exists and is not a folder that can be read. Choose another -o", folder);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *entry = g_build_filename(relative, name, NULL);
+        g_autofree char *path = g_build_filename(root, entry, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+            if (!list_entries(root, entry, entries, error))
+                return false;
+        } else if (!g_str_equal(name, ".DS_Store") && !g_str_equal(name, "Thumbs.db")) {
+            g_ptr_array_add(entries, g_steal_pointer(&entry));
+        }
+    }
+    return true;
+}
+
+static bool check_replaceable(const sk_outdir *outdir, sk_error *error)
+{
+    if (!g_file_test(outdir->final, G_FILE_TEST_EXISTS))
+        return true;
+    g_autofree char *marker_path = g_build_filename(outdir->final, MARKER, NULL);
+    g_autofree char *marker = NULL;
+    if (!g_file_get_contents(marker_path, &marker, NULL, NULL)) {
+        g_autoptr(GDir) listing = g_dir_open(outdir->final, 0, NULL);
+        return (listing && !g_dir_read_name(listing)) ||
+               sk_bad_input(error, "%s exists and stimkiln did not write it, so it is left alone. Choose another -o",
+                            outdir->typed);
+    }
+    g_auto(GStrv) lines = g_strsplit(marker, "\n", -1);
+    if (g_strcmp0(lines[0], outdir->heading) != 0)
+        return sk_bad_input(error, "%s holds a %.40s, not a %s, so it is left alone. Choose another -o", outdir->typed,
+                            lines[0] ? lines[0] : "damaged marker", outdir->heading);
+    g_autoptr(GHashTable) ours = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(ours, MARKER);
+    for (char **line = lines + 1; *line; line++)
+        g_hash_table_add(ours, *line);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+    if (!list_entries(outdir->final, "", entries, error))
+        return false;
+    for (guint i = 0; i < entries->len; i++)
+        if (!g_hash_table_contains(ours, entries->pdata[i]))
+            return sk_bad_input(error,
+                                "%s holds %s, which is no part of that %s and would be lost. Move it out, or choose "
+                                "another -o",
+                                outdir->typed, (char *)entries->pdata[i], outdir->heading);
+    return true;
+}
+
+static bool resolve_final(sk_outdir *outdir, sk_error *error)
+{
+    if (!*outdir->typed)
+        return sk_bad_input(error, "the output path is empty");
+    outdir->final = realpath(outdir->typed, NULL);
+    if (!outdir->final) {
+        g_autofree char *name = g_path_get_basename(outdir->typed);
+        g_autofree char *trimmed = g_strndup(outdir->typed, g_strrstr(outdir->typed, name) - outdir->typed);
+        const char *parent = *trimmed ? trimmed : ".";
+        g_autofree char *real_parent = g_mkdir_with_parents(parent, 0777) ? NULL : realpath(parent, NULL);
+        if (!real_parent)
+            return sk_fail_errno(error, "make the folder", parent);
+        outdir->final = g_build_filename(real_parent, name, NULL);
+    }
+    g_autofree char *working = realpath(".", NULL);
+    if (g_strcmp0(working, outdir->final) == 0)
+        return sk_bad_input(error, "-o %s is the working folder, which cannot be replaced. Name a folder inside it",
+                            outdir->typed);
+    return true;
+}
+
+/* The lock dies with its process, so a workspace that can be locked is the litter of a killed command. */
+static bool lock_workspace(sk_outdir *outdir, sk_error *error)
+{
+    if (mkdir(outdir->workspace, 0777) && errno != EEXIST)
+        return sk_fail_errno(error, "make the folder", outdir->workspace);
+    g_auto(sk_fd) fd = open(outdir->lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return sk_fail_errno(error, "write", outdir->lock);
+    struct stat held, named;
+    bool busy = flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK; /* some cluster file systems have no locks */
+    if (busy || fstat(fd, &held) || stat(outdir->lock, &named) || held.st_ino != named.st_ino)
+        return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->typed);
+    outdir->lock_fd = fd;
+    fd = -1;
+    return true;
+}
+
+/* Brings back a folder that was moved aside for one that never arrived, and clears the rest. */
+static void tidy_workspace(const sk_outdir *outdir)
+{
+    if (g_file_test(outdir->final, G_FILE_TEST_EXISTS))
+        remove_tree(outdir->displaced);
+    else
+        rename(outdir->displaced, outdir->final);
+    remove_tree(outdir->fresh);
+}
+
+sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
+{
+    g_autoptr(sk_outdir) outdir = g_new(sk_outdir, 1);
+    *outdir = (sk_outdir){.typed = g_strdup(path), .heading = g_strconcat("stimkiln ", kind, NULL), .lock_fd = -1};
+    if (!resolve_final(outdir, error) || !check_replaceable(outdir, error))
+        return NULL;
+    g_autofree char *parent = g_path_get_dirname(outdir->final);
+    g_autofree char *name = g_path_get_basename(outdir->final);
+    outdir->workspace = g_strdup_printf("%s/.%s.partial", parent, name);
+    outdir->lock = g_build_filename(outdir->workspace, "lock", NULL);
+    outdir->fresh = g_build_filename(outdir->workspace, "new", NULL);
+    outdir->displaced = g_build_filename(outdir->workspace, "old", NULL);
+    if (!lock_workspace(outdir, error))
+        return NULL;
+    tidy_workspace(outdir);
+    if (mkdir(outdir->fresh, 0777)) {
+        sk_error_from_errno(error, "make the folder", outdir->fresh);
+        return NULL;
+    }
+    return g_steal_pointer(&outdir);
+}
+
+char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error)
+{
+    g_autofree char *path = g_build_filename(outdir->fresh, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777)) {
+        sk_error_from_errno(error, "make the folder", folder);
+        return NULL;
+    }
+    return g_steal_pointer(&path);
+}
+
+bool sk_outdir_write(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error)
+{
+    g_autofree char *path = sk_outdir_path(outdir, name, error);
+    return path && sk_file_write(path, content->str, content->len, error);
+}
+
+static bool move_into_place(const sk_outdir *outdir, sk_error *error)
+{
+    if (!renameat2(AT_FDCWD, outdir->fresh, AT_FDCWD, outdir->final, RENAME_EXCHANGE))
+        return true;
+    /* There is no earlier folder, or the file system cannot exchange two (NFS). */
+    if ((rename(outdir->final, outdir->displaced) && errno != ENOENT) || rename(outdir->fresh, outdir->final))
+        return sk_fail_errno(error, "replace", outdir->typed);
+    return true;
+}
+
+bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+    if (!list_entries(outdir->fresh, "", entries, error))
+        return false;
+    g_ptr_array_sort(entries, sk_compare_strings);
+    g_autoptr(GString) marker = g_string_new(outdir->heading);
+    for (guint i = 0; i < entries->len; i++)
+        g_string_append_printf(marker, "\n%s", (char *)entries->pdata[i]);
+    g_string_append_c(marker, '\n');
+    /* Checked again, since the user may have saved something there while we worked. */
+    if (!sk_outdir_write(outdir, MARKER, marker, error) || !sk_keep_going(error) || !check_replaceable(outdir, error) ||
+        !move_into_place(outdir, error))
+        return false;
+    g_autofree char *parent = g_path_get_dirname(outdir->final);
+    g_auto(sk_fd) fd = open(parent, O_RDONLY | O_CLOEXEC);
+    return fd < 0 || !fsync(fd) || errno == EINVAL || sk_fail_errno(error, "sync", parent);
+}
+
+void sk_outdir_free(sk_outdir *outdir)
+{
+    if (outdir->lock_fd >= 0) {
+        tidy_workspace(outdir);
+        unlink(outdir->lock);
+        close(outdir->lock_fd);
+        rmdir(outdir->workspace);
+    }
+    g_free(outdir->typed);
+    g_free(outdir->final);
+    g_free(outdir->workspace);
+    g_free(outdir->lock);
+    g_free(outdir->fresh);
+    g_free(outdir->displaced);
+    g_free(outdir->heading);
+    g_free(outdir);
+}

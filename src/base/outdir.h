@@ -1,0 +1,22 @@
+/* An output folder that appears whole or not at all, and never takes the place of someone else's files.
+
+   Files are written in a hidden folder beside the final one. A list of them, in the file .stimkiln, marks the result
+   as ours: a later command replaces the folder only if it is of the same kind and holds nothing else. */
+#ifndef SK_BASE_OUTDIR_H
+#define SK_BASE_OUTDIR_H
+
+#include "base/error.h"
+
+typedef struct sk_outdir sk_outdir;
+
+/* `kind` is "set", "run" or "report". Call it before the work: it refuses a folder that may not be replaced. */
+SK_MUST_USE sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error);
+/* Where to write the file `name`; its folders are made. The writer must sync it. Free with g_free. */
+SK_MUST_USE char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error);
+SK_MUST_USE bool sk_outdir_write(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error);
+SK_MUST_USE bool sk_outdir_commit(sk_outdir *outdir, sk_error *error);
+/* Removes what was written, unless it was committed. */
+void sk_outdir_free(sk_outdir *outdir);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_outdir, sk_outdir_free)
+
+#endif

@@ -1,0 +1,40 @@
+#include "base/parallel.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/progress.h"
+
+int sk_thread_count(int requested)
+{
+    cpu_set_t allowed;
+    if (requested > 0)
+        return MIN(requested, SK_MAX_THREADS);
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? (int)g_get_num_processors() : CPU_COUNT(&allowed);
+}
+
+bool sk_parallel_for(const char *label, size_t count, int threads, sk_task *task, void *context, sk_error *error)
+{
+    g_autoptr(sk_progress) progress = label ? sk_progress_start(label, count) : NULL;
+    atomic_size_t next = 0, first_failed = count;
+    atomic_int workers = 0;
+    if (count < (size_t)threads)
+        threads = MAX((int)count, 1);
+#pragma omp parallel num_threads(threads)
+    {
+        int worker = workers++;
+        sk_error own;
+        for (size_t index; (index = next++) < first_failed;) {
+            if (sk_keep_going(&own) && task(context, index, worker, &own)) {
+                sk_progress_add(progress, 1);
+                continue;
+            }
+#pragma omp critical(sk_first_failure)
+            if (index < first_failed) {
+                first_failed = index;
+                *error = own;
+            }
+        }
+    }
+    return first_failed == count;
+}

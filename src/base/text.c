@@ -1,0 +1,70 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+int sk_compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int sk_find_name(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (g_str_equal(names[i], name))
+            return (int)i;
+    return -1;
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b);
+    g_autofree size_t *row = g_new(size_t, length + 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+            size_t shifted = MIN(row[j], row[j - 1]) + 1;
+            diagonal = row[j];
+            row[j] = MIN(replaced, shifted);
+        }
+    }
+    return row[length];
+}
+
+const char *sk_nearest_name(const char *const *names, size_t count, const char *typed)
+{
+    const char *nearest = NULL;
+    size_t least = G_MAXSIZE;
+    for (size_t i = 0; i < count; i++) {
+        /* A name cut short, such as cutoff for cutoff_cpd, is nearer than its missing letters make it. */
+        size_t distance = g_str_has_prefix(names[i], typed) ? 1 : edit_distance(typed, names[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = names[i];
+        }
+    }
+    return nearest;
+}
+
+char *sk_make_id(const char *text)
+{
+    const size_t longest = 80; /* two IDs and an extension still make a file name */
+    g_autofree char *ascii = g_str_to_ascii(text, "C");
+    g_strcanon(ascii, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    g_autofree char *id = g_strdup_printf("%s%.*s", g_ascii_isalpha(*ascii) ? "" : "n", (int)longest, ascii);
+    if (g_str_equal(id, text))
+        return g_steal_pointer(&id);
+    return g_strdup_printf("%s_%.8s", id, sk_hash_bytes(text, strlen(text)).text);
+}
+
+bool sk_parse_number(const char *text, double *value)
+{
+    char *end = NULL;
+    *value = g_ascii_strtod(text, &end);
+    return end != text && !*end && isfinite(*value) && !strpbrk(text, "xX");
+}

@@ -1,0 +1,24 @@
+/* Names: ordering them, making IDs of them, and suggesting one for a slip. */
+#ifndef SK_BASE_TEXT_H
+#define SK_BASE_TEXT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Byte order, for sorting arrays of strings. */
+int sk_compare_strings(const void *a, const void *b);
+
+/* The index of `name` among `count` names, or -1. */
+int sk_find_name(const char *const *names, size_t count, const char *name);
+
+/* The name among `count` that takes the fewest edits to reach from `typed`; NULL if there are none. */
+const char *sk_nearest_name(const char *const *names, size_t count, const char *typed);
+
+/* ASCII letters, digits and _, starting with a letter. Text that had to change gets a short hash of itself, so that
+   different texts keep different IDs. Free with g_free. */
+char *sk_make_id(const char *text);
+
+/* A whole string as a finite decimal number. */
+bool sk_parse_number(const char *text, double *value);
+
+#endif

@@ -1,0 +1,140 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "base/parallel.h"
+
+enum { FIRST_OPTION_CODE = 256 };
+
+const char *const *cli_values(const cli_arguments *arguments, const char *name, size_t *count)
+{
+    const GPtrArray *values = g_hash_table_lookup(arguments->values, name);
+    *count = values ? values->len : 0;
+    return values ? (const char *const *)values->pdata : NULL;
+}
+
+const char *cli_value(const cli_arguments *arguments, const char *name)
+{
+    size_t count = 0;
+    const char *const *values = cli_values(arguments, name, &count);
+    return count ? values[0] : NULL;
+}
+
+bool cli_integer(const cli_arguments *arguments, const char *name, int least, int most, int *value, sk_error *error)
+{
+    const char *text = cli_value(arguments, name);
+    gint64 parsed = *value;
+    if (text && !g_ascii_string_to_signed(text, 10, least, most, &parsed, NULL))
+        return sk_bad_input(error, "--%s takes a whole number from %d to %d, not '%s'", name, least, most, text);
+    *value = (int)parsed;
+    return true;
+}
+
+static bool is_output(const cli_option *option)
+{
+    return g_str_equal(option->name, "output");
+}
+
+static char *spell(const cli_option *option)
+{
+    g_autofree char *flag = is_output(option) ? g_strdup("-o") : g_strconcat("--", option->name, NULL);
+    return g_strjoin(" ", flag, option->value, NULL);
+}
+
+static char *usage(const cli_command *command)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "stimkiln %s%s%s", command->name, *command->operands ? " " : "", command->operands);
+    for (const cli_option *option = command->options; option->name; option++) {
+        g_autofree char *spelled = spell(option);
+        g_string_append_printf(text, option->required ? " %s%s" : " [%s]%s", spelled, option->repeatable ? "..." : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void print_help(const cli_command *command)
+{
+    g_autofree char *line = usage(command);
+    printf("usage: %s\n\n%s\n\n", line, command->summary);
+    for (const cli_option *option = command->options; option->name; option++) {
+        g_autofree char *spelled = spell(option);
+        printf("  %-22s %s\n", spelled, option->help);
+    }
+}
+
+static bool misused(const cli_command *command, sk_error *error)
+{
+    g_autofree char *line = usage(command);
+    g_autofree char *cause = g_strdup(error->message);
+    return sk_bad_input(error, "%s\nusage: %s", cause, line);
+}
+
+static bool take_value(const cli_option *option, cli_arguments *arguments, sk_error *error)
+{
+    GPtrArray *values = g_hash_table_lookup(arguments->values, option->name);
+    if (values && !option->repeatable)
+        return sk_bad_input(error, "--%s is given twice", option->name);
+    if (!values)
+        g_hash_table_insert(arguments->values, (char *)option->name, values = g_ptr_array_new());
+    g_ptr_array_add(values, option->value ? optarg : "");
+    return true;
+}
+
+static bool parse_options(const cli_command *command, int argc, char **argv, cli_arguments *arguments, bool *wants_help,
+                          sk_error *error)
+{
+    g_autoptr(GArray) known = g_array_new(TRUE, TRUE, sizeof(struct option));
+    const cli_option *output = NULL;
+    for (const cli_option *option = command->options; option->name; option++) {
+        struct option entry = {option->name, option->value != NULL, NULL, FIRST_OPTION_CODE + (int)known->len};
+        g_array_append_val(known, entry);
+        output = is_output(option) ? option : output;
+    }
+    g_array_append_vals(known, &(struct option){"help", no_argument, NULL, 'h'}, 1);
+    for (int code; (code = getopt_long(argc, argv, output ? ":ho:" : ":h", (void *)known->data, NULL)) != -1;) {
+        if (code == 'h')
+            *wants_help = true;
+        else if (code == ':')
+            return sk_bad_input(error, "%s needs a value", argv[optind - 1]);
+        else if (code == '?' && g_ascii_isgraph(optopt < FIRST_OPTION_CODE ? optopt : 0))
+            return sk_bad_input(error, "unknown option -%c", optopt);
+        else if (code == '?')
+            return sk_bad_input(error, "unknown option %s", argv[optind - 1]);
+        else if (!take_value(code == 'o' && output ? output : &command->options[code - FIRST_OPTION_CODE], arguments,
+                             error))
+            return false;
+    }
+    arguments->operands = (const char *const *)argv + optind;
+    arguments->operand_count = (size_t)(argc - optind);
+    return true;
+}
+
+static bool check_arguments(const cli_command *command, cli_arguments *arguments, sk_error *error)
+{
+    if (arguments->operand_count < (size_t)command->least_operands)
+        return sk_bad_input(error, "%s is missing", command->operands);
+    if (arguments->operand_count > (size_t)command->most_operands)
+        return sk_bad_input(error, "unexpected argument '%s'", arguments->operands[command->most_operands]);
+    for (const cli_option *option = command->options; option->name; option++) {
+        g_autofree char *spelled = spell(option);
+        if (option->required && !cli_value(arguments, option->name))
+            return sk_bad_input(error, "%s is missing", spelled);
+    }
+    return cli_integer(arguments, "threads", 1, SK_MAX_THREADS, &arguments->threads, error);
+}
+
+bool cli_run(const cli_command *command, int argc, char **argv, sk_error *error)
+{
+    g_autoptr(GHashTable) values =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    cli_arguments arguments = {.values = values};
+    bool wants_help = false;
+    if (!parse_options(command, argc, argv, &arguments, &wants_help, error))
+        return misused(command, error);
+    if (wants_help) {
+        print_help(command);
+        return true;
+    }
+    return check_arguments(command, &arguments, error) ? command->run(&arguments, error) : misused(command, error);
+}

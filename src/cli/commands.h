@@ -1,0 +1,15 @@
+/* Every command, in the order that help lists them. Command NAME is `cli_NAME`, defined in NAME.c. */
+#ifndef SK_CLI_COMMANDS_H
+#define SK_CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+/* clang-format off */
+#define CLI_COMMANDS(X) \
+    X(info)
+/* clang-format on */
+
+#define CLI_DECLARE(name) extern const cli_command cli_##name;
+CLI_COMMANDS(CLI_DECLARE)
+
+#endif

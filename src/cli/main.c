@@ -1,0 +1,77 @@
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/isa.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "stimkiln/version.h"
+
+#define ADDRESS(name) &cli_##name,
+#define NAME(name) #name,
+static const cli_command *const commands[] = {CLI_COMMANDS(ADDRESS)};
+static const char *const names[] = {CLI_COMMANDS(NAME)};
+
+static volatile sig_atomic_t caught_signal;
+
+static void on_signal(int number)
+{
+    caught_signal = number;
+    sk_interrupt();
+}
+
+/* The first signal asks the work to stop and clean up; a second one kills. */
+static void catch_signals(void)
+{
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART}, inherited;
+    for (size_t i = 0; i < G_N_ELEMENTS(stopping); i++)
+        if (!sigaction(stopping[i], NULL, &inherited) && inherited.sa_handler != SIG_IGN) /* as under nohup */
+            sigaction(stopping[i], &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* a file-size limit then fails the write, like a full disk */
+}
+
+static void print_overview(FILE *stream)
+{
+    fputs("usage: stimkiln COMMAND ...\n\n", stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`stimkiln COMMAND --help` describes one; `stimkiln --version` gives the version.\n", stream);
+}
+
+static bool dispatch(int argc, char **argv, sk_error *error)
+{
+    const char *isa = getenv("STIMKILN_ISA");
+    if (isa && *isa && !sk_isa_use(isa, error))
+        return sk_fail_within(error, "STIMKILN_ISA");
+    if (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h") || g_str_equal(argv[0], "help")) {
+        print_overview(stdout);
+        return true;
+    }
+    if (g_str_equal(argv[0], "--version")) {
+        printf("stimkiln %s (%s)\n", SK_VERSION, sk_isa_name(sk_isa_current()));
+        return true;
+    }
+    int found = sk_find_name(names, G_N_ELEMENTS(names), argv[0]);
+    if (found < 0)
+        return sk_bad_input(error, "unknown command '%s'. Did you mean '%s'? See stimkiln --help", argv[0],
+                            sk_nearest_name(names, G_N_ELEMENTS(names), argv[0]));
+    return cli_run(commands[found], argc, argv, error);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return SK_BAD_INPUT;
+    }
+    catch_signals();
+    sk_error error = {0};
+    if (dispatch(argc - 1, argv + 1, &error) &&
+        ((!fflush(stdout) && !ferror(stdout)) || sk_fail_errno(&error, "write", "standard output")))
+        return SK_OK;
+    fprintf(stderr, "stimkiln: %s\n", error.message);
+    if (caught_signal)
+        raise(caught_signal); /* so that a shell loop around us stops too */
+    return (int)error.status;
+}

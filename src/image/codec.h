@@ -1,0 +1,18 @@
+/* PNG and JPEG files. */
+#ifndef SK_IMAGE_CODEC_H
+#define SK_IMAGE_CODEC_H
+
+#include "image/image.h"
+
+/* Gives the stored values at 8 bits, upright by EXIF, with no gamma or colour management. A damaged file is an error.
+   With `grey_suffices`, a colour JPEG gives its luma alone, which is quicker. */
+SK_MUST_USE bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_error *error);
+
+/* The caller frees the result. */
+SK_MUST_USE GString *sk_png_encode(const sk_image *image, sk_error *error);
+
+/* Paths of the images below a folder, as sk_folder_files gives them. Other files are passed over, but an image in a
+   format that cannot be read is an error, so that none is left out unnoticed. */
+SK_MUST_USE GPtrArray *sk_folder_images(const char *folder, sk_error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* An image of bytes, row by row, with its channels interleaved. */
+#ifndef SK_IMAGE_IMAGE_H
+#define SK_IMAGE_IMAGE_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum { SK_MAX_IMAGE_SIDE = 30000, SK_MAX_IMAGE_PIXELS = 250000000 };
+
+typedef struct {
+    int width, height;
+    int channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGB and alpha */
+    uint8_t *pixels;
+} sk_image;
+
+typedef struct {
+    int x, y, width, height;
+} sk_box;
+
+/* The pixels start undefined. */
+SK_MUST_USE bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error);
+void sk_image_clear(sk_image *image);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_image, sk_image_clear)
+
+static inline size_t sk_image_bytes(const sk_image *image)
+{
+    return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
+}
+
+static inline uint8_t *sk_image_at(const sk_image *image, int x, int y)
+{
+    return image->pixels + ((size_t)y * (size_t)image->width + (size_t)x) * (size_t)image->channels;
+}
+
+static inline bool sk_image_has_alpha(const sk_image *image)
+{
+    return image->channels % 2 == 0;
+}
+
+/* BT.601: 0.299 R + 0.587 G + 0.114 B, rounded. */
+static inline uint8_t sk_luma(const uint8_t *rgb)
+{
+    return (uint8_t)((19595U * rgb[0] + 38470U * rgb[1] + 7471U * rgb[2] + 32768U) >> 16);
+}
+
+/* Makes the image grey (1) or RGB (3), dropping any alpha. */
+SK_MUST_USE bool sk_image_convert(sk_image *image, int channels, sk_error *error);
+
+#endif
