@@ -6,7 +6,8 @@
 
 /* clang-format off */
 #define CLI_COMMANDS(X) \
-    X(info)
+    X(info) \
+    X(graph)
 /* clang-format on */
 
 #define CLI_DECLARE(name) extern const cli_command cli_##name;

@@ -1,0 +1,252 @@
+/* A convolution by Winograd's method: tiles become points, the points of many tiles are multiplied by one matrix for
+   each pair of filters, and the products become pixels again. */
+#include "backends/cpu/conv.h"
+#include "backends/cpu/schemes.h"
+#include "base/parallel.h"
+
+enum { MAX_TILE_POINTS = SK_MAX_POINTS * SK_MAX_POINTS, PACKED_CHANNELS = 32 };
+
+/* How tiles cover the rows or the columns of the output. */
+typedef struct {
+    int tiles, origin;
+    unsigned first_points, last_points; /* bit sets: a point that serves only pixels beyond the edge is skipped */
+} axis;
+
+typedef struct {
+    sk_cpu_conv base;
+    const sk_scheme *scheme;
+    const sk_tile_kernels *transforms;
+    const sk_matrix_kernels *matrix;
+    axis down, across;
+    size_t matrix_count, matrix_size, chunk_tiles;
+    size_t row_size; /* of a point before or after its product */
+    size_t matrix_of_point[MAX_TILE_POINTS];
+    /* Each matrix has room for its rows in a chunk. A product is written `lead_rows` before its input, over rows that
+       were just read and are still in the cache. */
+    size_t first_row[MAX_TILE_POINTS + 1], lead_rows;
+    float *weights;
+} winograd_conv;
+
+/* One thread's scratch memory. */
+typedef struct {
+    float *zeros, *discarded, *rows;
+    sk_matrix_row *table;
+} workspace;
+
+typedef struct {
+    size_t image;
+    int y, x; /* of its first output pixel */
+    unsigned row_points, column_points;
+} tile;
+
+static unsigned points_needed(const sk_scheme *scheme, int origin, int size)
+{
+    unsigned points = 0;
+    for (int output = MAX(-origin, 0); output < MIN(size - origin, scheme->outputs); output++)
+        for (int point = 0; point < scheme->points; point++)
+            points |= (unsigned)(scheme->output[output][point] != 0) << point;
+    return points;
+}
+
+/* Only a tile's first and last pixels have points of their own, so an overhang is split between both edges. */
+static axis cover(const sk_scheme *scheme, int size)
+{
+    int tiles = (int)sk_ceil_div(size, scheme->outputs), origin = tiles * scheme->outputs - size >= 2 ? -1 : 0;
+    return (axis){tiles, origin, points_needed(scheme, origin, size),
+                  points_needed(scheme, origin + (tiles - 1) * scheme->outputs, size)};
+}
+
+static unsigned points_at(const axis *a, int position)
+{
+    return position == 0 ? a->first_points : position == a->tiles - 1 ? a->last_points : ~0U;
+}
+
+static tile tile_at(const winograd_conv *conv, size_t index)
+{
+    int x = (int)(index % conv->across.tiles), y = (int)(index / conv->across.tiles % conv->down.tiles);
+    return (tile){index / conv->across.tiles / conv->down.tiles, conv->down.origin + y * conv->scheme->outputs,
+                  conv->across.origin + x * conv->scheme->outputs, points_at(&conv->down, y),
+                  points_at(&conv->across, x)};
+}
+
+/* Gives each point that the tile needs the next row of its matrix, and the others `unused`. */
+static void take_rows(const winograd_conv *conv, tile t, float **next_rows, float *unused, float **points)
+{
+    int n = conv->scheme->points;
+    size_t row_size = conv->row_size;
+    for (int y = 0; y < n; y++) {
+        unsigned needed = t.row_points >> y & 1 ? t.column_points : 0;
+        for (int x = 0; x < n; x++) {
+            float **next = &next_rows[conv->matrix_of_point[y * n + x]];
+            points[y * n + x] = needed >> x & 1 ? *next : unused;
+            *next += needed >> x & 1 ? row_size : 0;
+        }
+    }
+}
+
+/* Points to the pixels of a square in a map, and to `outside` for those beyond its edges. */
+static void find_pixels(const float *map, sk_shape shape, int top, int left, int side, const float *outside,
+                        const float **pixels)
+{
+    size_t pitch = sk_pitch(shape.channels);
+    for (int y = top; y < top + side; y++) {
+        unsigned width = y >= 0 && y < shape.height ? (unsigned)shape.width : 0;
+        for (int x = left; x < left + side; x++)
+            *pixels++ = (unsigned)x < width ? map + ((size_t)y * width + x) * pitch : outside;
+    }
+}
+
+static void rewind_rows(const winograd_conv *conv, float *rows, float **next_rows)
+{
+    for (size_t m = 0; m < conv->matrix_count; m++)
+        next_rows[m] = rows + conv->first_row[m] * conv->row_size;
+}
+
+static void read_tile(const winograd_conv *conv, const sk_operands *operands, tile t, const workspace *space,
+                      float **next_rows)
+{
+    const sk_conv_spec *spec = &conv->base.spec;
+    const float *pixels[MAX_TILE_POINTS];
+    float *points[MAX_TILE_POINTS];
+    find_pixels(operands->input + t.image * sk_shape_pixels(spec->input) * spec->input_pitch, spec->input,
+                t.y * spec->window.stride - spec->window.padding, t.x * spec->window.stride - spec->window.padding,
+                conv->scheme->points, space->zeros, pixels);
+    take_rows(conv, t, next_rows, space->discarded, points);
+    conv->transforms->to_points(pixels, points, spec->input_pitch);
+}
+
+static void write_tile(const winograd_conv *conv, const sk_operands *operands, const sk_finish *finish, tile t,
+                       const workspace *space, float **next_rows)
+{
+    sk_shape shape = conv->base.spec.output;
+    size_t pitch = sk_pitch(shape.channels);
+    const float *addends[MAX_TILE_POINTS];
+    float *points[MAX_TILE_POINTS], *pixels[MAX_TILE_POINTS];
+    find_pixels(operands->output + t.image * sk_shape_pixels(shape) * pitch, shape, t.y, t.x, conv->scheme->outputs,
+                space->discarded, (const float **)pixels);
+    if (operands->addend)
+        find_pixels(operands->addend + t.image * operands->addend_step, shape, t.y, t.x, conv->scheme->outputs,
+                    space->zeros, addends);
+    take_rows(conv, t, next_rows, space->zeros, points);
+    conv->transforms->to_pixels(points, pixels, operands->addend ? addends : NULL, pitch, finish);
+}
+
+static void multiply_points(const winograd_conv *conv, const workspace *space, float *const *ends)
+{
+    const sk_conv_spec *spec = &conv->base.spec;
+    for (size_t m = 0; m < conv->matrix_count; m++) {
+        const sk_matrix_row *rows = space->table + conv->first_row[m];
+        conv->matrix->multiply(&(sk_product){.rows = rows,
+                                             .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
+                                             .depth = spec->input.channels,
+                                             .columns = sk_pitch(spec->output.channels),
+                                             .weights = conv->weights + m * conv->matrix_size});
+    }
+}
+
+static size_t scratch_floats(const winograd_conv *conv)
+{
+    return (2 + conv->lead_rows + conv->first_row[conv->matrix_count]) * conv->row_size;
+}
+
+static workspace lay_out(const winograd_conv *conv, float *scratch)
+{
+    workspace space = {scratch, scratch + conv->row_size, scratch + 2 * conv->row_size,
+                       (sk_matrix_row *)(scratch + scratch_floats(conv))};
+    memset(space.zeros, 0, conv->row_size * sizeof(float));
+    for (size_t row = 0; row < conv->first_row[conv->matrix_count]; row++)
+        space.table[row] = (sk_matrix_row){.input = space.rows + (row + conv->lead_rows) * conv->row_size,
+                                           .output = space.rows + row * conv->row_size};
+    return space;
+}
+
+static void run_winograd(const sk_cpu_conv *base, const sk_operands *operands, const sk_finish *finish, void *scratch)
+{
+    const winograd_conv *conv = (const winograd_conv *)base;
+    workspace space = lay_out(conv, scratch);
+    size_t tiles = operands->count * conv->down.tiles * conv->across.tiles;
+    size_t chunks = sk_ceil_div(tiles, conv->chunk_tiles);
+    for (size_t chunk = 0; chunk < chunks; chunk++) {
+        size_t first = tiles * chunk / chunks, end = tiles * (chunk + 1) / chunks;
+        float *next_rows[MAX_TILE_POINTS];
+        rewind_rows(conv, space.rows + conv->lead_rows * conv->row_size, next_rows);
+        for (size_t index = first; index < end; index++)
+            read_tile(conv, operands, tile_at(conv, index), &space, next_rows);
+        multiply_points(conv, &space, next_rows);
+        rewind_rows(conv, space.rows, next_rows);
+        for (size_t index = first; index < end; index++)
+            write_tile(conv, operands, finish, tile_at(conv, index), &space, next_rows);
+    }
+}
+
+/* Few tiles keep their points in the cache; many spread the cost of fetching the weights. */
+static size_t choose_chunk(const winograd_conv *conv)
+{
+    return conv->base.weight_bytes <= 5000000 ? 49 : 128;
+}
+
+static void assign_rows(winograd_conv *conv)
+{
+    const sk_scheme *scheme = conv->scheme;
+    size_t sharers[MAX_TILE_POINTS] = {0};
+    for (int point = 0; point < scheme->points * scheme->points; point++) {
+        conv->matrix_of_point[point] = scheme->filter_of_point[point / scheme->points] * scheme->filters +
+                                       scheme->filter_of_point[point % scheme->points];
+        sharers[conv->matrix_of_point[point]]++;
+    }
+    for (size_t m = 0; m < conv->matrix_count; m++) {
+        size_t rows = sharers[m] * conv->chunk_tiles | 1; /* odd, or the matrices would share cache sets */
+        conv->first_row[m + 1] = conv->first_row[m] + rows;
+        conv->lead_rows = MAX(conv->lead_rows, rows);
+    }
+}
+
+static bool pack_panel(void *context, size_t panel, G_GNUC_UNUSED int worker, sk_error *error)
+{
+    const winograd_conv *conv = context;
+    const sk_conv_spec *spec = &conv->base.spec;
+    size_t taps = (size_t)spec->window.kernel * spec->window.kernel, channels = spec->input.channels;
+    size_t width = conv->matrix->panel_width;
+    g_autofree float *gathered = sk_alloc(PACKED_CHANNELS * taps * width, sizeof(float), error);
+    for (size_t first = 0; gathered && first < channels; first += PACKED_CHANNELS) {
+        size_t count = MIN(channels - first, PACKED_CHANNELS);
+        sk_gather_panel(spec->weights, spec->output.channels, channels * taps, panel, first * taps, count * taps,
+                        gathered);
+        conv->transforms->to_filters(gathered, count, width, conv->weights + (panel * channels + first) * width,
+                                     conv->matrix_size);
+    }
+    return gathered != NULL;
+}
+
+static void free_winograd(sk_cpu_conv *base)
+{
+    g_free(((winograd_conv *)base)->weights);
+    g_free(base);
+}
+
+sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, sk_scheme_id id, int threads, sk_error *error)
+{
+    const sk_scheme *scheme = &SK_SCHEMES[id];
+    size_t output_pitch = sk_pitch(spec->output.channels);
+    winograd_conv *conv = g_new(winograd_conv, 1);
+    g_autoptr(sk_cpu_conv) base = &conv->base;
+    *conv = (winograd_conv){.base = {.spec = *spec, .run = run_winograd, .free = free_winograd},
+                            .scheme = scheme,
+                            .transforms = &SK_ISA_PICK(sk_winograd)->schemes[id],
+                            .matrix = SK_ISA_PICK(sk_matrix),
+                            .down = cover(scheme, spec->output.height),
+                            .across = cover(scheme, spec->output.width),
+                            .matrix_count = (size_t)scheme->filters * scheme->filters,
+                            /* An odd number of cache lines spreads the rows over the cache's sets. */
+                            .row_size = MAX(spec->input_pitch, output_pitch) | SK_WIDEST_VECTOR};
+    size_t panels = sk_ceil_div(output_pitch, conv->matrix->panel_width);
+    conv->matrix_size = panels * conv->matrix->panel_width * spec->input.channels;
+    base->weight_bytes = conv->matrix_count * conv->matrix_size * sizeof(float);
+    conv->chunk_tiles = choose_chunk(conv);
+    assign_rows(conv);
+    base->scratch_bytes =
+        scratch_floats(conv) * sizeof(float) + conv->first_row[conv->matrix_count] * sizeof(sk_matrix_row);
+    conv->weights = sk_alloc(base->weight_bytes, 1, error);
+    bool packed = conv->weights && sk_parallel_for(NULL, panels, threads, pack_panel, conv, error);
+    return packed ? g_steal_pointer(&base) : NULL;
+}

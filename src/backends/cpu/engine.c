@@ -1,0 +1,276 @@
+#include "backends/cpu/engine.h"
+
+#include <math.h>
+
+#include "backends/cpu/conv.h"
+#include "models/memory.h"
+#include "models/passes.h"
+
+typedef struct {
+    const sk_cpu_conv *conv;
+    float *scale, *shift;
+} prepared_node;
+
+struct sk_engine {
+    const sk_graph *graph;
+    const sk_map_kernels *maps;
+    int channels;
+    float normalised[3][256];
+    sk_grey grey;
+    GPtrArray *convs;
+    prepared_node *nodes;
+    sk_placement *placements;
+    size_t map_floats, scratch_bytes; /* a workspace holds the maps, then the scratch memory of one node */
+    float *constants;
+};
+
+static size_t pitch_of(const sk_engine *engine, const sk_node *node)
+{
+    return node->op == SK_OP_IMAGE ? (size_t)engine->channels : sk_pitch(node->shape.channels);
+}
+
+static float *map_of(const sk_engine *engine, float *workspace, const sk_node *node, size_t image)
+{
+    const sk_placement *place = &engine->placements[node->index];
+    return (node->constant ? engine->constants : workspace) + place->offset +
+           image % place->capacity * place->image_size;
+}
+
+/* What one image needs for its own statistics. */
+typedef struct {
+    double *means, *variances;
+    float *scale, *shift;
+} statistics;
+
+enum { STATISTICS_BYTES_PER_CHANNEL = 2 * sizeof(double) + 2 * sizeof(float) };
+
+static statistics measure(const sk_engine *engine, const float *map, sk_shape shape, double *scratch)
+{
+    size_t pitch = sk_pitch(shape.channels);
+    float *factors = (float *)(scratch + 2 * pitch);
+    engine->maps->moments(map, shape, scratch, scratch + pitch);
+    memset(factors, 0, 2 * pitch * sizeof *factors);
+    return (statistics){scratch, scratch + pitch, factors, factors + pitch};
+}
+
+static void standardise_groups(const sk_layer *norm, const statistics *stats)
+{
+    int size = norm->out_channels / norm->groups;
+    for (int first = 0; first < norm->out_channels; first += size) {
+        double mean = 0, variance = 0;
+        for (int c = first; c < first + size; c++)
+            mean += stats->means[c];
+        mean /= size;
+        for (int c = first; c < first + size; c++)
+            variance += stats->variances[c] + (stats->means[c] - mean) * (stats->means[c] - mean);
+        /* Squares that overflowed must not turn into a gain of zero. */
+        double inverse_sd = isfinite(variance) ? 1 / sqrt(variance / size + norm->epsilon) : NAN;
+        for (int c = first; c < first + size; c++) {
+            double gain = norm->parameters[SK_WEIGHT]->values[c] * inverse_sd;
+            stats->scale[c] = (float)gain;
+            stats->shift[c] = (float)(norm->parameters[SK_BIAS]->values[c] - gain * mean);
+        }
+    }
+}
+
+static void run_on_image(const sk_engine *engine, const sk_node *node, const sk_operands *maps, sk_finish finish,
+                         void *scratch)
+{
+    sk_shape input_shape = node->inputs[0]->shape;
+    if (node->op == SK_OP_MAX_POOL) {
+        engine->maps->max_pool(maps->input, input_shape, node->window, maps->output);
+    } else if (node->op == SK_OP_MEAN) {
+        statistics stats = measure(engine, maps->input, input_shape, scratch);
+        for (size_t c = 0; c < sk_pitch(input_shape.channels); c++)
+            maps->output[c] = (float)stats.means[c];
+    } else {
+        g_assert(node->op == SK_OP_GROUP_NORM || node->op == SK_OP_COPY);
+        if (node->op == SK_OP_GROUP_NORM) {
+            statistics stats = measure(engine, maps->input, input_shape, scratch);
+            standardise_groups(node->layer, &stats);
+            finish.scale = stats.scale;
+            finish.shift = stats.shift;
+        }
+        engine->maps->finish(maps->input, maps->addend, maps->output, node->shape, &finish);
+    }
+}
+
+static sk_operands operands_of(const sk_engine *engine, float *workspace, const sk_node *node, size_t first,
+                               size_t count)
+{
+    const sk_node *addend = node->inputs[1];
+    return (sk_operands){.count = count,
+                         .input = map_of(engine, workspace, node->inputs[0], first),
+                         .addend = addend ? map_of(engine, workspace, addend, first) : NULL,
+                         .addend_step = addend && !addend->constant ? engine->placements[addend->index].image_size : 0,
+                         .output = map_of(engine, workspace, node, first)};
+}
+
+static void run_node(const sk_engine *engine, float *workspace, const sk_node *node, size_t first, size_t count)
+{
+    const prepared_node *prepared = &engine->nodes[node->index];
+    sk_finish finish = {prepared->scale, prepared->shift, node->tail.relu_before_add, node->tail.relu};
+    void *scratch = workspace + engine->map_floats;
+    if (prepared->conv) {
+        sk_operands operands = operands_of(engine, workspace, node, first, count);
+        prepared->conv->run(prepared->conv, &operands, &finish, scratch);
+        return;
+    }
+    for (size_t image = first; image < first + count; image++) {
+        sk_operands operands = operands_of(engine, workspace, node, image, 1);
+        run_on_image(engine, node, &operands, finish, scratch);
+    }
+}
+
+void sk_engine_feed(const sk_engine *engine, float *workspace, const uint8_t *pixels, size_t image, size_t count,
+                    float *const outputs[SK_OUTPUT_COUNT])
+{
+    const sk_graph *graph = engine->graph;
+    size_t channels = (size_t)engine->channels, size = sk_shape_pixels(sk_graph_image(graph)->shape) * channels;
+    float *input = map_of(engine, workspace, sk_graph_image(graph), image);
+    for (size_t c = 0; c < channels; c++)
+        for (size_t i = c; i < size; i += channels)
+            input[i] = engine->normalised[c][pixels[i]];
+
+    size_t arrived = image + 1, first = 0;
+    for (guint index = 1; index < graph->nodes->len; index++) {
+        size_t group = engine->placements[index].group;
+        if (arrived % group && arrived < count)
+            return;
+        first = image / group * group;
+        if (!sk_graph_node(graph, index)->constant)
+            run_node(engine, workspace, sk_graph_node(graph, index), first, arrived - first);
+    }
+    for (int output = 0; output < SK_OUTPUT_COUNT; output++) {
+        const sk_node *node = graph->outputs[output];
+        for (size_t done = first; outputs[output] && done < arrived; done++)
+            memcpy(outputs[output] + done * node->shape.channels, map_of(engine, workspace, node, done),
+                   node->shape.channels * sizeof(float));
+    }
+}
+
+/* A grey image is normalised as the red channel is, and the first layer derives the other two. */
+static void prepare_input(sk_engine *engine)
+{
+    const double *mean = engine->graph->mean, *sd = engine->graph->sd;
+    for (int c = 0; c < 3; c++) {
+        for (int byte = 0; byte < 256; byte++)
+            engine->normalised[c][byte] = (float)((byte / 255.0 - mean[c]) / sd[c]);
+        engine->grey.gain[c] = sd[0] / sd[c];
+        engine->grey.offset[c] = (mean[0] - mean[c]) / sd[c];
+    }
+}
+
+/* Steps that apply the same weights in the same way share one packed copy. */
+static const sk_cpu_conv *prepare_conv(sk_engine *engine, const sk_node *node, int threads, sk_error *error)
+{
+    const sk_node *input = node->inputs[0];
+    sk_conv_spec spec = {.weights = node->layer->parameters[SK_WEIGHT]->values,
+                         .input = input->shape,
+                         .output = node->shape,
+                         .window = node->window,
+                         .input_pitch = pitch_of(engine, input),
+                         .grey = input->op == SK_OP_IMAGE && engine->channels == 1 ? &engine->grey : NULL};
+    for (guint i = 0; i < engine->convs->len; i++) {
+        const sk_cpu_conv *conv = g_ptr_array_index(engine->convs, i);
+        if (conv->spec.weights == spec.weights && conv->spec.input_pitch == spec.input_pitch &&
+            memcmp(&conv->spec.input, &spec.input, sizeof spec.input) == 0 &&
+            memcmp(&conv->spec.window, &spec.window, sizeof spec.window) == 0)
+            return conv;
+    }
+    sk_cpu_conv *conv = sk_cpu_conv_new(&spec, threads, error);
+    if (conv)
+        g_ptr_array_add(engine->convs, conv);
+    return conv;
+}
+
+static bool prepare_node(sk_engine *engine, const sk_node *node, int threads, sk_error *error)
+{
+    prepared_node *prepared = &engine->nodes[node->index];
+    size_t pitch = sk_pitch(node->shape.channels), scratch_bytes = pitch * STATISTICS_BYTES_PER_CHANNEL;
+    bool product = node->op == SK_OP_CONV || node->op == SK_OP_LINEAR;
+    /* The image's channels are not padded, which only a convolution can read. */
+    g_assert(node->inputs[1] != sk_graph_image(engine->graph));
+    g_assert(node->inputs[0] != sk_graph_image(engine->graph) || product);
+    if (product || node->op == SK_OP_COPY) {
+        prepared->scale = g_new0(float, 2 * pitch);
+        prepared->shift = prepared->scale + pitch;
+        sk_fold_norm(node, prepared->scale, prepared->shift);
+    }
+    if (product) {
+        prepared->conv = prepare_conv(engine, node, threads, error);
+        if (!prepared->conv)
+            return false;
+        scratch_bytes = prepared->conv->scratch_bytes;
+    }
+    engine->scratch_bytes = MAX(engine->scratch_bytes, scratch_bytes);
+    return true;
+}
+
+/* Large maps go image by image and stay in the cache. Small ones wait for company, to share the fetching of weights. */
+static size_t pixels_wanted(const sk_cpu_conv *conv)
+{
+    return conv->weight_bytes > 20000000 ? 1568 : 784;
+}
+
+static bool plan_memory(sk_engine *engine, size_t batch, sk_error *error)
+{
+    size_t group = 1;
+    for (guint index = 0; index < engine->graph->nodes->len; index++) {
+        const sk_node *node = sk_graph_node(engine->graph, index);
+        const sk_cpu_conv *conv = node->constant ? NULL : engine->nodes[index].conv;
+        size_t pixels = sk_shape_pixels(node->shape);
+        while (conv && group < batch && group * pixels < pixels_wanted(conv))
+            group *= 2;
+        engine->placements[index] = (sk_placement){.image_size = pixels * pitch_of(engine, node), .group = group};
+    }
+    sk_memory_sizes sizes = sk_plan_memory(engine->graph, engine->placements);
+    engine->map_floats = sk_ceil_div(sizes.working, SK_WIDEST_VECTOR) * SK_WIDEST_VECTOR;
+    engine->constants = sk_alloc(sizes.constants, sizeof(float), error);
+    if (engine->constants)
+        memset(engine->constants, 0, sizes.constants * sizeof(float));
+    return engine->constants != NULL;
+}
+
+static bool compute_constants(sk_engine *engine, sk_error *error)
+{
+    g_autofree float *workspace = sk_engine_workspace(engine, error);
+    for (guint index = 0; workspace && index < engine->graph->nodes->len; index++) {
+        const sk_node *node = sk_graph_node(engine->graph, index);
+        if (node->constant && node->op != SK_OP_ZEROS)
+            run_node(engine, workspace, node, 0, 1);
+    }
+    return workspace != NULL;
+}
+
+sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t batch, int threads, sk_error *error)
+{
+    g_autoptr(sk_engine) engine = g_new(sk_engine, 1);
+    *engine = (sk_engine){.graph = graph,
+                          .maps = SK_ISA_PICK(sk_maps),
+                          .channels = channels,
+                          .convs = g_ptr_array_new_with_free_func((GDestroyNotify)sk_cpu_conv_free),
+                          .nodes = g_new0(prepared_node, graph->nodes->len),
+                          .placements = g_new0(sk_placement, graph->nodes->len)};
+    prepare_input(engine);
+    for (guint index = 0; index < graph->nodes->len; index++)
+        if (!prepare_node(engine, sk_graph_node(graph, index), threads, error))
+            return NULL;
+    return plan_memory(engine, batch, error) && compute_constants(engine, error) ? g_steal_pointer(&engine) : NULL;
+}
+
+void sk_engine_free(sk_engine *engine)
+{
+    for (guint index = 0; index < engine->graph->nodes->len; index++)
+        g_free(engine->nodes[index].scale);
+    g_ptr_array_unref(engine->convs);
+    g_free(engine->nodes);
+    g_free(engine->placements);
+    g_free(engine->constants);
+    g_free(engine);
+}
+
+float *sk_engine_workspace(const sk_engine *engine, sk_error *error)
+{
+    return sk_alloc(engine->map_floats * sizeof(float) + engine->scratch_bytes, 1, error);
+}

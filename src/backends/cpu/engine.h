@@ -1,0 +1,26 @@
+/* A fused graph made ready to run: weights packed, memory planned and constants computed. Threads share one. */
+#ifndef SK_BACKENDS_CPU_ENGINE_H
+#define SK_BACKENDS_CPU_ENGINE_H
+
+#include <stdint.h>
+
+#include "models/graph.h"
+
+enum { SK_LARGEST_BATCH = 32 };
+
+typedef struct sk_engine sk_engine;
+
+/* `channels` is that of the images, 1 or 3, and `batch` the most that will be run together. The graph must outlive the
+   engine. */
+SK_MUST_USE sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t batch, int threads, sk_error *error);
+void sk_engine_free(sk_engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_engine, sk_engine_free)
+
+/* All the memory that one thread needs. Free with g_free. */
+SK_MUST_USE float *sk_engine_workspace(const sk_engine *engine, sk_error *error);
+
+/* Takes the images of a batch in order. After the last, `outputs` is filled: an entry is NULL or has a row for each. */
+void sk_engine_feed(const sk_engine *engine, float *workspace, const uint8_t *pixels, size_t image, size_t count,
+                    float *const outputs[SK_OUTPUT_COUNT]);
+
+#endif

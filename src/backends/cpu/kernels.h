@@ -1,0 +1,80 @@
+/* The inner loops of the CPU back end, compiled once for each instruction set.
+
+   Maps are [image, row, column, channel]. A pixel's channels are padded to sk_pitch, so that loops run on whole
+   vectors; the padding is written, but no real channel depends on it. */
+#ifndef SK_BACKENDS_CPU_KERNELS_H
+#define SK_BACKENDS_CPU_KERNELS_H
+
+#include <stdint.h>
+
+#include "base/isa.h"
+#include "models/graph.h"
+
+enum { SK_WIDEST_VECTOR = 16 };
+
+static inline size_t sk_ceil_div(size_t count, size_t unit)
+{
+    return (count + unit - 1) / unit;
+}
+
+static inline size_t sk_pitch(int channels)
+{
+    return sk_ceil_div((size_t)channels, SK_WIDEST_VECTOR) * SK_WIDEST_VECTOR;
+}
+
+/* A node's tail, applied to each value before it is stored: scale, shift, ReLU, addend, ReLU. */
+typedef struct {
+    const float *scale, *shift; /* by channel */
+    bool relu_before_add, relu;
+} sk_finish;
+
+typedef struct {
+    const float *input;
+    const float *start;  /* what the sums start from; NULL for zero */
+    const float *addend; /* may be NULL */
+    float *output;
+} sk_matrix_row;
+
+/* Rows of inputs times a matrix of weights. Each sum runs in the order of depth, whatever the other rows are. */
+typedef struct {
+    const sk_matrix_row *rows;
+    size_t row_count, depth, columns; /* columns is a pitch */
+    const int32_t *offsets;           /* of a row's inputs; NULL if they are adjacent */
+    const float *weights;             /* [panel, depth, panel_width] */
+    const sk_finish *finish;          /* may be NULL */
+} sk_product;
+
+typedef struct {
+    size_t panel_width;
+    void (*multiply)(const sk_product *product);
+} sk_matrix_kernels;
+
+/* One tile, as pointers to its pixels and to its points, each row by row. */
+typedef struct {
+    void (*to_points)(const float *const *pixels, float *const *points, size_t pitch);
+    /* `addends` may be NULL. */
+    void (*to_pixels)(float *const *points, float *const *pixels, const float *const *addends, size_t pitch,
+                      const sk_finish *finish);
+    /* From taps [channel, tap, width] to one matrix [channel, width] for each pair of filters. */
+    void (*to_filters)(const float *taps, size_t channels, size_t width, float *matrices, size_t matrix_size);
+} sk_tile_kernels;
+
+typedef enum { SK_SCHEME_3X3, SK_SCHEME_3X3_STRIDE_2, SK_SCHEME_COUNT } sk_scheme_id;
+
+typedef struct {
+    sk_tile_kernels schemes[SK_SCHEME_COUNT];
+} sk_winograd_kernels;
+
+/* Each works on one image. */
+typedef struct {
+    void (*finish)(const float *input, const float *addend, float *output, sk_shape shape, const sk_finish *finish);
+    void (*max_pool)(const float *input, sk_shape shape, sk_window window, float *output);
+    /* By channel, over all pixels. Both have a pitch of entries. */
+    void (*moments)(const float *input, sk_shape shape, double *means, double *variances);
+} sk_map_kernels;
+
+SK_ISA_DECLARE(sk_matrix_kernels, sk_matrix);
+SK_ISA_DECLARE(sk_winograd_kernels, sk_winograd);
+SK_ISA_DECLARE(sk_map_kernels, sk_maps);
+
+#endif

@@ -1,0 +1,33 @@
+#include "base/files.h"
+#include "cli/commands.h"
+#include "models/graph_json.h"
+#include "models/passes.h"
+#include "models/zoo.h"
+
+static bool run(const cli_arguments *arguments, sk_error *error)
+{
+    int classes = SK_DEFAULT_CLASSES;
+    if (!cli_integer(arguments, "classes", 1, SK_MAX_CLASSES, &classes, error))
+        return false;
+    g_autoptr(sk_graph) graph = sk_zoo_graph(arguments->operands[0], classes, error);
+    if (!graph)
+        return false;
+    if (cli_value(arguments, "pruned"))
+        sk_graph_prune(graph);
+
+    g_autoptr(sk_json_writer) json = sk_json_writer_new(true);
+    sk_graph_write_json(graph, json);
+    const GString *text = sk_json_written(json);
+    const char *path = cli_value(arguments, "output");
+    return path ? sk_file_write(path, text->str, text->len, error)
+                : sk_file_append(STDOUT_FILENO, "standard output", text->str, text->len, error);
+}
+
+static const cli_option OPTIONS[] = {
+    {.name = "classes", .value = "N", .help = "outputs of the last layer (default: 1000)"},
+    {.name = "pruned", .help = "leave out work that is repeated or cannot reach the logits"},
+    {.name = "output", .value = "FILE", .help = "where to write (default: standard output)"},
+    {0},
+};
+
+const cli_command cli_graph = {"graph", "MODEL", "Write a network's graph as JSON, for PyTorch.", 1, 1, OPTIONS, run};

@@ -1,0 +1,123 @@
+/* A network as a list of operations, unrolled over time.
+
+   As in PyTorch, layers are declared first and own the weights; nodes apply them. A layer that several nodes apply
+   has tied weights. The graph owns every layer and node. */
+#ifndef SK_MODELS_GRAPH_H
+#define SK_MODELS_GRAPH_H
+
+#include "base/error.h"
+
+typedef enum {
+    SK_OP_IMAGE,
+    SK_OP_ZEROS,
+    SK_OP_CONV,
+    SK_OP_LINEAR,
+    SK_OP_BATCH_NORM,
+    SK_OP_GROUP_NORM,
+    SK_OP_RELU,
+    SK_OP_ADD,
+    SK_OP_MAX_POOL,
+    SK_OP_MEAN, /* over rows and columns */
+    SK_OP_COPY, /* only after fusion: it carries a tail that no other node could take */
+} sk_op;
+
+typedef struct {
+    int height, width, channels;
+} sk_shape;
+
+typedef struct {
+    int kernel, stride, padding;
+} sk_window;
+
+typedef enum { SK_WEIGHT, SK_BIAS, SK_RUNNING_MEAN, SK_RUNNING_VAR, SK_ROLE_COUNT } sk_role;
+
+typedef struct {
+    char *key; /* in PyTorch's state_dict */
+    sk_role role;
+    int rank, shape[4];
+    size_t count;
+    float *values; /* NULL until weights are loaded */
+} sk_parameter;
+
+typedef struct {
+    char *name;
+    sk_op op;
+    int in_channels, out_channels, kernel, groups;
+    double epsilon;
+    sk_parameter *parameters[SK_ROLE_COUNT]; /* NULL for a role that the layer lacks */
+} sk_layer;
+
+/* What fusion has appended to a node, in the order that it applies. The addend is the node's second input. */
+typedef struct {
+    const sk_layer *batch_norm;
+    bool relu_before_add, relu;
+} sk_tail;
+
+typedef struct sk_node {
+    sk_op op;
+    guint index; /* in the graph's list, where inputs come before their readers */
+    struct sk_node *inputs[2];
+    const sk_layer *layer;
+    sk_window window;
+    sk_shape shape;
+    bool constant; /* the same for every image */
+    sk_tail tail;
+} sk_node;
+
+typedef enum { SK_OUTPUT_FEATURES, SK_OUTPUT_LOGITS, SK_OUTPUT_COUNT } sk_output;
+
+typedef struct sk_graph {
+    const char *model;
+    int input_size, steps;
+    double mean[3], sd[3];
+    GPtrArray *layers, *parameters; /* both in the order of the state_dict */
+    GPtrArray *nodes;
+    sk_node *outputs[SK_OUTPUT_COUNT];
+} sk_graph;
+
+/* The graph starts with its image node, ImageNet's normalisation and one step. `model` must outlive it. */
+sk_graph *sk_graph_new(const char *model, int input_size);
+void sk_graph_free(sk_graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_graph, sk_graph_free)
+
+static inline sk_node *sk_graph_node(const sk_graph *graph, guint index)
+{
+    return g_ptr_array_index(graph->nodes, index);
+}
+
+static inline sk_node *sk_graph_image(const sk_graph *graph)
+{
+    return sk_graph_node(graph, 0);
+}
+
+static inline size_t sk_shape_pixels(sk_shape shape)
+{
+    return (size_t)shape.height * (size_t)shape.width;
+}
+
+sk_shape sk_window_output(sk_window window, sk_shape input, int channels);
+
+typedef enum { SK_WITHOUT_BIAS, SK_WITH_BIAS } sk_bias;
+
+/* A layer's name is `scope`.`name`, or `name` alone if the scope is NULL. */
+sk_layer *sk_conv_layer(sk_graph *graph, const char *scope, const char *name, int in, int out, int kernel,
+                        sk_bias bias);
+sk_layer *sk_linear_layer(sk_graph *graph, const char *scope, const char *name, int in, int out);
+sk_layer *sk_batch_norm_layer(sk_graph *graph, const char *scope, const char *name, int channels);
+sk_layer *sk_group_norm_layer(sk_graph *graph, const char *scope, const char *name, int channels, int groups);
+
+sk_node *sk_zeros(sk_graph *graph, sk_shape shape);
+/* Pads with kernel / 2 zeros. */
+sk_node *sk_conv(sk_graph *graph, const sk_layer *layer, sk_node *input, int stride);
+sk_node *sk_norm(sk_graph *graph, const sk_layer *layer, sk_node *input);
+sk_node *sk_relu(sk_graph *graph, sk_node *input);
+sk_node *sk_add(sk_graph *graph, sk_node *a, sk_node *b);
+sk_node *sk_max_pool(sk_graph *graph, sk_node *input, sk_window window);
+sk_node *sk_mean(sk_graph *graph, sk_node *input);
+/* Applies the last layer, and so sets the graph's outputs. */
+void sk_head(sk_graph *graph, const sk_layer *linear, sk_node *features);
+
+/* A convolution, a norm and a ReLU. */
+sk_node *sk_conv_unit(sk_graph *graph, const sk_layer *conv, const sk_layer *norm, sk_node *input, int stride);
+
+#endif

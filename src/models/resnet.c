@@ -1,0 +1,32 @@
+/* Residual networks (He et al. 2016), with the keys of torchvision and timm. */
+#include "models/zoo.h"
+
+enum { STAGE_COUNT = 4, FIRST_WIDTH = 64 };
+
+static sk_node *normed_conv(sk_graph *graph, const char *scope, const char *conv_name, const char *norm_name,
+                            sk_node *input, int width, int kernel, int stride)
+{
+    sk_layer *conv = sk_conv_layer(graph, scope, conv_name, input->shape.channels, width, kernel, SK_WITHOUT_BIAS);
+    return sk_norm(graph, sk_batch_norm_layer(graph, scope, norm_name, width), sk_conv(graph, conv, input, stride));
+}
+
+static sk_node *basic_block(sk_graph *graph, const char *scope, sk_node *input, int width, int stride)
+{
+    sk_node *branch = sk_relu(graph, normed_conv(graph, scope, "conv1", "bn1", input, width, 3, stride));
+    branch = normed_conv(graph, scope, "conv2", "bn2", branch, width, 3, 1);
+    if (stride != 1 || width != input->shape.channels)
+        input = normed_conv(graph, scope, "downsample.0", "downsample.1", input, width, 1, stride);
+    return sk_relu(graph, sk_add(graph, branch, input));
+}
+
+void sk_build_resnet18(sk_graph *graph, int classes)
+{
+    sk_node *x = sk_relu(graph, normed_conv(graph, NULL, "conv1", "bn1", sk_graph_image(graph), FIRST_WIDTH, 7, 2));
+    x = sk_max_pool(graph, x, (sk_window){.kernel = 3, .stride = 2, .padding = 1});
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        for (int block = 0; block < 2; block++) {
+            g_autofree char *scope = g_strdup_printf("layer%d.%d", stage + 1, block);
+            x = basic_block(graph, scope, x, FIRST_WIDTH << stage, stage > 0 && block == 0 ? 2 : 1);
+        }
+    sk_head(graph, sk_linear_layer(graph, NULL, "fc", x->shape.channels, classes), sk_mean(graph, x));
+}
