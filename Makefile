@@ -12,7 +12,7 @@ endif
 LIBRARIES := glib-2.0 fftw3f libjpeg libpng libexif yaml-0.1 yajl libxxhash openblas lapacke gsl
 system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
 INCLUDES := -D_GNU_SOURCE -Iinclude -Isrc $(call system_headers,$(LIBRARIES))
-WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(if $(WERROR),-Werror)
 # Stimulus bytes must not depend on the compiler's choice of fused multiply-adds.
 LANGUAGE := -std=c11 -fopenmp -ffp-contract=off -fno-math-errno
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)

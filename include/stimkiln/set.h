@@ -11,7 +11,10 @@ enum { SK_SET_FORMAT = 1 };
 
 typedef struct {
     const char *id;
-    const char *source; /* the photograph, for people to read; may be empty */
+    const char *source;    /* the photograph, for people to read; may be empty */
+    const char *source_id; /* what its source calls the object */
+    const char *licence;
+    double source_area; /* in pixels; NaN where unknown */
     /* Objects that agree in either hash, within a set or across two, come from one photograph. */
     const char *source_hash, *pixel_hash;
     size_t category;
@@ -22,6 +25,7 @@ typedef struct {
     size_t object, category, condition; /* indexes into the set's arrays */
     size_t shard, row;
     double hidden, mean, sd, clipped; /* NaN where unknown */
+    const char *scene;                /* behind the object; may be empty */
 } sk_stimulus;
 
 /* Read-only. The set owns everything that it points to. */

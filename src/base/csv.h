@@ -37,6 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_table, sk_table_free)
 int sk_table_column(const sk_table *table, const char *name);
 /* "" for column -1. */
 const char *sk_table_cell(const sk_table *table, size_t row, int column);
+/* The cells of a row in each of `count` columns. */
+void sk_table_cells(const sk_table *table, size_t row, const int *columns, size_t count, const char **cells);
 unsigned sk_table_line(const sk_table *table, size_t row);
 
 #endif

@@ -197,6 +197,12 @@ const char *sk_table_cell(const sk_table *table, size_t row, int column)
     return column < 0 ? "" : table->cells->pdata[row * table->columns + (size_t)column];
 }
 
+void sk_table_cells(const sk_table *table, size_t row, const int *columns, size_t count, const char **cells)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] = sk_table_cell(table, row, columns[i]);
+}
+
 unsigned sk_table_line(const sk_table *table, size_t row)
 {
     return g_array_index(table->lines, guint, row);

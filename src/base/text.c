@@ -18,6 +18,24 @@ int sk_find_name(const char *const *names, size_t count, const char *name)
     return -1;
 }
 
+GHashTable *sk_index_names(const char *const *names, size_t count)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++)
+        sk_index_name(index, names[i], i);
+    return index;
+}
+
+void sk_index_name(GHashTable *index, const char *name, size_t position)
+{
+    g_hash_table_insert(index, (char *)name, GSIZE_TO_POINTER(position + 1));
+}
+
+ptrdiff_t sk_look_up(GHashTable *index, const char *name)
+{
+    return (ptrdiff_t)GPOINTER_TO_SIZE(g_hash_table_lookup(index, name)) - 1;
+}
+
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t length = strlen(b);

@@ -11,6 +11,11 @@ int sk_compare_strings(const void *a, const void *b);
 /* The index of `name` among `count` names, or -1. */
 int sk_find_name(const char *const *names, size_t count, const char *name);
 
+/* The same for many names. The table borrows them. */
+GHashTable *sk_index_names(const char *const *names, size_t count);
+void sk_index_name(GHashTable *index, const char *name, size_t position);
+ptrdiff_t sk_look_up(GHashTable *index, const char *name);
+
 /* The name among `count` that takes the fewest edits to reach from `typed`; NULL if there are none. */
 const char *sk_nearest_name(const char *const *names, size_t count, const char *typed);
 

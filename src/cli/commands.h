@@ -6,7 +6,12 @@
 
 /* clang-format off */
 #define CLI_COMMANDS(X) \
+    X(build) \
+    X(preview) \
+    X(pack) \
     X(info) \
+    X(verify) \
+    X(ops) \
     X(graph)
 /* clang-format on */
 

@@ -11,6 +11,9 @@ SK_MUST_USE bool sk_image_read(const char *path, bool grey_suffices, sk_image *i
 /* The caller frees the result. */
 SK_MUST_USE GString *sk_png_encode(const sk_image *image, sk_error *error);
 
+const char *sk_png_version(void);
+const char *sk_jpeg_version(void);
+
 /* Paths of the images below a folder, as sk_folder_files gives them. Other files are passed over, but an image in a
    format that cannot be read is an error, so that none is left out unnoticed. */
 SK_MUST_USE GPtrArray *sk_folder_images(const char *folder, sk_error *error);

@@ -20,6 +20,7 @@ typedef struct {
 
 /* The pixels start undefined. */
 SK_MUST_USE bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error);
+SK_MUST_USE bool sk_image_copy(const sk_image *from, sk_image *to, sk_error *error);
 void sk_image_clear(sk_image *image);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_image, sk_image_clear)
 

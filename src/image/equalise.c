@@ -1,0 +1,117 @@
+#include "image/equalise.h"
+
+#include <math.h>
+
+enum { LEVELS = 256 };
+
+static double total_of(const uint64_t histogram[LEVELS])
+{
+    uint64_t total = 0;
+    for (int level = 0; level < LEVELS; level++)
+        total += histogram[level];
+    return (double)total;
+}
+
+static double rescaled(int level, double gain, double offset)
+{
+    return CLAMP(gain * level + offset, 0, LEVELS - 1);
+}
+
+static sk_moments moments_after(const uint64_t histogram[LEVELS], double gain, double offset)
+{
+    double total = total_of(histogram), mean = 0, variance = 0;
+    for (int level = 0; level < LEVELS; level++)
+        mean += (double)histogram[level] / total * rescaled(level, gain, offset);
+    for (int level = 0; level < LEVELS; level++) {
+        double deviation = rescaled(level, gain, offset) - mean;
+        variance += (double)histogram[level] / total * deviation * deviation;
+    }
+    return (sk_moments){mean, sqrt(variance)};
+}
+
+static uint8_t luma_at(const sk_image *image, size_t pixel)
+{
+    return image->channels == 1 ? image->pixels[pixel] : sk_luma(image->pixels + 3 * pixel);
+}
+
+sk_luma_pool sk_cutout_lumas(const sk_cutout *cutout)
+{
+    sk_luma_pool pool = {.objects = 1};
+    const uint8_t *opacity = cutout->opacity.pixels;
+    for (size_t i = 0, count = sk_image_bytes(&cutout->opacity); i < count; i++)
+        if (opacity[i])
+            pool.histogram[luma_at(&cutout->colour, i)] += opacity[i];
+    sk_moments moments = moments_after(pool.histogram, 1, 0);
+    pool.sum_of_means = (uint64_t)llround(1e6 * moments.mean);
+    pool.sum_of_sds = (uint64_t)llround(1e6 * moments.sd);
+    return pool;
+}
+
+void sk_luma_pool_add(sk_luma_pool *pool, const sk_luma_pool *more)
+{
+    for (int level = 0; level < LEVELS; level++)
+        pool->histogram[level] += more->histogram[level];
+    pool->objects += more->objects;
+    pool->sum_of_means += more->sum_of_means;
+    pool->sum_of_sds += more->sum_of_sds;
+}
+
+/* Each level goes to the target's level at the same cumulative share. The share is taken at the middle of the level's
+   own pixels: at their end, an object with large even areas would come out too bright. */
+static void match_histogram(const uint64_t own[LEVELS], const uint64_t target[LEVELS], uint8_t table[LEVELS])
+{
+    double scale = total_of(target) / total_of(own), below = 0, target_through = (double)target[0];
+    for (int level = 0, match = 0; level < LEVELS; level++) {
+        double middle = (below + (double)own[level] / 2) * scale;
+        while (match < LEVELS - 1 && target_through < middle)
+            target_through += (double)target[++match];
+        table[level] = (uint8_t)match;
+        below += (double)own[level];
+    }
+}
+
+/* Clipping takes some of the contrast away, so gain and offset are corrected until what is left is on target. */
+static void match_moments(const uint64_t own[LEVELS], sk_moments target, uint8_t table[LEVELS])
+{
+    double gain = 1, offset = 0;
+    for (int round = 0; round < 50; round++) {
+        sk_moments reached = moments_after(own, gain, offset);
+        double correction = reached.sd > 1e-6 ? target.sd / reached.sd : 1;
+        gain *= correction;
+        offset = (offset - reached.mean) * correction + target.mean;
+        if (fabs(correction - 1) < 1e-4 && fabs(reached.mean - target.mean) < 1e-2)
+            break;
+    }
+    for (int level = 0; level < LEVELS; level++)
+        table[level] = (uint8_t)lround(rescaled(level, gain, offset));
+}
+
+static void shift_luma(uint8_t rgb[3], int from, int to)
+{
+    int rise = MAX(MAX(rgb[0], rgb[1]), rgb[2]) - from, fall = from - MIN(MIN(rgb[0], rgb[1]), rgb[2]);
+    float kept = to + rise > 255 ? (float)(255 - to) / (float)rise : to < fall ? (float)to / (float)fall : 1;
+    for (int channel = 0; channel < 3; channel++)
+        rgb[channel] = (uint8_t)(int)((float)to + kept * (float)(rgb[channel] - from) + 0.5F);
+}
+
+void sk_equalise(const sk_cutout *cutout, sk_equalisation method, const sk_luma_pool *target)
+{
+    if (method == SK_EQUALISE_NONE)
+        return;
+    uint8_t table[LEVELS], *pixels = cutout->colour.pixels;
+    sk_luma_pool own = sk_cutout_lumas(cutout);
+    double millionths = 1e6 * (double)target->objects;
+    sk_moments mean_object = {(double)target->sum_of_means / millionths, (double)target->sum_of_sds / millionths};
+    if (method == SK_EQUALISE_HISTOGRAM)
+        match_histogram(own.histogram, target->histogram, table);
+    else
+        match_moments(own.histogram, mean_object, table);
+    size_t count = sk_image_bytes(&cutout->opacity);
+    if (cutout->colour.channels == 1) {
+        for (size_t i = 0; i < count; i++)
+            pixels[i] = table[pixels[i]];
+        return;
+    }
+    for (uint8_t *rgb = pixels; rgb < pixels + 3 * count; rgb += 3)
+        shift_luma(rgb, sk_luma(rgb), table[sk_luma(rgb)]);
+}

@@ -1,0 +1,98 @@
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "image/codec.h"
+#include "image/decoders.h"
+
+typedef struct {
+    struct jpeg_decompress_struct jpeg; /* first, so that libjpeg's pointer is ours too */
+    struct jpeg_error_mgr handlers;
+    jmp_buf escape;
+    sk_error *error;
+} decoder;
+
+static void on_error(j_common_ptr jpeg)
+{
+    decoder *self = (decoder *)jpeg;
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    sk_error_set(self->error, SK_BAD_INPUT, "damaged or unsupported JPEG (%s). Replace or remove the file", message);
+    longjmp(self->escape, 1);
+}
+
+/* libjpeg only warns when it fills lost data with grey. The exceptions are cameras' quirks that lose nothing. */
+static void on_message(j_common_ptr jpeg, int level)
+{
+    int code = jpeg->err->msg_code;
+    bool in_header = ((j_decompress_ptr)jpeg)->input_scan_number == 0;
+    if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL &&
+        !(code == JWRN_EXTRANEOUS_DATA && in_header))
+        on_error(jpeg);
+}
+
+static void copy_exif(const struct jpeg_decompress_struct *jpeg, GString *exif)
+{
+    const size_t skipped = sizeof SK_EXIF_SIGNATURE;
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker && !exif->len; marker = marker->next)
+        if (marker->data_length > skipped && !memcmp(marker->data, SK_EXIF_SIGNATURE, skipped))
+            g_string_append_len(exif, (const char *)marker->data + skipped, (gssize)(marker->data_length - skipped));
+}
+
+/* JPEG files hold inks inverted, as Adobe's programs first wrote them. */
+static void inks_to_rgb(sk_image *image)
+{
+    uint8_t *to = image->pixels;
+    for (const uint8_t *inks = image->pixels, *end = inks + sk_image_bytes(image); inks < end; inks += 4)
+        for (int channel = 0; channel < 3; channel++)
+            *to++ = (uint8_t)((inks[channel] * inks[3] + 127) / 255);
+    image->channels = 3;
+}
+
+static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, bool grey_suffices, sk_image *image,
+                        GString *exif)
+{
+    struct jpeg_decompress_struct *jpeg = &self->jpeg;
+    if (setjmp(self->escape))
+        return false;
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, bytes, size);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_read_header(jpeg, TRUE);
+    copy_exif(jpeg, exif);
+    if (grey_suffices && jpeg->jpeg_color_space == JCS_YCbCr)
+        jpeg->out_color_space = JCS_GRAYSCALE;
+    jpeg_calc_output_dimensions(jpeg);
+    if (jpeg->out_color_space == JCS_UNKNOWN)
+        ERREXIT(jpeg, JERR_CONVERSION_NOTIMPL);
+    if (!sk_image_alloc(image, (int)jpeg->output_width, (int)jpeg->output_height, jpeg->output_components, self->error))
+        return false;
+    jpeg_start_decompress(jpeg);
+    while (jpeg->output_scanline < jpeg->output_height)
+        jpeg_read_scanlines(jpeg, (JSAMPROW[]){sk_image_at(image, 0, (int)jpeg->output_scanline)}, 1);
+    jpeg_finish_decompress(jpeg);
+    if (jpeg->out_color_space == JCS_CMYK)
+        inks_to_rgb(image);
+    return true;
+}
+
+bool sk_jpeg_decode(const uint8_t *bytes, size_t size, bool grey_suffices, sk_image *image, GString *exif,
+                    sk_error *error)
+{
+    decoder self = {.error = error};
+    self.jpeg.err = jpeg_std_error(&self.handlers);
+    self.handlers.error_exit = on_error;
+    self.handlers.emit_message = on_message;
+    bool ok = read_pixels(&self, bytes, size, grey_suffices, image, exif);
+    jpeg_destroy_decompress(&self.jpeg);
+    return ok;
+}
+
+const char *sk_jpeg_version(void)
+{
+    return G_STRINGIFY(LIBJPEG_TURBO_VERSION);
+}

@@ -1,0 +1,34 @@
+#include "image/moments.h"
+
+#include <math.h>
+
+enum { BLOCK = 16384 }; /* squares of this many bytes sum within 32 bits */
+
+static sk_moments measure(const sk_image *image)
+{
+    const size_t pixels = (size_t)image->width * (size_t)image->height;
+    uint64_t total = 0, total_squares = 0;
+    uint8_t lumas[BLOCK];
+    for (size_t start = 0; start < pixels; start += BLOCK) {
+        const int count = (int)MIN(BLOCK, pixels - start);
+        const uint8_t *values = image->pixels + start * (size_t)image->channels;
+        if (image->channels == 3) {
+            for (int i = 0; i < count; i++)
+                lumas[i] = sk_luma(values + 3 * i);
+            values = lumas;
+        }
+        /* Written as a distance from zero and a product of shorts, which x86 sums in one instruction each. */
+        int32_t sum = 0, squares = 0;
+        for (int i = 0; i < count; i++) {
+            int16_t value = values[i];
+            sum += value;
+            squares += value * value;
+        }
+        total += (uint64_t)sum;
+        total_squares += (uint64_t)squares;
+    }
+    double mean = (double)total / (double)pixels;
+    return (sk_moments){mean, sqrt(fmax((double)total_squares / (double)pixels - mean * mean, 0))};
+}
+
+const sk_moment_kernels SK_ISA_NAME(sk_measuring) = {measure};

@@ -1,0 +1,108 @@
+#include <png.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "image/codec.h"
+#include "image/decoders.h"
+
+static void on_error(png_structp png, const char *message)
+{
+    sk_error_set(png_get_error_ptr(png), SK_BAD_INPUT, "damaged PNG (%s). Replace or remove the file", message);
+    png_longjmp(png, 1);
+}
+
+/* libpng warns about side chunks such as colour profiles, which are not used. */
+static void on_warning(png_structp png G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
+{
+}
+
+typedef struct {
+    const uint8_t *next, *end;
+} byte_source;
+
+static void take_bytes(png_structp png, uint8_t *to, size_t count)
+{
+    byte_source *source = png_get_io_ptr(png);
+    if (count > (size_t)(source->end - source->next))
+        png_error(png, "it is cut short");
+    memcpy(to, source->next, count);
+    source->next += count;
+}
+
+static bool read_pixels(png_structp png, png_infop info, sk_image *image, GString *exif, sk_error *error)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk's CRC already covers the data */
+    png_read_info(png, info);
+    png_set_expand(png);
+    png_set_strip_16(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (!sk_image_alloc(image, (int)png_get_image_width(png, info), (int)png_get_image_height(png, info),
+                        png_get_channels(png, info), error))
+        return false;
+    for (int pass = 0; pass < passes; pass++)
+        for (int y = 0; y < image->height; y++)
+            png_read_row(png, sk_image_at(image, 0, y), NULL);
+    png_read_end(png, info);
+    png_uint_32 exif_size = 0;
+    png_bytep exif_bytes = NULL;
+    if (png_get_eXIf_1(png, info, &exif_size, &exif_bytes))
+        g_string_append_len(exif, (const char *)exif_bytes, exif_size);
+    return true;
+}
+
+bool sk_png_decode(const uint8_t *bytes, size_t size, sk_image *image, GString *exif, sk_error *error)
+{
+    byte_source source = {bytes, bytes + size};
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_read_fn(png, &source, take_bytes);
+    bool ok = info ? read_pixels(png, info, image, exif, error) : sk_fail(error, "out of memory");
+    png_destroy_read_struct(&png, &info, NULL);
+    return ok;
+}
+
+static void give_bytes(png_structp png, uint8_t *bytes, size_t count)
+{
+    g_string_append_len(png_get_io_ptr(png), (const char *)bytes, (gssize)count);
+}
+
+static void flush_nothing(png_structp png G_GNUC_UNUSED)
+{
+}
+
+static bool write_pixels(png_structp png, png_infop info, const sk_image *image)
+{
+    static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, 8, colour_types[image->channels - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    /* Stimuli are flat areas and noise, where searching for matches gains little. */
+    png_set_filter(png, 0, PNG_FILTER_UP);
+    png_set_compression_level(png, 1);
+    png_set_compression_strategy(png, Z_RLE);
+    png_write_info(png, info);
+    for (int y = 0; y < image->height; y++)
+        png_write_row(png, sk_image_at(image, 0, y));
+    png_write_end(png, NULL);
+    return true;
+}
+
+GString *sk_png_encode(const sk_image *image, sk_error *error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_write_fn(png, bytes, give_bytes, flush_nothing);
+    bool ok = (info && write_pixels(png, info, image)) || sk_fail(error, "out of memory while encoding a PNG");
+    png_destroy_write_struct(&png, &info);
+    return ok ? g_steal_pointer(&bytes) : NULL;
+}
+
+const char *sk_png_version(void)
+{
+    return png_get_libpng_ver(NULL);
+}

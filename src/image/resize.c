@@ -1,0 +1,58 @@
+#include "image/resize.h"
+
+#include <string.h>
+
+#include "image/resize_kernels.h"
+
+struct sk_resizer {
+    sk_image from, to; /* shapes only */
+    sk_image between;  /* after the pass across, rounded to bytes as Pillow does */
+    sk_taps across, down;
+    void *scratch;
+};
+
+sk_resizer *sk_resizer_new(int from_width, int from_height, int to_width, int to_height, int channels, sk_error *error)
+{
+    g_autoptr(sk_resizer) resizer = g_new0(sk_resizer, 1);
+    resizer->from = (sk_image){from_width, from_height, channels, NULL};
+    resizer->to = (sk_image){to_width, to_height, channels, NULL};
+    sk_taps_init(&resizer->across, from_width, to_width, SK_TRIANGLE);
+    sk_taps_init(&resizer->down, from_height, to_height, SK_TRIANGLE);
+    resizer->scratch = sk_alloc((size_t)(from_width + to_width) * (size_t)channels, 64, error);
+    if (!resizer->scratch || !sk_image_alloc(&resizer->between, to_width, from_height, channels, error))
+        return NULL;
+    return g_steal_pointer(&resizer);
+}
+
+void sk_resizer_run(sk_resizer *resizer, const uint8_t *from, uint8_t *to)
+{
+    sk_image source = resizer->from, target = resizer->to;
+    source.pixels = (uint8_t *)from;
+    target.pixels = to;
+    if (source.width != target.width) {
+        SK_ISA_PICK(sk_resizing)->across(&resizer->across, &source, &resizer->between, resizer->scratch);
+        source = resizer->between;
+    }
+    if (source.height != target.height)
+        SK_ISA_PICK(sk_resizing)->down(&resizer->down, &source, &target, resizer->scratch);
+    else
+        memcpy(to, source.pixels, sk_image_bytes(&target));
+}
+
+void sk_resizer_free(sk_resizer *resizer)
+{
+    sk_image_clear(&resizer->between);
+    sk_taps_clear(&resizer->across);
+    sk_taps_clear(&resizer->down);
+    g_free(resizer->scratch);
+    g_free(resizer);
+}
+
+bool sk_image_resize(const sk_image *from, int width, int height, sk_image *to, sk_error *error)
+{
+    g_autoptr(sk_resizer) resizer = sk_resizer_new(from->width, from->height, width, height, from->channels, error);
+    if (!resizer || !sk_image_alloc(to, width, height, from->channels, error))
+        return false;
+    sk_resizer_run(resizer, from->pixels, to->pixels);
+    return true;
+}

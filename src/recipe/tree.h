@@ -1,0 +1,55 @@
+/* A recipe as YAML gives it, after `extends` and overrides, with the place that each value came from. */
+#ifndef SK_RECIPE_TREE_H
+#define SK_RECIPE_TREE_H
+
+#include "base/error.h"
+
+typedef enum {
+    SK_NODE_BLANK,   /* nothing after the colon */
+    SK_NODE_NULL,    /* a null that had nothing to remove */
+    SK_NODE_REMOVED, /* a null that took a value's place */
+    SK_NODE_SCALAR,
+    SK_NODE_LIST,
+    SK_NODE_MAP,
+} sk_node_kind;
+
+typedef struct sk_node {
+    sk_node_kind kind;
+    const char *key; /* if it is in a map */
+    const char *text;
+    GPtrArray *children;
+    const char *file;  /* NULL for an override, whose paths start at the working folder */
+    const char *place; /* "FILE:LINE" or "--set KEY" */
+} sk_node;
+
+/* Owns all nodes, and whatever else lives as long as the recipe. */
+typedef struct {
+    GPtrArray *nodes, *blocks;
+} sk_tree;
+
+sk_tree *sk_tree_new(void);
+void sk_tree_free(sk_tree *tree);
+/* Takes over memory from g_malloc, and gives it back. */
+void *sk_tree_keep(sk_tree *tree, void *block);
+
+/* Both give a node of the tree. */
+SK_MUST_USE sk_node *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place,
+                                   sk_error *error);
+SK_MUST_USE sk_node *sk_tree_load(sk_tree *tree, const char *path, const char *const *overrides, size_t override_count,
+                                  sk_error *error);
+
+sk_node *sk_node_new(sk_tree *tree, sk_node_kind kind, const char *file, const char *place);
+/* NULL if `map` is NULL or lacks the key. */
+sk_node *sk_node_child(const sk_node *map, const char *key);
+
+static inline bool sk_node_is_absent(const sk_node *node)
+{
+    return !node || node->kind == SK_NODE_NULL || node->kind == SK_NODE_REMOVED;
+}
+
+static inline sk_node *sk_node_at(const sk_node *node, size_t index)
+{
+    return node->children->pdata[index];
+}
+
+#endif

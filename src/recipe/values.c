@@ -1,0 +1,187 @@
+#include "recipe/values.h"
+
+#include <math.h>
+
+#include "base/files.h"
+#include "base/text.h"
+
+void sk_unknown_name(const sk_node *node, const char *name, const char *what, const char *title, const GPtrArray *known,
+                     sk_error *error)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < known->len; i++)
+        g_string_append_printf(all, "%s%s", i ? ", " : "", (char *)known->pdata[i]);
+    sk_error_set(error, SK_BAD_INPUT, "%s: unknown %s '%s'%s%s. Did you mean '%s'? Known here: %s", node->place, what,
+                 name, *title ? " in " : "", title,
+                 sk_nearest_name((const char *const *)known->pdata, known->len, name), all->str);
+}
+
+static bool read_number(const sk_node *node, const sk_param *param, double *value)
+{
+    return sk_parse_number(node->text, value) && *value >= param->least && *value <= param->most;
+}
+
+static bool read_integer(const sk_node *node, const sk_param *param, int *value)
+{
+    double number = 0;
+    if (!read_number(node, param, &number) || number != floor(number))
+        return false;
+    *value = (int)number;
+    return true;
+}
+
+static bool read_span(const sk_node *node, const sk_param *param, int span[2])
+{
+    bool pair = node->kind == SK_NODE_LIST && node->children->len == 2;
+    return read_integer(pair ? sk_node_at(node, 0) : node, param, &span[0]) &&
+           read_integer(pair ? sk_node_at(node, 1) : node, param, &span[1]) && span[0] <= span[1];
+}
+
+static bool read_choice(const sk_node *node, const sk_param *param, int *value)
+{
+    for (*value = 0; param->choices[*value]; ++*value)
+        if (!g_ascii_strcasecmp(node->text, param->choices[*value]))
+            return true;
+    return false;
+}
+
+static bool read_texts(sk_tree *tree, const sk_node *node, sk_texts *texts)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    if (node->kind != SK_NODE_LIST || !node->children->len)
+        return false;
+    *texts = (sk_texts){sk_tree_keep(tree, g_new(const char *, node->children->len)), 0};
+    for (guint i = 0; i < node->children->len; i++) {
+        const char *text = sk_node_at(node, i)->text;
+        if (!*text)
+            return false;
+        if (g_hash_table_add(seen, (char *)text))
+            texts->items[texts->count++] = text;
+    }
+    return true;
+}
+
+static void read_path(sk_tree *tree, const sk_node *node, const char *title, sk_path *path)
+{
+    char *actual = g_str_has_prefix(node->text, "~/") ? g_build_filename(g_get_home_dir(), node->text + 2, NULL)
+                                                      : sk_path_beside(node->file ? node->file : ".", node->text);
+    char *place = node->file ? g_strdup_printf("%s: %s", node->place, title) : g_strdup(node->place);
+    *path = (sk_path){node->text, sk_tree_keep(tree, actual), sk_tree_keep(tree, place)};
+}
+
+static bool read_value(sk_tree *tree, const sk_node *node, const char *title, const sk_param *param, void *value)
+{
+    if (param->word && !g_ascii_strcasecmp(node->text, param->word)) {
+        if (param->type == SK_NUMBER)
+            *(double *)value = NAN;
+        return true;
+    }
+    switch (param->type) {
+    case SK_INTEGER:
+        return read_integer(node, param, value);
+    case SK_SEED:
+        return g_ascii_string_to_unsigned(node->text, 10, 0, INT64_MAX, value, NULL);
+    case SK_NUMBER:
+        return read_number(node, param, value);
+    case SK_SPAN:
+        return read_span(node, param, value);
+    case SK_CHOICE:
+        return read_choice(node, param, value);
+    case SK_TEXTS:
+        return read_texts(tree, node, value);
+    case SK_PATH:
+        read_path(tree, node, title, value);
+        return *node->text;
+    default:
+        *(const char **)value = node->text;
+        return *node->text;
+    }
+}
+
+static bool read_param(sk_tree *tree, const sk_node *map, const sk_node *around, const char *map_title,
+                       const sk_param *param, void *value, sk_error *error)
+{
+    g_autofree char *title = g_strconcat(map_title, *map_title ? "." : "", param->name, NULL);
+    const sk_node *node = sk_node_child(map, param->name);
+    if (node && node->kind == SK_NODE_BLANK)
+        return sk_bad_input(error, "%s: %s has no value. Give one, or null for the default", node->place, title);
+    if (param->type == SK_SECTION)
+        return sk_read_values(tree, node, around, title, param->members, value, error);
+    g_autofree char *accepts = sk_param_accepts(param);
+    if (sk_node_is_absent(node) && !param->preset)
+        return sk_bad_input(error, "%s: %s is missing. %s%s%s", around->place, title, param->summary,
+                            *accepts ? " Give " : "", accepts);
+    if (param->type == SK_CUSTOM)
+        return true;
+    if (sk_node_is_absent(node) && !(node = sk_tree_parse(tree, param->preset, NULL, around->place, error)))
+        return false;
+    return read_value(tree, node, title, param, value) ||
+           sk_bad_input(error, "%s: %s must be %s%s%s%s", node->place, title, accepts, *node->text ? ", not '" : "",
+                        node->text, *node->text ? "'" : "");
+}
+
+bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, const char *title, const sk_param *params,
+                    void *settings, sk_error *error)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const sk_param *param = params; param->name; param++)
+        g_ptr_array_add(known, (char *)param->name);
+    if (map && (map->kind == SK_NODE_SCALAR || map->kind == SK_NODE_LIST))
+        return sk_bad_input(error, "%s: %s must be a map, such as {%s: ...}", map->place, title, params->name);
+    for (guint i = 0; map && i < map->children->len; i++) {
+        const sk_node *child = sk_node_at(map, i);
+        if (sk_find_name((const char *const *)known->pdata, known->len, child->key) < 0) {
+            sk_unknown_name(child, child->key, "key", title, known, error);
+            return false;
+        }
+    }
+    for (const sk_param *param = params; param->name; param++)
+        if (!read_param(tree, map, map ? map : parent, title, param, (char *)settings + param->offset, error))
+            return false;
+    return true;
+}
+
+static bool is_empty(const sk_param *param, const void *value)
+{
+    return param->type == SK_NUMBER    ? isnan(*(const double *)value)
+           : param->type == SK_INTEGER ? !*(const int *)value
+                                       : !*(const char *const *)value; /* the first member of the other types */
+}
+
+static void write_value(sk_json_writer *json, const sk_param *param, const void *value)
+{
+    const int *integers = value;
+    if (param->word && is_empty(param, value)) {
+        sk_json_text(json, param->name, param->word);
+    } else if (param->type == SK_INTEGER || param->type == SK_SEED) {
+        sk_json_integer(json, param->name, param->type == SK_SEED ? *(const int64_t *)value : *integers);
+    } else if (param->type == SK_NUMBER) {
+        sk_json_number(json, param->name, *(const double *)value);
+    } else if (param->type == SK_SPAN) {
+        sk_json_open_array(json, param->name);
+        sk_json_integer(json, NULL, integers[0]);
+        sk_json_integer(json, NULL, integers[1]);
+        sk_json_close_array(json);
+    } else if (param->type == SK_TEXTS) {
+        sk_json_texts(json, param->name, ((const sk_texts *)value)->items, ((const sk_texts *)value)->count);
+    } else {
+        sk_json_text(json, param->name,
+                     param->type == SK_CHOICE ? param->choices[*integers] : *(const char *const *)value);
+    }
+}
+
+void sk_write_values(sk_json_writer *json, const char *key, const sk_param *params, const void *settings,
+                     void (*write_custom)(sk_json_writer *, const char *, const void *), const void *context)
+{
+    sk_json_open_object(json, key);
+    for (const sk_param *param = params; param->name; param++) {
+        const void *value = (const char *)settings + param->offset;
+        if (param->type == SK_SECTION)
+            sk_write_values(json, param->name, param->members, value, write_custom, context);
+        else if (param->type != SK_CUSTOM)
+            write_value(json, param, value);
+        else if (write_custom)
+            write_custom(json, param->name, context);
+    }
+    sk_json_close_object(json);
+}

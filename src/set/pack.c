@@ -1,0 +1,216 @@
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "image/codec.h"
+#include "set/draft.h"
+#include "set/pack_list.h"
+#include "sources/source.h"
+#include "stimkiln/build.h"
+
+typedef struct {
+    sk_draft *draft;
+    const sk_pack_item *items;
+    size_t count;
+    bool from_folder;
+    atomic_bool met_colour;
+} packing;
+
+/* The distinct values of one field of the items, in the order of their first use. */
+static GPtrArray *distinct(const packing *self, size_t field, sk_error *error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) by_folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
+        char *name = G_STRUCT_MEMBER(char *, item, field);
+        g_autofree char *folded = g_utf8_casefold(name, -1);
+        const char *earlier = g_hash_table_lookup(by_folded, folded);
+        if (earlier && !g_str_equal(earlier, name)) {
+            sk_error_set(error, SK_BAD_INPUT, "%s: '%s' differs from '%s' only in letter case. Spell them alike",
+                         item->place, name, earlier);
+            return NULL;
+        }
+        if (!earlier) {
+            g_hash_table_insert(by_folded, g_steal_pointer(&folded), name);
+            g_ptr_array_add(names, name);
+        }
+    }
+    return g_steal_pointer(&names);
+}
+
+static bool find_control(sk_set *set, const char *named, sk_error *error)
+{
+    for (size_t i = 0; i < set->condition_count; i++)
+        if (!g_ascii_strcasecmp(set->conditions[i], named ? named : "control"))
+            set->control = (int)i;
+    return !named || set->control >= 0 ||
+           sk_bad_input(error, "--control names '%s', which is no condition here. Did you mean '%s'?", named,
+                        sk_nearest_name(set->conditions, set->condition_count, named));
+}
+
+/* An object keeps its own name as its ID, unless another category uses that name too. */
+static char *object_id(const sk_pack_item *item, GHashTable *shared_names)
+{
+    if (!*item->object) {
+        g_autofree char *file = g_path_get_basename(item->path), *stem = sk_path_stem(file);
+        return sk_object_id(item->category, stem);
+    }
+    return g_hash_table_contains(shared_names, item->object) || !g_ascii_isalpha(*item->object)
+               ? sk_object_id(item->category, item->object)
+               : sk_make_id(item->object);
+}
+
+static GHashTable *names_in_several_categories(const packing *self)
+{
+    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) first_category = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
+        const char *category = g_hash_table_lookup(first_category, item->object);
+        if (!category)
+            g_hash_table_insert(first_category, (char *)item->object, (char *)item->category);
+        else if (!g_str_equal(category, item->category))
+            g_hash_table_add(shared, (char *)item->object);
+    }
+    return shared;
+}
+
+static bool note_source(sk_draft *draft, sk_set_object *object, const sk_pack_item *item, sk_error *error)
+{
+    if (!*item->source)
+        return true;
+    if (object->source && !g_str_equal(object->source, item->source))
+        return sk_bad_input(error, "%s: object '%s' has the source '%s' here and '%s' above. Give it one", item->place,
+                            object->id, item->source, object->source);
+    g_autofree char *folded = g_utf8_casefold(item->source, -1);
+    object->source = item->source;
+    object->source_hash = sk_draft_keep(draft, sk_hash_bytes(folded, strlen(folded)).text);
+    return true;
+}
+
+static bool list_contents(const packing *self, sk_error *error)
+{
+    sk_draft *draft = self->draft;
+    g_autoptr(GHashTable) categories = sk_index_names(draft->set.categories, draft->set.category_count);
+    g_autoptr(GHashTable) conditions = sk_index_names(draft->set.conditions, draft->set.condition_count);
+    g_autoptr(GHashTable) shared_names = names_in_several_categories(self);
+    g_autoptr(GHashTable) objects = sk_index_names(NULL, 0), ids = sk_index_names(NULL, 0);
+    for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
+        g_autofree char *name = *item->object ? g_utf8_casefold(item->object, -1) : g_strdup(item->path);
+        g_autofree char *key = g_strjoin("\n", item->category, name, NULL);
+        if (sk_look_up(objects, key) < 0) {
+            g_autofree char *id = object_id(item, shared_names);
+            sk_set_object object = {sk_draft_unique_id(draft, ids, id), .source_id = item->object, .source_area = NAN,
+                                    .category = (size_t)sk_look_up(categories, item->category)};
+            sk_index_name(objects, sk_draft_keep(draft, key), draft->objects->len);
+            g_array_append_val(draft->objects, object);
+        }
+        size_t object = (size_t)sk_look_up(objects, key);
+        if (!note_source(draft, &g_array_index(draft->objects, sk_set_object, object), item, error))
+            return false;
+        sk_draft_add_stimulus(draft, object, (size_t)sk_look_up(conditions, item->condition));
+    }
+    return true;
+}
+
+/* In a folder, names are the only link between conditions, and one that the control lacks shows that they differ. */
+static const char *find_identity_problem(const packing *self)
+{
+    const sk_draft *draft = self->draft;
+    const sk_stimulus *stimuli = (const sk_stimulus *)draft->stimuli->data;
+    g_autofree bool *has_control = g_new0(bool, draft->objects->len);
+    bool all_objects = true, all_sources = true;
+    for (size_t i = 0; i < self->count; i++) {
+        has_control[stimuli[i].object] |= stimuli[i].condition == (size_t)draft->set.control;
+        all_objects &= *self->items[i].object != '\0';
+        all_sources &= *self->items[i].source != '\0';
+    }
+    for (size_t i = 0; self->from_folder && draft->set.control >= 0 && i < self->count; i++)
+        if (!has_control[stimuli[i].object]) {
+            const sk_pack_item *item = &self->items[i];
+            g_autofree char *text = g_strdup_printf("%s/%s/%s has no namesake in the control. Give an object the same "
+                                                    "file name in every condition, or pack "
+                                                    "from a table with an object column",
+                                                    item->condition, item->category, item->object);
+            return sk_draft_keep(self->draft, text);
+        }
+    return all_objects || all_sources
+               ? NULL
+               : "the packed table does not give every row an object. Fill in that column and pack again";
+}
+
+static bool check_pixels(packing *self, const sk_image *image, const char *path, sk_error *error)
+{
+    const sk_set *set = &self->draft->set;
+    if (image->width != set->width || image->height != set->height)
+        return sk_bad_input(error, "%s is %d x %d, but %s is %d x %d. All images of a set need one size", path,
+                            image->width, image->height, self->items->path, set->width, set->height);
+    const uint8_t *end = image->pixels + sk_image_bytes(image);
+    for (const uint8_t *pixel = image->pixels; sk_image_has_alpha(image) && pixel < end; pixel += image->channels)
+        if (pixel[image->channels - 1] != 255)
+            return sk_bad_input(
+                error, "%s has transparent pixels. Put it on a background, or use it as a cut-out in a recipe", path);
+    for (const uint8_t *pixel = image->pixels; image->channels >= 3 && set->channels == 1 && pixel < end;
+         pixel += image->channels)
+        if (pixel[0] != pixel[1] || pixel[0] != pixel[2]) {
+            self->met_colour = true;
+            return sk_bad_input(error, "%s is in colour", path);
+        }
+    return true;
+}
+
+static bool copy_image(void *context, size_t index, sk_stimulus *stimulus G_GNUC_UNUSED, int worker G_GNUC_UNUSED,
+                       uint8_t *pixels, sk_error *error)
+{
+    packing *self = context;
+    const sk_pack_item *item = &self->items[index];
+    g_auto(sk_image) image = {0};
+    if (!sk_image_read(item->path, false, &image, error) || !check_pixels(self, &image, item->path, error) ||
+        !sk_image_convert(&image, self->draft->set.channels, error))
+        return !self->from_folder && sk_fail_within(error, "%s", item->place);
+    memcpy(pixels, image.pixels, sk_image_bytes(&image));
+    return true;
+}
+
+/* The set is grey until an image turns out to have colour, which usually happens at once. */
+static bool write_images(packing *self, int threads, sk_error *error)
+{
+    sk_set *set = &self->draft->set;
+    g_auto(sk_image) first = {0};
+    if (!sk_image_read(self->items->path, false, &first, error))
+        return !self->from_folder && sk_fail_within(error, "%s", self->items->place);
+    set->width = first.width;
+    set->height = first.height;
+    set->channels = 1;
+    if (sk_draft_write_stimuli(self->draft, 1, copy_image, self, threads, error))
+        return true;
+    set->channels = 3;
+    return self->met_colour && sk_draft_write_stimuli(self->draft, 1, copy_image, self, threads, error);
+}
+
+bool sk_pack(const char *input, const char *control, const char *folder, int threads, sk_error *error)
+{
+    g_auto(sk_pack_list) list;
+    if (!sk_pack_list_read(input, &list, error))
+        return false;
+    g_autoptr(sk_draft) draft = sk_draft_begin(folder, error);
+    packing self = {draft, (const sk_pack_item *)list.items->data, list.items->len, list.from_folder, false};
+    g_autoptr(GPtrArray) categories = draft ? distinct(&self, offsetof(sk_pack_item, category), error) : NULL;
+    g_autoptr(GPtrArray) conditions = categories ? distinct(&self, offsetof(sk_pack_item, condition), error) : NULL;
+    if (!conditions)
+        return false;
+    g_ptr_array_sort(categories, sk_compare_strings);
+    g_autofree char *absolute = g_canonicalize_filename(input, NULL), *file = g_path_get_basename(absolute);
+    g_autofree char *name = list.from_folder ? g_strdup(file) : sk_path_stem(file);
+    draft->set = (sk_set){.name = name,
+                          .categories = (const char *const *)categories->pdata,
+                          .category_count = categories->len,
+                          .conditions = (const char *const *)conditions->pdata,
+                          .condition_count = conditions->len,
+                          .control = -1};
+    if (!find_control(&draft->set, control, error) || !list_contents(&self, error))
+        return false;
+    draft->set.identity_problem = find_identity_problem(&self);
+    return write_images(&self, sk_thread_count(threads), error) && sk_draft_commit(draft, NULL, NULL, error);
+}

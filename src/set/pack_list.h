@@ -1,0 +1,24 @@
+/* The images to pack, from a folder or a table. */
+#ifndef SK_SET_PACK_LIST_H
+#define SK_SET_PACK_LIST_H
+
+#include "base/error.h"
+
+typedef struct {
+    const char *path, *category, *condition;
+    const char *object, *source; /* "" where not given */
+    const char *place;           /* for messages */
+} sk_pack_item;
+
+typedef struct {
+    GArray *items;
+    GStringChunk *strings;
+    bool from_folder;
+} sk_pack_list;
+
+/* The caller clears `list`, even after a failure. */
+SK_MUST_USE bool sk_pack_list_read(const char *input, sk_pack_list *list, sk_error *error);
+void sk_pack_list_clear(sk_pack_list *list);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_pack_list, sk_pack_list_clear)
+
+#endif

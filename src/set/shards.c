@@ -1,0 +1,215 @@
+/* Workers draw runs of images straight into slots, while one more thread writes the finished slots in order. */
+#include "set/shards.h"
+
+#include "base/csv.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/safetensors.h"
+#include "base/stream.h"
+
+enum { SHARD_BYTES = 256000000, RUN_BYTES = 9000000, SPARE_SLOTS = 3 };
+
+static size_t whole_groups(size_t rows, size_t group)
+{
+    return rows >= group ? rows - rows % group : MAX(rows, 1);
+}
+
+size_t sk_rows_per_shard(const sk_shard_plan *plan)
+{
+    return whole_groups(SHARD_BYTES / sk_image_bytes(&plan->shape), plan->group);
+}
+
+char *sk_shard_name(const sk_shard_plan *plan, size_t shard)
+{
+    return g_strdup_printf("%s/%05zu.safetensors", plan->folder, shard);
+}
+
+void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index)
+{
+    g_autofree char *name = sk_shard_name(plan, index / sk_rows_per_shard(plan));
+    sk_csv_text(csv, name);
+    sk_csv_integer(csv, (int64_t)(index % sk_rows_per_shard(plan)));
+}
+
+typedef struct {
+    size_t shard, first, count;
+    uint64_t offset; /* in the shard's file */
+    bool made;
+} run;
+
+typedef struct {
+    const sk_shard_plan *plan;
+    const sk_image_maker *maker;
+    const sk_outdir *outdir;
+    size_t image_bytes;
+    GArray *runs;
+    uint8_t *slots;
+    size_t slot_count, slot_bytes;
+    sk_progress *progress;
+    sk_manifest *written;
+
+    GMutex lock; /* guards the runs' `made` and what follows */
+    GCond changed;
+    size_t runs_written;
+    bool stopped;
+    sk_error write_error;
+} pipeline;
+
+/* The header and the labels. */
+static GString *shard_opening(const pipeline *self, size_t shard)
+{
+    const sk_shard_plan *plan = self->plan;
+    size_t first = shard * sk_rows_per_shard(plan), rows = MIN(sk_rows_per_shard(plan), plan->count - first);
+    const sk_tensor tensors[] = {
+        {"labels", "I64", 1, {rows}},
+        {"images", "U8", 4, {rows, plan->shape.height, plan->shape.width, plan->shape.channels}},
+    };
+    GString *opening = sk_safetensors_header(tensors, G_N_ELEMENTS(tensors));
+    for (size_t index = first; index < first + rows; index++) {
+        int64_t label = self->maker->label_of(self->maker->context, index);
+        g_string_append_len(opening, (const char *)&label, sizeof label);
+    }
+    return opening;
+}
+
+static void plan_runs(pipeline *self, int threads)
+{
+    const sk_shard_plan *plan = self->plan;
+    const size_t per_shard = sk_rows_per_shard(plan);
+    size_t fair_share = MAX(plan->count / (8 * (size_t)threads), plan->group);
+    size_t per_run = whole_groups(MIN(RUN_BYTES / self->image_bytes, fair_share), plan->group);
+    for (size_t start = 0; start < plan->count; start += per_shard) {
+        g_autoptr(GString) opening = shard_opening(self, start / per_shard);
+        size_t end = MIN(start + per_shard, plan->count);
+        for (size_t first = start; first < end; first += per_run) {
+            run next = {start / per_shard, first, MIN(per_run, end - first),
+                        opening->len + (first - start) * self->image_bytes, false};
+            g_array_append_val(self->runs, next);
+        }
+    }
+    self->slot_count = MIN((size_t)threads + SPARE_SLOTS, self->runs->len);
+    self->slot_bytes = sk_stream_room(per_run * self->image_bytes);
+}
+
+static run *run_at(const pipeline *self, size_t index)
+{
+    return &g_array_index(self->runs, run, index);
+}
+
+static uint8_t *pixels_of(const pipeline *self, size_t index)
+{
+    return sk_stream_place(self->slots + index % self->slot_count * self->slot_bytes, run_at(self, index)->offset);
+}
+
+static bool write_run(pipeline *self, size_t index, sk_stream **stream, sk_error *error)
+{
+    const run *next = run_at(self, index);
+    g_autofree char *name = sk_shard_name(self->plan, next->shard);
+    if (!*stream) {
+        g_autofree char *path = sk_outdir_path(self->outdir, name, error);
+        g_autoptr(GString) opening = shard_opening(self, next->shard);
+        size_t rows = MIN(sk_rows_per_shard(self->plan), self->plan->count - next->first);
+        if (!path || !(*stream = sk_stream_open(path, opening, opening->len + rows * self->image_bytes, error)))
+            return false;
+    }
+    if (!sk_stream_write(*stream, pixels_of(self, index), next->count * self->image_bytes, error))
+        return false;
+    if (index + 1 < self->runs->len && run_at(self, index + 1)->shard == next->shard)
+        return true;
+    g_autoptr(sk_stream) full = g_steal_pointer(stream);
+    sk_hash hash;
+    if (!sk_stream_finish(full, &hash, error))
+        return false;
+    sk_manifest_add(self->written, name, next->offset + next->count * self->image_bytes, hash);
+    return true;
+}
+
+static void *write_runs(void *context)
+{
+    pipeline *self = context;
+    g_autoptr(sk_stream) stream = NULL;
+    g_mutex_lock(&self->lock);
+    while (!self->stopped && self->runs_written < self->runs->len) {
+        if (!run_at(self, self->runs_written)->made) {
+            g_cond_wait(&self->changed, &self->lock);
+            continue;
+        }
+        g_mutex_unlock(&self->lock);
+        bool ok = write_run(self, self->runs_written, &stream, &self->write_error);
+        g_mutex_lock(&self->lock);
+        self->runs_written += ok;
+        self->stopped |= !ok;
+        g_cond_broadcast(&self->changed);
+    }
+    g_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+static void announce(pipeline *self, bool *flag)
+{
+    g_mutex_lock(&self->lock);
+    *flag = true;
+    g_cond_broadcast(&self->changed);
+    g_mutex_unlock(&self->lock);
+}
+
+/* The wait is timed because an interruption can leave an earlier run unstarted, and wakes nobody. */
+static bool await_slot(pipeline *self, size_t index, sk_error *error)
+{
+    g_mutex_lock(&self->lock);
+    while (index >= self->runs_written + self->slot_count && !self->stopped && sk_keep_going(error))
+        g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + G_TIME_SPAN_SECOND / 10);
+    bool free = index < self->runs_written + self->slot_count;
+    g_mutex_unlock(&self->lock);
+    return free;
+}
+
+/* A run that is given up for another's failure succeeds, so that the error reported is the real one. */
+static bool make_run(void *context, size_t index, int worker, sk_error *error)
+{
+    pipeline *self = context;
+    run *next = run_at(self, index);
+    if (!await_slot(self, index, error))
+        return sk_keep_going(error);
+    for (size_t i = 0; i < next->count; i++) {
+        uint8_t *pixels = pixels_of(self, index) + i * self->image_bytes;
+        if (!sk_keep_going(error) || !self->maker->make(self->maker->context, next->first + i, worker, pixels, error)) {
+            announce(self, &self->stopped);
+            return false;
+        }
+    }
+    announce(self, &next->made);
+    sk_progress_add(self->progress, next->count);
+    return true;
+}
+
+bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads, const sk_outdir *outdir,
+                     sk_manifest *manifest, sk_error *error)
+{
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(run));
+    g_autoptr(sk_progress) progress = sk_progress_start(maker->label, plan->count);
+    g_autoptr(sk_manifest) written = sk_manifest_new();
+    pipeline self = {plan, maker, outdir, sk_image_bytes(&plan->shape), runs, .progress = progress, .written = written};
+    plan_runs(&self, threads);
+    g_autofree uint8_t *slots = self.slots = sk_alloc(self.slot_count, self.slot_bytes, error);
+    if (!slots)
+        return false;
+    g_mutex_init(&self.lock);
+    g_cond_init(&self.changed);
+    GThread *writer = g_thread_new("writer", write_runs, &self);
+    bool ok = sk_parallel_for(NULL, runs->len, threads, make_run, &self, error);
+    if (!ok)
+        announce(&self, &self.stopped);
+    g_thread_join(writer);
+    g_cond_clear(&self.changed);
+    g_mutex_clear(&self.lock);
+    if (ok && self.runs_written < runs->len) {
+        *error = self.write_error;
+        ok = false;
+    }
+    for (guint i = 0; ok && i < written->records->len; i++) {
+        const sk_file_record *record = written->records->pdata[i];
+        sk_manifest_add(manifest, record->name, record->bytes, record->hash);
+    }
+    return ok;
+}

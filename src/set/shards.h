@@ -1,0 +1,33 @@
+/* Writing images as shards: safetensors files of `images` U8 [N, H, W, C] and `labels` I64 [N]. */
+#ifndef SK_SET_SHARDS_H
+#define SK_SET_SHARDS_H
+
+#include "base/manifest.h"
+#include "image/image.h"
+
+typedef struct {
+    const char *folder; /* inside the set */
+    sk_image shape;
+    size_t count;
+    size_t group; /* so many images in a row are cheaper when one thread makes them all */
+} sk_shard_plan;
+
+size_t sk_rows_per_shard(const sk_shard_plan *plan);
+/* Free with g_free. */
+char *sk_shard_name(const sk_shard_plan *plan, size_t shard);
+/* Appends the cells `shard` and `row` of an image. */
+void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index);
+
+typedef struct {
+    const char *label; /* for progress */
+    /* Called from several threads; `worker` is below the thread count. */
+    bool (*make)(void *context, size_t index, int worker, uint8_t *pixels, sk_error *error);
+    int64_t (*label_of)(const void *context, size_t index);
+    void *context;
+} sk_image_maker;
+
+/* Adds the shards to the manifest if all of them were written. Their bytes do not depend on `threads`. */
+SK_MUST_USE bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads,
+                                 const sk_outdir *outdir, sk_manifest *manifest, sk_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* A recipe with its objects and scenes at hand, from which any of its images can be drawn, in any order. */
+#ifndef SK_SET_STUDIO_H
+#define SK_SET_STUDIO_H
+
+#include "recipe/recipe.h"
+#include "sources/scenes.h"
+#include "stimkiln/set.h"
+
+typedef struct {
+    const sk_recipe *recipe;
+    sk_objects *objects;
+    sk_scenes *scenes;            /* NULL if none are needed */
+    const sk_scene **mask_scenes; /* mask i is made from the one at i modulo their count */
+    sk_image shape;               /* of what is drawn */
+    struct sk_easel *easels;      /* one for each thread */
+    int threads;
+} sk_studio;
+
+/* Borrows `recipe`. */
+SK_MUST_USE sk_studio *sk_studio_open(const sk_recipe *recipe, int threads, sk_error *error);
+void sk_studio_free(sk_studio *studio);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_studio, sk_studio_free)
+
+/* Each fills `pixels` in the studio's shape; opacity has one channel. No two threads may share a `worker`. */
+
+/* Reads the stimulus's object and condition, and sets its `hidden`, `clipped` and `scene`. */
+SK_MUST_USE bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimulus, uint8_t *pixels,
+                                    sk_error *error);
+SK_MUST_USE bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8_t *pixels,
+                                   sk_error *error);
+/* Sets the mask's `clipped` and `scene`. */
+SK_MUST_USE bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimulus *mask, uint8_t *pixels,
+                                sk_error *error);
+
+#endif

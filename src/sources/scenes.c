@@ -1,0 +1,157 @@
+#include "sources/scenes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "image/codec.h"
+#include "image/moments.h"
+#include "image/resize.h"
+
+enum {
+    RANKING_PX = 700, /* CE and SC have fields fixed in pixels, so a scene scores the same for any canvas */
+    KEPT_BYTES = 200000000,
+};
+
+sk_scenes *sk_scenes_open(const char *folder, const sk_canvas *canvas, sk_error *error)
+{
+    GPtrArray *names = sk_folder_images(folder, error);
+    if (!names)
+        return NULL;
+    sk_scenes *scenes = g_new(sk_scenes, 1);
+    *scenes = (sk_scenes){folder, *canvas, names, .all = g_new0(sk_scene, names->len), .count = names->len};
+    for (size_t i = 0; i < scenes->count; i++)
+        scenes->all[i].name = names->pdata[i];
+    return scenes;
+}
+
+void sk_scenes_free(sk_scenes *scenes)
+{
+    for (size_t i = 0; i < scenes->count; i++)
+        sk_image_clear(&scenes->all[i].kept);
+    g_ptr_array_unref(scenes->names);
+    g_free(scenes->all);
+    g_free(scenes->ranked);
+    g_free(scenes);
+}
+
+static bool load(const sk_scenes *scenes, const sk_scene *scene, int size_px, int channels, sk_image *square,
+                 sk_error *error)
+{
+    g_autofree char *path = g_build_filename(scenes->folder, scene->name, NULL);
+    g_auto(sk_image) photograph = {0};
+    if (!sk_image_read(path, channels == 1, &photograph, error) || !sk_image_convert(&photograph, channels, error) ||
+        !sk_image_resize(&photograph, size_px, size_px, square, error))
+        return false;
+    return sk_image_moments(square).sd > 0 ||
+           sk_bad_input(error, "%s is one even grey, so it can make no clutter or mask. Remove it", path);
+}
+
+typedef struct {
+    sk_scenes *scenes;
+    sk_contrast_meter *meters[SK_MAX_THREADS];
+} ranking;
+
+static bool measure_scene(void *context, size_t index, int worker, sk_error *error)
+{
+    ranking *job = context;
+    sk_scene *scene = &job->scenes->all[index];
+    g_auto(sk_image) square = {0};
+    if (!job->meters[worker])
+        job->meters[worker] = sk_contrast_meter_new(RANKING_PX, RANKING_PX, error);
+    if (!job->meters[worker] || !load(job->scenes, scene, RANKING_PX, 1, &square, error))
+        return false;
+    scene->contrast = sk_contrast_measure(job->meters[worker], square.pixels);
+    const sk_canvas *canvas = &job->scenes->canvas;
+    if (canvas->size_px == RANKING_PX && canvas->colour == SK_GREY && index * sk_image_bytes(&square) < KEPT_BYTES) {
+        scene->kept = square;
+        square.pixels = NULL;
+    }
+    return true;
+}
+
+static int compare_scores(const void *a, const void *b)
+{
+    const sk_scene *first = *(sk_scene *const *)a, *second = *(sk_scene *const *)b;
+    return first->score == second->score ? strcmp(first->name, second->name) : first->score < second->score ? -1 : 1;
+}
+
+static void assign_levels(sk_scenes *scenes, double share)
+{
+    sk_contrast most = {1e-30, 1e-30};
+    for (const sk_scene *scene = scenes->all; scene < scenes->all + scenes->count; scene++)
+        most =
+            (sk_contrast){fmax(most.energy, scene->contrast.energy), fmax(most.coherence, scene->contrast.coherence)};
+    scenes->ranked = g_new(sk_scene *, scenes->count);
+    for (size_t i = 0; i < scenes->count; i++) {
+        sk_scene *scene = scenes->ranked[i] = &scenes->all[i];
+        scene->score = scene->contrast.energy / most.energy + scene->contrast.coherence / most.coherence;
+    }
+    qsort(scenes->ranked, scenes->count, sizeof *scenes->ranked, compare_scores);
+    scenes->per_level = (size_t)lround(share * (double)scenes->count);
+    scenes->per_level = CLAMP(scenes->per_level, 1, scenes->count / 2);
+    for (size_t i = 0; i < scenes->per_level; i++) {
+        scenes->ranked[i]->level = "light";
+        scenes->ranked[scenes->count - 1 - i]->level = "heavy";
+    }
+}
+
+bool sk_scenes_rank(sk_scenes *scenes, double share, int threads, sk_error *error)
+{
+    if (scenes->count < 2)
+        return sk_bad_input(error, "%s has one scene, and light and heavy clutter need at least two", scenes->folder);
+    ranking job = {.scenes = scenes};
+    bool ok = sk_parallel_for("Ranking scenes", scenes->count, threads, measure_scene, &job, error);
+    for (int worker = 0; worker < threads; worker++)
+        g_clear_pointer(&job.meters[worker], sk_contrast_meter_free);
+    if (ok)
+        assign_levels(scenes, share);
+    return ok;
+}
+
+bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, uint8_t *pixels, sk_error *error)
+{
+    g_auto(sk_image) loaded = {0};
+    if (!scene->kept.pixels &&
+        !load(scenes, scene, scenes->canvas.size_px, sk_canvas_channels(&scenes->canvas), &loaded, error))
+        return false;
+    const sk_image *square = scene->kept.pixels ? &scene->kept : &loaded;
+    memcpy(pixels, square->pixels, sk_image_bytes(square));
+    return true;
+}
+
+/* Every scene draws a lot by its name, and the lowest wins: another scene joining the level changes few draws. */
+static int compare_lots(const void *a, const void *b, void *random)
+{
+    uint64_t first = sk_random_child(*(sk_random *)random, (*(const sk_scene *const *)a)->name).state;
+    uint64_t second = sk_random_child(*(sk_random *)random, (*(const sk_scene *const *)b)->name).state;
+    return (first > second) - (first < second);
+}
+
+static bool draw_of_level(const void *context, sk_scene_level level, sk_random random, uint8_t *pixels,
+                          const char **name, sk_error *error)
+{
+    const sk_scenes *scenes = context;
+    sk_scene *const *pool = scenes->ranked + (level == SK_SCENES_LIGHT ? 0 : scenes->count - scenes->per_level);
+    const sk_scene *winner = pool[0];
+    for (size_t i = 1; i < scenes->per_level; i++)
+        if (compare_lots(&pool[i], &winner, &random) < 0)
+            winner = pool[i];
+    *name = winner->name;
+    return sk_scene_draw(scenes, winner, pixels, error);
+}
+
+sk_scene_supply sk_scenes_supply(const sk_scenes *scenes)
+{
+    return (sk_scene_supply){draw_of_level, scenes};
+}
+
+const sk_scene **sk_scenes_shuffled(const sk_scenes *scenes, sk_random random)
+{
+    const sk_scene **order = g_new(const sk_scene *, scenes->count);
+    for (size_t i = 0; i < scenes->count; i++)
+        order[i] = &scenes->all[i];
+    qsort_r(order, scenes->count, sizeof *order, compare_lots, &random);
+    return order;
+}

@@ -1,0 +1,41 @@
+/* A folder of scene photographs, for clutter and backward masks. */
+#ifndef SK_SOURCES_SCENES_H
+#define SK_SOURCES_SCENES_H
+
+#include "image/contrast.h"
+#include "ops/op.h"
+
+typedef struct {
+    const char *name; /* its path below the folder */
+    /* Once ranked: */
+    sk_contrast contrast;
+    double score;
+    const char *level; /* "light", "heavy" or NULL */
+    sk_image kept;     /* on the canvas, while memory allows */
+} sk_scene;
+
+typedef struct {
+    const char *folder;
+    sk_canvas canvas;
+    GPtrArray *names;
+    sk_scene *all;
+    size_t count;
+    sk_scene **ranked; /* from light to heavy; NULL until ranked */
+    size_t per_level;
+} sk_scenes;
+
+/* Lists the scenes, and borrows `folder`. */
+SK_MUST_USE sk_scenes *sk_scenes_open(const char *folder, const sk_canvas *canvas, sk_error *error);
+void sk_scenes_free(sk_scenes *scenes);
+
+/* Scores every scene, and gives the lowest and the highest `share` of them a level. */
+SK_MUST_USE bool sk_scenes_rank(sk_scenes *scenes, double share, int threads, sk_error *error);
+/* For ranked scenes. */
+sk_scene_supply sk_scenes_supply(const sk_scenes *scenes);
+
+/* Fills a canvas with the scene, stretched to a square. */
+SK_MUST_USE bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, uint8_t *pixels, sk_error *error);
+/* All scenes, in an order that depends on `random` and their names alone. Free with g_free. */
+const sk_scene **sk_scenes_shuffled(const sk_scenes *scenes, sk_random random);
+
+#endif
