@@ -156,6 +156,11 @@ sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
     return g_steal_pointer(&outdir);
 }
 
+const char *sk_outdir_final(const sk_outdir *outdir)
+{
+    return outdir->final;
+}
+
 char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error)
 {
     g_autofree char *path = g_build_filename(outdir->fresh, name, NULL);

@@ -11,6 +11,8 @@ typedef struct sk_outdir sk_outdir;
 
 /* `kind` is "set", "run" or "report". Call it before the work: it refuses a folder that may not be replaced. */
 SK_MUST_USE sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error);
+/* Where the folder will be once committed: an absolute path with no links. */
+const char *sk_outdir_final(const sk_outdir *outdir);
 /* Where to write the file `name`; its folders are made. The writer must sync it. Free with g_free. */
 SK_MUST_USE char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error);
 SK_MUST_USE bool sk_outdir_write(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error);

@@ -9,6 +9,7 @@
     X(build) \
     X(preview) \
     X(pack) \
+    X(eval) \
     X(info) \
     X(verify) \
     X(ops) \

@@ -1,0 +1,17 @@
+/* Keeping the photograph that a readout is scored on out of its training. */
+#ifndef SK_EVAL_FOLDS_H
+#define SK_EVAL_FOLDS_H
+
+#include "base/error.h"
+#include "stimkiln/set.h"
+
+enum { SK_MAX_FOLDS = 10 };
+
+/* Fills a fold for each object. Objects linked by a chain of shared hashes get the same one, each fold takes about
+   the same share of every category's control images, and each leaves some of every category to train on. */
+SK_MUST_USE bool sk_assign_folds(const sk_set *set, size_t *object_folds, size_t *fold_count, sk_error *error);
+
+/* Fails, naming it, if a photograph is in both sets. */
+SK_MUST_USE bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *error);
+
+#endif

@@ -1,0 +1,125 @@
+#include <stdlib.h>
+
+#include "eval/run.h"
+
+static const sk_json *part(const sk_json *object, const char *key)
+{
+    return sk_json_get(object, key, yajl_t_object);
+}
+
+static bool lacks(const sk_run *run, const char *key, sk_error *error)
+{
+    return sk_bad_input(error, "%s/" SK_RUN_INDEX " is damaged: '%s' is missing or wrong. Copy or make the run again",
+                        run->path, key);
+}
+
+static bool read_texts(sk_run *run, sk_error *error)
+{
+    const sk_json *root = run->index, *weights = part(root, "weights"), *set = part(root, "set");
+    const struct {
+        const sk_json *object;
+        const char *key, **value;
+    } fields[] = {{root, "stimkiln_version", &run->version},
+                  {root, "observer", &run->observer},
+                  {root, "model", &run->model},
+                  {root, "device", &run->device},
+                  {root, "instruction_set", &run->instruction_set},
+                  {root, "precision", &run->precision},
+                  {weights, "source", &run->weights},
+                  {weights, "hash", &run->weights_hash},
+                  {set, "name", &run->set_name},
+                  {set, "hash", &run->set_hash},
+                  {set, "relative_path", &run->set_relative_path},
+                  {set, "absolute_path", &run->set_absolute_path},
+                  {part(root, "readout"), "kind", &run->readout}};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        *fields[i].value = sk_json_get_text(fields[i].object, fields[i].key);
+        if (!*fields[i].value)
+            return lacks(run, fields[i].key, error);
+    }
+    return true;
+}
+
+static bool read_network(sk_run *run, sk_error *error)
+{
+    const sk_json *untrained = sk_json_get(part(run->index, "weights"), "untrained", yajl_t_any);
+    run->untrained = YAJL_IS_TRUE(untrained);
+    return (run->untrained || YAJL_IS_FALSE(untrained) || lacks(run, "untrained", error)) &&
+           (sk_json_get_count(part(run->index, "schedule"), "steps", &run->steps) || lacks(run, "steps", error)) &&
+           (sk_json_get_count(part(run->index, "preprocessing"), "input_size", &run->input_size) ||
+            lacks(run, "input_size", error));
+}
+
+static bool read_readout(sk_run *run, sk_error *error)
+{
+    const sk_json *readout = part(run->index, "readout"), *training = part(readout, "training_set");
+    if (g_str_equal(run->readout, "none"))
+        return sk_bad_input(error,
+                            "%s was made with --readout none, so it has no responses to score. Leave it out, or run "
+                            "eval again with --readout cv or fit:SET",
+                            run->path);
+    if (g_str_equal(run->readout, "cv")) {
+        run->training_name = run->training_hash = "";
+        return sk_json_get_count(readout, "folds", &run->folds) || lacks(run, "folds", error);
+    }
+    run->training_name = sk_json_get_text(training, "name");
+    run->training_hash = sk_json_get_text(training, "hash");
+    return (g_str_equal(run->readout, "fit") && run->training_name && run->training_hash) ||
+           lacks(run, "readout", error);
+}
+
+static bool read_classes(sk_run *run, sk_error *error)
+{
+    const sk_json *classes = sk_json_get(run->index, "classes", yajl_t_array);
+    for (size_t i = 0; classes && i < classes->u.array.len; i++) {
+        if (!YAJL_IS_STRING(classes->u.array.values[i]))
+            return lacks(run, "classes", error);
+        g_ptr_array_add(run->classes, classes->u.array.values[i]->u.string);
+    }
+    return run->classes->len || lacks(run, "classes", error);
+}
+
+sk_run *sk_run_open(const char *path, sk_error *error)
+{
+    g_autoptr(sk_run) run = g_new(sk_run, 1);
+    *run = (sk_run){.path = g_strdup(path), .manifest = sk_manifest_new(), .classes = g_ptr_array_new()};
+    run->index = sk_index_read(path, "run", SK_RUN_FORMAT, run->manifest, NULL, error);
+    bool ok = run->index && read_texts(run, error) && read_network(run, error) && read_readout(run, error) &&
+              read_classes(run, error) &&
+              (sk_manifest_find(run->manifest, SK_RUN_TRIALS) || lacks(run, SK_RUN_TRIALS, error));
+    for (guint i = 0; ok && i < run->manifest->records->len; i++)
+        ok = sk_manifest_verify(run->manifest, path, ((sk_file_record *)run->manifest->records->pdata[i])->name, error);
+    return ok ? g_steal_pointer(&run) : NULL;
+}
+
+void sk_run_close(sk_run *run)
+{
+    yajl_tree_free(run->index);
+    sk_manifest_free(run->manifest);
+    g_ptr_array_unref(run->classes);
+    g_free(run->path);
+    g_free(run);
+}
+
+static sk_set *open_if_same(const sk_run *run, const char *path, sk_error *error)
+{
+    sk_set *set = sk_set_open(path, error);
+    if (set && !((g_str_equal(set->hash, run->set_hash) ||
+                  sk_bad_input(error, "the set at %s has changed since %s was made", path, run->path)) &&
+                 sk_set_verify(set, 0, error)))
+        g_clear_pointer(&set, sk_set_close);
+    return set;
+}
+
+sk_set *sk_run_open_set(const sk_run *run, sk_error *error)
+{
+    g_autofree char *joined = g_build_filename(run->path, run->set_relative_path, NULL);
+    g_autofree char *beside = realpath(joined, NULL);
+    const char *places[] = {beside, run->set_absolute_path};
+    sk_set *set = NULL;
+    sk_error_set(error, SK_BAD_INPUT, "the set of %s is no longer at %s", run->path, run->set_absolute_path);
+    for (size_t i = 0; !set && i < G_N_ELEMENTS(places); i++)
+        if (places[i] && g_file_test(places[i], G_FILE_TEST_IS_DIR))
+            set = open_if_same(run, places[i], error);
+    return set;
+}
