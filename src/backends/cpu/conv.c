@@ -1,15 +1,23 @@
 #include "backends/cpu/conv.h"
 
-#include "backends/cpu/schemes.h"
+/* Multiplications for each pair of channels in an image. Fetching a matrix counts as two uses. */
+static size_t winograd_cost(const sk_scheme *scheme, sk_shape output)
+{
+    size_t tiles = sk_ceil_div(output.height, scheme->outputs) * sk_ceil_div(output.width, scheme->outputs);
+    return tiles * scheme->points * scheme->points + 2 * (size_t)scheme->filters * scheme->filters;
+}
 
 sk_cpu_conv *sk_cpu_conv_new(const sk_conv_spec *spec, int threads, sk_error *error)
 {
+    const sk_tile_kernels *all = SK_ISA_PICK(sk_winograd)->schemes, *best = NULL;
+    for (const sk_tile_kernels *one = all; one < all + SK_SCHEME_COUNT; one++)
+        if (one->scheme->kernel == spec->window.kernel && one->scheme->stride == spec->window.stride &&
+            (!best || winograd_cost(one->scheme, spec->output) < winograd_cost(best->scheme, spec->output)))
+            best = one;
     /* With few channels the transforms would cost more than they save. */
-    if (spec->input.channels >= SK_WIDEST_VECTOR)
-        for (sk_scheme_id id = 0; id < SK_SCHEME_COUNT; id++)
-            if (SK_SCHEMES[id].kernel == spec->window.kernel && SK_SCHEMES[id].stride == spec->window.stride)
-                return sk_winograd_conv_new(spec, id, threads, error);
-    return sk_direct_conv_new(spec, threads, error);
+    if (!best || spec->input.channels < SK_WIDEST_VECTOR)
+        return sk_direct_conv_new(spec, threads, error);
+    return sk_winograd_conv_new(spec, best, threads, error);
 }
 
 void sk_cpu_conv_free(sk_cpu_conv *conv)

@@ -15,6 +15,7 @@ typedef struct {
     sk_window window;
     size_t input_pitch;
     const sk_grey *grey; /* NULL unless the three input channels come as one */
+    size_t images;       /* how many it will see in all: a hint that changes no result */
 } sk_conv_spec;
 
 /* The maps of `count` adjacent images. */
@@ -30,19 +31,20 @@ typedef struct sk_cpu_conv sk_cpu_conv;
 /* The head of each method's own struct. */
 struct sk_cpu_conv {
     sk_conv_spec spec;
-    size_t weight_bytes, scratch_bytes;
+    size_t scratch_bytes;
+    size_t images_wanted; /* together, to spread the cost of fetching the weights */
     /* `scratch` is aligned as sk_alloc's memory is. Threads may share the convolution. */
     void (*run)(const sk_cpu_conv *conv, const sk_operands *operands, const sk_finish *finish, void *scratch);
     void (*free)(sk_cpu_conv *conv);
 };
 
-/* Takes the fastest method for the shape. The result belongs to the current instruction set. */
+/* The method depends on the shape alone. The result belongs to the current instruction set. */
 SK_MUST_USE sk_cpu_conv *sk_cpu_conv_new(const sk_conv_spec *spec, int threads, sk_error *error);
 void sk_cpu_conv_free(sk_cpu_conv *conv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_cpu_conv, sk_cpu_conv_free)
 
 SK_MUST_USE sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error *error);
-SK_MUST_USE sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, sk_scheme_id scheme, int threads,
+SK_MUST_USE sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernels *transforms, int threads,
                                               sk_error *error);
 
 /* Copies `count` weights, from `first` on, of each output in a panel of `weights` [outputs, depth] to `to`

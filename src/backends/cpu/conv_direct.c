@@ -48,7 +48,7 @@ static void run_direct(const sk_cpu_conv *base, const sk_operands *operands, con
     size_t pitch = sk_pitch(spec->output.channels), step = spec->window.stride * spec->input_pitch;
     size_t input_size = sk_shape_pixels(spec->input) * spec->input_pitch;
     sk_matrix_row rows[CHUNK_ROWS];
-    sk_product product = {rows, 0, conv->depth, pitch, conv->offsets, conv->weights, finish};
+    sk_product product = {rows, 0, conv->depth, 0, pitch, conv->offsets, conv->weights, finish};
     float *output = operands->output;
     for (size_t image = 0; image < operands->count; image++) {
         const float *input = padded(conv, operands->input + image * input_size, scratch);
@@ -152,7 +152,7 @@ sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error 
     conv->padded_size = (spec->input.height + margin) * conv->padded_width * spec->input_pitch;
     size_t panels = sk_ceil_div(sk_pitch(spec->output.channels), conv->matrix->panel_width);
     *base = (sk_cpu_conv){.spec = *spec,
-                          .weight_bytes = panels * conv->matrix->panel_width * conv->depth * sizeof(float),
+                          .images_wanted = sk_ceil_div(CHUNK_ROWS, sk_shape_pixels(spec->output)),
                           .scratch_bytes = margin ? conv->padded_size * sizeof(float) : 0,
                           .run = run_direct,
                           .free = free_direct};
@@ -166,7 +166,7 @@ sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error 
     if (spec->grey)
         sum_offsets(conv);
     conv->source = mixed ? mixed : spec->weights;
-    conv->weights = sk_alloc(base->weight_bytes, 1, error);
+    conv->weights = sk_alloc(panels * conv->matrix->panel_width * conv->depth, sizeof(float), error);
     bool packed = conv->weights && sk_parallel_for(NULL, panels, threads, pack_panel, conv, error);
     return packed ? g_steal_pointer(&base) : NULL;
 }

@@ -1,10 +1,9 @@
 /* A convolution by Winograd's method: tiles become points, the points of many tiles are multiplied by one matrix for
    each pair of filters, and the products become pixels again. */
 #include "backends/cpu/conv.h"
-#include "backends/cpu/schemes.h"
 #include "base/parallel.h"
 
-enum { MAX_TILE_POINTS = SK_MAX_POINTS * SK_MAX_POINTS, PACKED_CHANNELS = 32 };
+enum { MAX_TILE_POINTS = SK_MAX_POINTS * SK_MAX_POINTS, GATHERED_FLOATS = 9216 };
 
 /* How tiles cover the rows or the columns of the output. */
 typedef struct {
@@ -18,18 +17,18 @@ typedef struct {
     const sk_tile_kernels *transforms;
     const sk_matrix_kernels *matrix;
     axis down, across;
-    size_t matrix_count, matrix_size, chunk_tiles;
+    size_t matrix_count, panels, panel_size, chunk_tiles;
     size_t row_size; /* of a point before or after its product */
     size_t matrix_of_point[MAX_TILE_POINTS];
     /* Each matrix has room for its rows in a chunk. A product is written `lead_rows` before its input, over rows that
        were just read and are still in the cache. */
     size_t first_row[MAX_TILE_POINTS + 1], lead_rows;
-    float *weights;
+    float *weights; /* [matrix, panel, channel, width]; NULL if each chunk transforms them anew, a panel at a time */
 } winograd_conv;
 
 /* One thread's scratch memory. */
 typedef struct {
-    float *zeros, *discarded, *rows;
+    float *zeros, *discarded, *rows, *panel;
     sk_matrix_row *table;
 } workspace;
 
@@ -131,27 +130,68 @@ static void write_tile(const winograd_conv *conv, const sk_operands *operands, c
     conv->transforms->to_pixels(points, pixels, operands->addend ? addends : NULL, pitch, finish);
 }
 
-static void multiply_points(const winograd_conv *conv, const workspace *space, float *const *ends)
+/* The spare cache line keeps the matrices, which are written side by side, out of one another's cache sets. */
+static size_t matrix_size(const winograd_conv *conv, size_t panels)
+{
+    return panels * conv->panel_size + SK_WIDEST_VECTOR;
+}
+
+static void transform_panel(const winograd_conv *conv, size_t panel, float *matrices, size_t matrix_size)
 {
     const sk_conv_spec *spec = &conv->base.spec;
-    for (size_t m = 0; m < conv->matrix_count; m++) {
-        const sk_matrix_row *rows = space->table + conv->first_row[m];
-        conv->matrix->multiply(&(sk_product){.rows = rows,
-                                             .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
-                                             .depth = spec->input.channels,
-                                             .columns = sk_pitch(spec->output.channels),
-                                             .weights = conv->weights + m * conv->matrix_size});
+    _Alignas(64) float gathered[GATHERED_FLOATS];
+    size_t taps = (size_t)spec->window.kernel * spec->window.kernel, channels = spec->input.channels;
+    size_t width = conv->matrix->panel_width, most = GATHERED_FLOATS / (taps * width);
+    for (size_t first = 0; first < channels; first += most) {
+        size_t count = MIN(channels - first, most);
+        sk_gather_panel(spec->weights, spec->output.channels, channels * taps, panel, first * taps, count * taps,
+                        gathered);
+        conv->transforms->to_filters(gathered, count, width, matrices + first * width, matrix_size);
     }
 }
 
-static size_t scratch_floats(const winograd_conv *conv)
+static void multiply_panels(const winograd_conv *conv, const workspace *space, float *const *ends, const float *weights,
+                            size_t first_panel, size_t panels)
+{
+    const sk_conv_spec *spec = &conv->base.spec;
+    size_t width = conv->matrix->panel_width;
+    for (size_t m = 0; m < conv->matrix_count; m++) {
+        const sk_matrix_row *rows = space->table + conv->first_row[m];
+        conv->matrix->multiply(
+            &(sk_product){.rows = rows,
+                          .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
+                          .depth = spec->input.channels,
+                          .first_column = first_panel * width,
+                          .end_column = MIN((first_panel + panels) * width, sk_pitch(spec->output.channels)),
+                          .weights = weights + m * matrix_size(conv, panels)});
+    }
+}
+
+static void multiply_points(const winograd_conv *conv, const workspace *space, float *const *ends)
+{
+    if (conv->weights) {
+        multiply_panels(conv, space, ends, conv->weights, 0, conv->panels);
+        return;
+    }
+    for (size_t panel = 0; panel < conv->panels; panel++) {
+        transform_panel(conv, panel, space->panel, matrix_size(conv, 1));
+        multiply_panels(conv, space, ends, space->panel, panel, 1);
+    }
+}
+
+static size_t row_floats(const winograd_conv *conv)
 {
     return (2 + conv->lead_rows + conv->first_row[conv->matrix_count]) * conv->row_size;
 }
 
+static size_t scratch_floats(const winograd_conv *conv)
+{
+    return row_floats(conv) + (conv->weights ? 0 : conv->matrix_count * matrix_size(conv, 1));
+}
+
 static workspace lay_out(const winograd_conv *conv, float *scratch)
 {
-    workspace space = {scratch, scratch + conv->row_size, scratch + 2 * conv->row_size,
+    workspace space = {scratch, scratch + conv->row_size, scratch + 2 * conv->row_size, scratch + row_floats(conv),
                        (sk_matrix_row *)(scratch + scratch_floats(conv))};
     memset(space.zeros, 0, conv->row_size * sizeof(float));
     for (size_t row = 0; row < conv->first_row[conv->matrix_count]; row++)
@@ -180,9 +220,15 @@ static void run_winograd(const sk_cpu_conv *base, const sk_operands *operands, c
 }
 
 /* Few tiles keep their points in the cache; many spread the cost of fetching the weights. */
-static size_t choose_chunk(const winograd_conv *conv)
+static size_t choose_chunk(size_t weight_bytes)
 {
-    return conv->base.weight_bytes <= 5000000 ? 49 : 128;
+    return weight_bytes <= 12 << 20 ? 32 : 64;
+}
+
+/* Fresh memory is slow to get, so large weights are stored only if they will be used often enough to repay it. */
+static bool worth_storing(size_t weight_bytes, size_t chunks)
+{
+    return weight_bytes < 64 << 20 || chunks > 6;
 }
 
 static void assign_rows(winograd_conv *conv)
@@ -197,25 +243,16 @@ static void assign_rows(winograd_conv *conv)
     for (size_t m = 0; m < conv->matrix_count; m++) {
         size_t rows = sharers[m] * conv->chunk_tiles | 1; /* odd, or the matrices would share cache sets */
         conv->first_row[m + 1] = conv->first_row[m] + rows;
-        conv->lead_rows = MAX(conv->lead_rows, rows);
+        /* Panel by panel, every input is read again until the last. */
+        conv->lead_rows = conv->weights ? MAX(conv->lead_rows, rows) : conv->first_row[m + 1];
     }
 }
 
-static bool pack_panel(void *context, size_t panel, G_GNUC_UNUSED int worker, sk_error *error)
+static bool store_panel(void *context, size_t panel, G_GNUC_UNUSED int worker, G_GNUC_UNUSED sk_error *error)
 {
     const winograd_conv *conv = context;
-    const sk_conv_spec *spec = &conv->base.spec;
-    size_t taps = (size_t)spec->window.kernel * spec->window.kernel, channels = spec->input.channels;
-    size_t width = conv->matrix->panel_width;
-    g_autofree float *gathered = sk_alloc(PACKED_CHANNELS * taps * width, sizeof(float), error);
-    for (size_t first = 0; gathered && first < channels; first += PACKED_CHANNELS) {
-        size_t count = MIN(channels - first, PACKED_CHANNELS);
-        sk_gather_panel(spec->weights, spec->output.channels, channels * taps, panel, first * taps, count * taps,
-                        gathered);
-        conv->transforms->to_filters(gathered, count, width, conv->weights + (panel * channels + first) * width,
-                                     conv->matrix_size);
-    }
-    return gathered != NULL;
+    transform_panel(conv, panel, conv->weights + panel * conv->panel_size, matrix_size(conv, conv->panels));
+    return true;
 }
 
 static void free_winograd(sk_cpu_conv *base)
@@ -224,29 +261,35 @@ static void free_winograd(sk_cpu_conv *base)
     g_free(base);
 }
 
-sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, sk_scheme_id id, int threads, sk_error *error)
+sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernels *transforms, int threads,
+                                  sk_error *error)
 {
-    const sk_scheme *scheme = &SK_SCHEMES[id];
+    const sk_scheme *scheme = transforms->scheme;
     size_t output_pitch = sk_pitch(spec->output.channels);
     winograd_conv *conv = g_new(winograd_conv, 1);
     g_autoptr(sk_cpu_conv) base = &conv->base;
     *conv = (winograd_conv){.base = {.spec = *spec, .run = run_winograd, .free = free_winograd},
                             .scheme = scheme,
-                            .transforms = &SK_ISA_PICK(sk_winograd)->schemes[id],
+                            .transforms = transforms,
                             .matrix = SK_ISA_PICK(sk_matrix),
                             .down = cover(scheme, spec->output.height),
                             .across = cover(scheme, spec->output.width),
                             .matrix_count = (size_t)scheme->filters * scheme->filters,
                             /* An odd number of cache lines spreads the rows over the cache's sets. */
                             .row_size = MAX(spec->input_pitch, output_pitch) | SK_WIDEST_VECTOR};
-    size_t panels = sk_ceil_div(output_pitch, conv->matrix->panel_width);
-    conv->matrix_size = panels * conv->matrix->panel_width * spec->input.channels;
-    base->weight_bytes = conv->matrix_count * conv->matrix_size * sizeof(float);
-    conv->chunk_tiles = choose_chunk(conv);
+    conv->panels = sk_ceil_div(output_pitch, conv->matrix->panel_width);
+    conv->panel_size = conv->matrix->panel_width * spec->input.channels;
+    size_t weight_bytes = conv->matrix_count * matrix_size(conv, conv->panels) * sizeof(float);
+    size_t tiles = (size_t)conv->down.tiles * conv->across.tiles;
+    conv->chunk_tiles = choose_chunk(weight_bytes);
+    base->images_wanted = MAX(conv->chunk_tiles / tiles, 1);
+    if (worth_storing(weight_bytes, MAX(spec->images * tiles / conv->chunk_tiles, (size_t)threads))) {
+        conv->weights = sk_alloc(weight_bytes, 1, error);
+        if (!conv->weights || !sk_parallel_for(NULL, conv->panels, threads, store_panel, conv, error))
+            return NULL;
+    }
     assign_rows(conv);
     base->scratch_bytes =
         scratch_floats(conv) * sizeof(float) + conv->first_row[conv->matrix_count] * sizeof(sk_matrix_row);
-    conv->weights = sk_alloc(base->weight_bytes, 1, error);
-    bool packed = conv->weights && sk_parallel_for(NULL, panels, threads, pack_panel, conv, error);
-    return packed ? g_steal_pointer(&base) : NULL;
+    return g_steal_pointer(&base);
 }

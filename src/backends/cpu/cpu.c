@@ -47,10 +47,10 @@ static bool run(const sk_network *network, const sk_batch_job *job, int threads,
     if (job->count == 0)
         return true;
     /* Every thread gets the same number of batches, of nearly the same size. */
-    threads = sk_thread_count(threads);
+    threads = (int)MIN((size_t)sk_thread_count(threads), job->count);
     size_t batches = MIN(sk_ceil_div(job->count, (size_t)threads * SK_LARGEST_BATCH) * threads, job->count);
     g_autoptr(sk_engine) engine =
-        sk_engine_new(network->graph, job->channels, sk_ceil_div(job->count, batches), threads, error);
+        sk_engine_new(network->graph, job->channels, job->count, sk_ceil_div(job->count, batches), threads, error);
     if (!engine)
         return false;
     g_autofree worker_memory *workers = g_new0(worker_memory, threads);

@@ -15,6 +15,7 @@ struct sk_engine {
     const sk_graph *graph;
     const sk_map_kernels *maps;
     int channels;
+    size_t images;
     float normalised[3][256];
     sk_grey grey;
     GPtrArray *convs;
@@ -170,6 +171,7 @@ static const sk_cpu_conv *prepare_conv(sk_engine *engine, const sk_node *node, i
                          .output = node->shape,
                          .window = node->window,
                          .input_pitch = pitch_of(engine, input),
+                         .images = engine->images,
                          .grey = input->op == SK_OP_IMAGE && engine->channels == 1 ? &engine->grey : NULL};
     for (guint i = 0; i < engine->convs->len; i++) {
         const sk_cpu_conv *conv = g_ptr_array_index(engine->convs, i);
@@ -208,11 +210,6 @@ static bool prepare_node(sk_engine *engine, const sk_node *node, int threads, sk
 }
 
 /* Large maps go image by image and stay in the cache. Small ones wait for company, to share the fetching of weights. */
-static size_t pixels_wanted(const sk_cpu_conv *conv)
-{
-    return conv->weight_bytes > 20000000 ? 1568 : 784;
-}
-
 static bool plan_memory(sk_engine *engine, size_t batch, sk_error *error)
 {
     size_t group = 1;
@@ -220,7 +217,7 @@ static bool plan_memory(sk_engine *engine, size_t batch, sk_error *error)
         const sk_node *node = sk_graph_node(engine->graph, index);
         const sk_cpu_conv *conv = node->constant ? NULL : engine->nodes[index].conv;
         size_t pixels = sk_shape_pixels(node->shape);
-        while (conv && group < batch && group * pixels < pixels_wanted(conv))
+        while (conv && group < batch && group < conv->images_wanted)
             group *= 2;
         engine->placements[index] = (sk_placement){.image_size = pixels * pitch_of(engine, node), .group = group};
     }
@@ -243,12 +240,13 @@ static bool compute_constants(sk_engine *engine, sk_error *error)
     return workspace != NULL;
 }
 
-sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t batch, int threads, sk_error *error)
+sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t images, size_t batch, int threads, sk_error *error)
 {
     g_autoptr(sk_engine) engine = g_new(sk_engine, 1);
     *engine = (sk_engine){.graph = graph,
                           .maps = SK_ISA_PICK(sk_maps),
                           .channels = channels,
+                          .images = images,
                           .convs = g_ptr_array_new_with_free_func((GDestroyNotify)sk_cpu_conv_free),
                           .nodes = g_new0(prepared_node, graph->nodes->len),
                           .placements = g_new0(sk_placement, graph->nodes->len)};

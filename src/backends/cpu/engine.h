@@ -6,13 +6,14 @@
 
 #include "models/graph.h"
 
-enum { SK_LARGEST_BATCH = 32 };
+enum { SK_LARGEST_BATCH = 16 };
 
 typedef struct sk_engine sk_engine;
 
-/* `channels` is that of the images, 1 or 3, and `batch` the most that will be run together. The graph must outlive the
+/* It will see about `images` images of 1 or 3 `channels`, at most `batch` together. The graph must outlive the
    engine. */
-SK_MUST_USE sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t batch, int threads, sk_error *error);
+SK_MUST_USE sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t images, size_t batch, int threads,
+                                     sk_error *error);
 void sk_engine_free(sk_engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_engine, sk_engine_free)
 

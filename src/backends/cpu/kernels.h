@@ -38,10 +38,11 @@ typedef struct {
 /* Rows of inputs times a matrix of weights. Each sum runs in the order of depth, whatever the other rows are. */
 typedef struct {
     const sk_matrix_row *rows;
-    size_t row_count, depth, columns; /* columns is a pitch */
-    const int32_t *offsets;           /* of a row's inputs; NULL if they are adjacent */
-    const float *weights;             /* [panel, depth, panel_width] */
-    const sk_finish *finish;          /* may be NULL */
+    size_t row_count, depth;
+    size_t first_column, end_column; /* of the outputs that the weights give; whole vectors */
+    const int32_t *offsets;          /* of a row's inputs; NULL if they are adjacent */
+    const float *weights;            /* [panel, depth, panel_width] */
+    const sk_finish *finish;         /* may be NULL */
 } sk_product;
 
 typedef struct {
@@ -49,8 +50,20 @@ typedef struct {
     void (*multiply)(const sk_product *product);
 } sk_matrix_kernels;
 
-/* One tile, as pointers to its pixels and to its points, each row by row. */
+enum { SK_MAX_POINTS = 9 };
+
+/* Winograd's minimal filtering along one axis: output * ((filter * taps) . (input * pixels)). */
 typedef struct {
+    int kernel, stride;
+    int outputs, points; /* a tile reads as many pixels as it has points */
+    int filters, filter_of_point[SK_MAX_POINTS];
+    float input[SK_MAX_POINTS][SK_MAX_POINTS], filter[SK_MAX_POINTS][SK_MAX_POINTS];
+    float output[SK_MAX_POINTS][SK_MAX_POINTS];
+} sk_scheme;
+
+/* A scheme along both axes of a tile, which is given as pointers to its pixels and to its points, row by row. */
+typedef struct {
+    const sk_scheme *scheme;
     void (*to_points)(const float *const *pixels, float *const *points, size_t pitch);
     /* `addends` may be NULL. */
     void (*to_pixels)(float *const *points, float *const *pixels, const float *const *addends, size_t pitch,
@@ -59,7 +72,7 @@ typedef struct {
     void (*to_filters)(const float *taps, size_t channels, size_t width, float *matrices, size_t matrix_size);
 } sk_tile_kernels;
 
-typedef enum { SK_SCHEME_3X3, SK_SCHEME_3X3_STRIDE_2, SK_SCHEME_COUNT } sk_scheme_id;
+typedef enum { SK_SCHEME_F4, SK_SCHEME_F7, SK_SCHEME_F4_STRIDE_2, SK_SCHEME_COUNT } sk_scheme_id;
 
 typedef struct {
     sk_tile_kernels schemes[SK_SCHEME_COUNT];

@@ -92,9 +92,10 @@ static void multiply(const sk_product *product)
     size_t tiles = MAX(product->row_count / TILE_ROWS, 1);
     block b = {.product = product,
                .weights = product->weights,
+               .column = product->first_column,
                .fetch_step = MIN(sk_ceil_div(PANEL_WIDTH * sizeof(float), tiles), CACHE_LINE)};
-    for (; b.column < product->columns; b.column += PANEL_WIDTH) {
-        b.vectors = MIN((product->columns - b.column) / SK_LANES, TILE_VECTORS);
+    for (; b.column < product->end_column; b.column += PANEL_WIDTH) {
+        b.vectors = MIN((product->end_column - b.column) / SK_LANES, TILE_VECTORS);
         for (b.begin = 0; b.begin < product->depth; b.begin = b.end) {
             b.end = MIN(b.begin + BLOCK_DEPTH, product->depth);
             const float *next = b.weights + (b.end - b.begin) * PANEL_WIDTH;

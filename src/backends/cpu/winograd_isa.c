@@ -4,34 +4,88 @@
 
 typedef sk_vec line[SK_MAX_POINTS];
 
-SK_INLINE sk_vec combine(const float *factors, const sk_vec *values, int count)
+/* A tile walks along more arrays at once than the processor will follow by itself. */
+SK_INLINE sk_vec load_and_fetch(const float *from)
 {
-    sk_vec sum = {0};
-    bool empty = true;
+    __builtin_prefetch(from + SK_WIDEST_VECTOR);
+    return sk_load(from);
+}
+
+SK_INLINE void store_and_fetch(float *to, sk_vec value)
+{
+    __builtin_prefetch(to + SK_WIDEST_VECTOR);
+    sk_store(to, value);
+}
+
+/* A sum whose first term needs no addition, and whose zeros and ones need no multiplication. */
+typedef struct {
+    sk_vec value;
+    bool started;
+} sum;
+
+SK_INLINE void add_term(sum *to, float factor, sk_vec value)
+{
+    if (factor == 0)
+        return;
+    sk_vec factors = sk_splat(factor);
+    to->value = !to->started ? factors * value : factor == 1 ? to->value + value : sk_fma(factors, value, to->value);
+    to->started = true;
+}
+
+/* The rows for the points p and -p differ only in the sign of every other entry. Written this way, they have the same
+   two partial sums, which the compiler computes once. */
+SK_INLINE sk_vec evaluate(const float *factors, const sk_vec *values, int count)
+{
+    sum parts[2] = {0};
+    float signs[2] = {1, 1};
     SK_UNROLL
     for (int i = count - 1; i >= 0; i--) {
-        if (factors[i] == 0)
-            continue;
-        sk_vec factor = sk_splat(factors[i]);
-        sum = empty ? factor * values[i] : factors[i] == 1 ? sum + values[i] : sk_fma(factor, values[i], sum);
-        empty = false;
+        if (!parts[i % 2].started && factors[i] < 0)
+            signs[i % 2] = -1;
+        add_term(&parts[i % 2], signs[i % 2] * factors[i], values[i]);
     }
-    return sum;
+    if (!parts[0].started || !parts[1].started)
+        return parts[0].started ? signs[0] * parts[0].value : signs[1] * parts[1].value;
+    return signs[0] * parts[0].value + signs[1] * parts[1].value;
+}
+
+/* Here p and -p are adjacent columns, so all rows share their sum and their difference. */
+SK_INLINE sk_vec interpolate(const float *factors, const sk_vec *values, int count)
+{
+    sum total = {0};
+    bool taken = false;
+    SK_UNROLL
+    for (int i = 0; i < count; i++) {
+        bool pair = !taken && i + 1 < count && factors[i] != 0 && fabsf(factors[i]) == fabsf(factors[i + 1]);
+        if (pair)
+            add_term(&total, factors[i], values[i] + factors[i + 1] / factors[i] * values[i + 1]);
+        else if (!taken)
+            add_term(&total, factors[i], values[i]);
+        taken = pair;
+    }
+    return total.value;
+}
+
+typedef enum { EVALUATE, INTERPOLATE } direction;
+
+SK_INLINE sk_vec combine(direction way, const float *factors, const sk_vec *values, int count)
+{
+    return way == EVALUATE ? evaluate(factors, values, count) : interpolate(factors, values, count);
 }
 
 /* The first half of a transform; the second combines the entries of each line. */
-SK_INLINE void transform_columns(const float (*matrix)[SK_MAX_POINTS], int to, const float *const *square, int from,
-                                 size_t channel, line *lines)
+SK_INLINE void transform_columns(direction way, const float (*matrix)[SK_MAX_POINTS], int to,
+                                 const float *const *square, int from, size_t channel, line *lines)
 {
     SK_UNROLL
     for (int x = 0; x < from; x++) {
         line column;
         SK_UNROLL
         for (int y = 0; y < from; y++)
-            column[y] = sk_load(square[y * from + x] + channel);
+            column[y] = load_and_fetch(square[y * from + x] + channel);
         SK_UNROLL
         for (int y = 0; y < to; y++)
-            lines[y][x] = combine(matrix[y], column, from);
+            lines[y][x] = combine(way, matrix[y], column, from);
     }
 }
 
@@ -40,12 +94,12 @@ SK_INLINE void to_points(const sk_scheme *scheme, const float *const *pixels, fl
     int n = scheme->points;
     for (size_t channel = 0; channel < pitch; channel += SK_LANES) {
         line lines[SK_MAX_POINTS];
-        transform_columns(scheme->input, n, pixels, n, channel, lines);
+        transform_columns(EVALUATE, scheme->input, n, pixels, n, channel, lines);
         SK_UNROLL
         for (int y = 0; y < n; y++) {
             SK_UNROLL
             for (int x = 0; x < n; x++)
-                sk_store(points[y * n + x] + channel, combine(scheme->input[x], lines[y], n));
+                store_and_fetch(points[y * n + x] + channel, evaluate(scheme->input[x], lines[y], n));
         }
     }
 }
@@ -56,15 +110,15 @@ SK_INLINE void to_pixels(const sk_scheme *scheme, float *const *points, float *c
     int n = scheme->outputs;
     for (size_t channel = 0; channel < pitch; channel += SK_LANES) {
         line lines[SK_MAX_POINTS];
-        transform_columns(scheme->output, n, (const float *const *)points, scheme->points, channel, lines);
+        transform_columns(INTERPOLATE, scheme->output, n, (const float *const *)points, scheme->points, channel, lines);
         sk_vector_finish tail = sk_finish_at(finish, channel);
         SK_UNROLL
         for (int y = 0; y < n; y++) {
             SK_UNROLL
             for (int x = 0; x < n; x++) {
-                sk_vec sum = combine(scheme->output[x], lines[y], scheme->points);
-                sk_store(pixels[y * n + x] + channel,
-                         sk_finished(sum, tail, addends ? addends[y * n + x] : NULL, channel));
+                sk_vec value = interpolate(scheme->output[x], lines[y], scheme->points);
+                store_and_fetch(pixels[y * n + x] + channel,
+                                sk_finished(value, tail, addends ? addends[y * n + x] : NULL, channel));
             }
         }
     }
@@ -74,19 +128,19 @@ SK_INLINE void to_filters(const sk_scheme *scheme, const float *taps, size_t cha
                           size_t matrix_size)
 {
     int k = scheme->kernel, n = scheme->filters;
+    const float *square[SK_MAX_POINTS * SK_MAX_POINTS];
+    for (size_t tap = 0; tap < G_N_ELEMENTS(square); tap++)
+        square[tap] = taps + tap % (size_t)(k * k) * width;
     for (size_t channel = 0; channel < channels; channel++) {
-        const float *square[SK_MAX_POINTS * SK_MAX_POINTS] = {0};
-        for (int tap = 0; tap < k * k; tap++)
-            square[tap] = taps + (channel * k * k + tap) * width;
         for (size_t column = 0; column < width; column += SK_LANES) {
             line lines[SK_MAX_POINTS];
-            transform_columns(scheme->filter, n, square, k, column, lines);
+            transform_columns(EVALUATE, scheme->filter, n, square, k, channel * k * k * width + column, lines);
             SK_UNROLL
             for (int y = 0; y < n; y++) {
                 SK_UNROLL
                 for (int x = 0; x < n; x++)
-                    sk_store(matrices + (y * n + x) * matrix_size + channel * width + column,
-                             combine(scheme->filter[x], lines[y], k));
+                    store_and_fetch(matrices + (y * n + x) * matrix_size + channel * width + column,
+                                    evaluate(scheme->filter[x], lines[y], k));
             }
         }
     }
@@ -106,9 +160,11 @@ SK_INLINE void to_filters(const sk_scheme *scheme, const float *taps, size_t cha
     {                                                                                                                  \
         to_filters(&SK_SCHEMES[id], taps, channels, width, matrices, size);                                            \
     }
-#define KERNELS(id) [id] = {to_points_##id, to_pixels_##id, to_filters_##id}
+#define KERNELS(id) [id] = {&SK_SCHEMES[id], to_points_##id, to_pixels_##id, to_filters_##id}
 
-DEFINE_KERNELS(SK_SCHEME_3X3)
-DEFINE_KERNELS(SK_SCHEME_3X3_STRIDE_2)
+DEFINE_KERNELS(SK_SCHEME_F4)
+DEFINE_KERNELS(SK_SCHEME_F7)
+DEFINE_KERNELS(SK_SCHEME_F4_STRIDE_2)
 
-const sk_winograd_kernels SK_ISA_NAME(sk_winograd) = {{KERNELS(SK_SCHEME_3X3), KERNELS(SK_SCHEME_3X3_STRIDE_2)}};
+const sk_winograd_kernels SK_ISA_NAME(sk_winograd) = {
+    {KERNELS(SK_SCHEME_F4), KERNELS(SK_SCHEME_F7), KERNELS(SK_SCHEME_F4_STRIDE_2)}};
