@@ -6,11 +6,15 @@ name: maniquet2025-published
 
 objects:
   edges: hard   # not anti-aliased
+  # The released objects have longer sides of 300 to 350, and means and SDs within 6 of their average. Objects that
+  # already measure so keep their pixels: preparing them a second time would change what people saw.
+  size_tolerance: 50
+  equalise_tolerance: 6
 
 conditions:
-  # Backgrounds average about 127 against the canvas's 100, and each has its scene's contrast.
-  clutter_light: [{clutter: {level: light, sd: scene, range: centre}}]
-  clutter_heavy: [{clutter: {level: heavy, sd: scene, range: centre}}]
+  # Backgrounds average about 127 against the canvas's 100, and heavy ones have more contrast.
+  clutter_light: [{clutter: {level: light, sd: 18.4, range: centre}}]
+  clutter_heavy: [{clutter: {level: heavy, sd: 29.9, range: centre}}]
 
   # The band is a square, and each image is stretched to 0..255, which moves its mean.
   scrambling_highpass: [{scramble: {keep: high, cutoff_cpd: 1.5, band: square, range: stretch}}]

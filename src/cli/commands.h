@@ -13,6 +13,7 @@
     X(info) \
     X(verify) \
     X(ops) \
+    X(measure) \
     X(graph)
 /* clang-format on */
 

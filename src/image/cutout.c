@@ -19,7 +19,10 @@ static int scaled_side(int side, int longer, int size_px)
 bool sk_cutout_make(const sk_image *picture, sk_box box, sk_cutout_form form, sk_cutout *cutout, sk_error *error)
 {
     int longer = MAX(box.width, box.height);
-    int width = scaled_side(box.width, longer, form.size_px), height = scaled_side(box.height, longer, form.size_px);
+    bool near_enough =
+        form.size_tolerance_px && longer <= form.size_px && longer >= form.size_px - form.size_tolerance_px;
+    int width = near_enough ? box.width : scaled_side(box.width, longer, form.size_px);
+    int height = near_enough ? box.height : scaled_side(box.height, longer, form.size_px);
     sk_filter filter = longer >= form.size_px ? SK_AREA : SK_TRIANGLE;
     g_auto(sk_taps) across, down;
     sk_taps_init(&across, box.width, width, filter);

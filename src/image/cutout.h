@@ -10,7 +10,8 @@ typedef struct {
 } sk_cutout;
 
 typedef struct {
-    int size_px; /* of the longer side */
+    int size_px;           /* of the longer side */
+    int size_tolerance_px; /* if not 0, an object that is at most this much smaller is not resampled */
     int channels;
     bool hard_edges; /* keep only the pixels that are still fully opaque */
 } sk_cutout_form;

@@ -94,18 +94,25 @@ static void shift_luma(uint8_t rgb[3], int from, int to)
         rgb[channel] = (uint8_t)(int)((float)to + kept * (float)(rgb[channel] - from) + 0.5F);
 }
 
-void sk_equalise(const sk_cutout *cutout, sk_equalisation method, const sk_luma_pool *target)
+static sk_moments average_object(const sk_luma_pool *pool)
+{
+    double millionths = 1e6 * (double)pool->objects;
+    return (sk_moments){(double)pool->sum_of_means / millionths, (double)pool->sum_of_sds / millionths};
+}
+
+void sk_equalise(const sk_cutout *cutout, sk_equalisation method, double tolerance, const sk_luma_pool *target)
 {
     if (method == SK_EQUALISE_NONE)
         return;
     uint8_t table[LEVELS], *pixels = cutout->colour.pixels;
     sk_luma_pool own = sk_cutout_lumas(cutout);
-    double millionths = 1e6 * (double)target->objects;
-    sk_moments mean_object = {(double)target->sum_of_means / millionths, (double)target->sum_of_sds / millionths};
+    sk_moments has = average_object(&own), wants = average_object(target);
+    if (fabs(has.mean - wants.mean) < tolerance && fabs(has.sd - wants.sd) < tolerance)
+        return;
     if (method == SK_EQUALISE_HISTOGRAM)
         match_histogram(own.histogram, target->histogram, table);
     else
-        match_moments(own.histogram, mean_object, table);
+        match_moments(own.histogram, wants, table);
     size_t count = sk_image_bytes(&cutout->opacity);
     if (cutout->colour.channels == 1) {
         for (size_t i = 0; i < count; i++)

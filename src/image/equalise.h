@@ -18,7 +18,8 @@ typedef struct {
 sk_luma_pool sk_cutout_lumas(const sk_cutout *cutout);
 void sk_luma_pool_add(sk_luma_pool *pool, const sk_luma_pool *more);
 
-/* Chroma is kept, except where it must shrink for the new luma to be a colour at all. */
-void sk_equalise(const sk_cutout *cutout, sk_equalisation method, const sk_luma_pool *target);
+/* Chroma is kept, except where it must shrink for the new luma to be a colour at all. An object whose mean and SD
+   are both nearer than `tolerance` to those of the average object is left alone. */
+void sk_equalise(const sk_cutout *cutout, sk_equalisation method, double tolerance, const sk_luma_pool *target);
 
 #endif

@@ -44,7 +44,7 @@ static int line_length(const char *text, int room)
 void sk_draw_label(const sk_image *image, sk_box box, const char *text)
 {
     g_autofree char *ascii = g_str_to_ascii(text, "C");
-    const int room = box.width / ADVANCE_PX;
+    const int room = box.width / ADVANCE_PX - 1; /* leaves a gap before the next label */
     int lines = 0;
     for (const char *rest = ascii; *rest && lines < box.height / SK_LABEL_LINE_PX; lines++)
         rest += line_length(rest, room);

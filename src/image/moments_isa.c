@@ -1,14 +1,16 @@
 #include "image/moments.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { BLOCK = 16384 }; /* squares of this many bytes sum within 32 bits */
+enum { BLOCK = 4096 }; /* stays in the first cache, and its squares sum within 32 bits */
 
 static sk_moments measure(const sk_image *image)
 {
     const size_t pixels = (size_t)image->width * (size_t)image->height;
     uint64_t total = 0, total_squares = 0;
-    uint8_t lumas[BLOCK];
+    uint8_t lumas[BLOCK], zeros[BLOCK] = {0};
+    int16_t shorts[BLOCK];
     for (size_t start = 0; start < pixels; start += BLOCK) {
         const int count = (int)MIN(BLOCK, pixels - start);
         const uint8_t *values = image->pixels + start * (size_t)image->channels;
@@ -20,10 +22,11 @@ static sk_moments measure(const sk_image *image)
         /* Written as a distance from zero and a product of shorts, which x86 sums in one instruction each. */
         int32_t sum = 0, squares = 0;
         for (int i = 0; i < count; i++) {
-            int16_t value = values[i];
-            sum += value;
-            squares += value * value;
+            shorts[i] = values[i];
+            sum += abs(values[i] - zeros[i]);
         }
+        for (int i = 0; i < count; i++)
+            squares += shorts[i] * shorts[i];
         total += (uint64_t)sum;
         total_squares += (uint64_t)squares;
     }

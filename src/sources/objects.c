@@ -176,7 +176,7 @@ sk_objects *sk_objects_open(const sk_object_settings *settings, int channels, sk
     g_autoptr(sk_objects) objects = g_new(sk_objects, 1);
     *objects = (sk_objects){
         .settings = settings,
-        .form = {settings->size_px, channels, settings->edges == SK_EDGES_HARD},
+        .form = {settings->size_px, settings->size_tolerance_px, channels, settings->edges == SK_EDGES_HARD},
         .catalogue = {g_array_new(FALSE, FALSE, sizeof(sk_candidate)), g_string_chunk_new(1 << 16)},
         .categories = g_ptr_array_new(),
     };
@@ -213,6 +213,6 @@ bool sk_objects_get(const sk_objects *objects, size_t index, sk_cutout *cutout, 
                                                sk_image_copy(&object->kept.opacity, &cutout->opacity, error)
                                          : load_again(objects, object, cutout, error);
     if (ok)
-        sk_equalise(cutout, objects->settings->equalise, &objects->target);
+        sk_equalise(cutout, objects->settings->equalise, objects->settings->equalise_tolerance, &objects->target);
     return ok;
 }

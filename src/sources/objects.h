@@ -14,9 +14,10 @@ typedef struct {
     size_t source_count;
     sk_texts categories; /* empty for all */
     int per_category;    /* 0 for all */
-    int min_area_px, size_px;
+    int min_area_px, size_px, size_tolerance_px;
     sk_edges edges;
     sk_equalisation equalise;
+    double equalise_tolerance;
     sk_path equalise_to;
 } sk_object_settings;
 
