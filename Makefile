@@ -45,7 +45,8 @@ libraries:
 	    { echo "Libraries are missing. On Debian or Ubuntu, run: scripts/setup build" >&2; exit 1; }
 
 $(BUILD)/stimkiln: $(PROGRAM_OBJECTS) $(BUILD)/libstimkiln.a
-	$(LINK) -o $@ $^ $(LDLIBS)
+	@echo "LINK $@"
+	@$(LINK) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/libstimkiln.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
@@ -66,6 +67,15 @@ $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+DEMO_MODELS := cornet_z cornet_rt resnet18
+demo: $(BUILD)/stimkiln
+	$< build recipes/demo.yaml -o out/demo/set
+	$< preview recipes/demo.yaml -o out/demo/conditions.png
+	for model in $(DEMO_MODELS); do \
+	    $< eval out/demo/set --model $$model --weights random:1 -o out/demo/runs/$$model || exit; done
+	$< report out/demo/runs -o out/demo/report
+	@echo "Open $(CURDIR)/out/demo/report/index.html"
 
 # $(VENV)/NAME.installed stands for the packages of requirements/NAME.txt.
 $(VENV)/%.installed: requirements/%.txt | $(PYTHON)
@@ -98,7 +108,8 @@ $(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy
 	@touch $@
 
 lint: $(TIDY_STAMPS) $(VENV)/lint.installed
-	clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES)
+	shellcheck scripts/* .ci/run assets/sources/render
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
