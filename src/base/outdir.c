@@ -119,8 +119,7 @@ static bool lock_workspace(sk_outdir *outdir, sk_error *error)
     bool busy = flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK; /* some cluster file systems have no locks */
     if (busy || fstat(fd, &held) || stat(outdir->lock, &named) || held.st_ino != named.st_ino)
         return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->typed);
-    outdir->lock_fd = fd;
-    fd = -1;
+    outdir->lock_fd = g_steal_fd(&fd);
     return true;
 }
 

@@ -15,12 +15,11 @@ int sk_thread_count(int requested)
 
 bool sk_parallel_for(const char *label, size_t count, int threads, sk_task *task, void *context, sk_error *error)
 {
+    g_assert(threads > 0);
     g_autoptr(sk_progress) progress = label ? sk_progress_start(label, count) : NULL;
     atomic_size_t next = 0, first_failed = count;
     atomic_int workers = 0;
-    if (count < (size_t)threads)
-        threads = MAX((int)count, 1);
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(CLAMP(count, 1, (size_t)threads))
     {
         int worker = workers++;
         sk_error own;

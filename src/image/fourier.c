@@ -190,7 +190,7 @@ static void scramble_plane(sk_fourier *self, int channel, sk_band band, sk_rando
     plane *own = &self->planes[channel];
     const int size = self->size;
     const bool change_only = band.keep == SK_KEEP_HIGH;
-    const int count = 1 + (change_only ? (int)fmin(size / 2, band.cutoff + slack) : size / 2);
+    const int count = 1 + (change_only ? (int)fmin(size / 2.0, band.cutoff + slack) : size / 2);
     transform_columns(self, own, count);
     for (int fx = 0; fx < count; fx++) {
         sk_complex *column = line_at(self, self->columns, fx);

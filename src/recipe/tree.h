@@ -42,9 +42,9 @@ sk_node *sk_node_new(sk_tree *tree, sk_node_kind kind, const char *file, const c
 /* NULL if `map` is NULL or lacks the key. */
 sk_node *sk_node_child(const sk_node *map, const char *key);
 
-static inline bool sk_node_is_absent(const sk_node *node)
+static inline bool sk_node_is_null(const sk_node *node)
 {
-    return !node || node->kind == SK_NODE_NULL || node->kind == SK_NODE_REMOVED;
+    return node->kind == SK_NODE_NULL || node->kind == SK_NODE_REMOVED;
 }
 
 static inline sk_node *sk_node_at(const sk_node *node, size_t index)

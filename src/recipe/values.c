@@ -108,12 +108,14 @@ static bool read_param(sk_tree *tree, const sk_node *map, const sk_node *around,
     if (param->type == SK_SECTION)
         return sk_read_values(tree, node, around, title, param->members, value, error);
     g_autofree char *accepts = sk_param_accepts(param);
-    if (sk_node_is_absent(node) && !param->preset)
+    if (node && sk_node_is_null(node))
+        node = NULL;
+    if (!node && !param->preset)
         return sk_bad_input(error, "%s: %s is missing. %s%s%s", around->place, title, param->summary,
                             *accepts ? " Give " : "", accepts);
     if (param->type == SK_CUSTOM)
         return true;
-    if (sk_node_is_absent(node) && !(node = sk_tree_parse(tree, param->preset, NULL, around->place, error)))
+    if (!node && !(node = sk_tree_parse(tree, param->preset, NULL, around->place, error)))
         return false;
     return read_value(tree, node, title, param, value) ||
            sk_bad_input(error, "%s: %s must be %s%s%s%s", node->place, title, accepts, *node->text ? ", not '" : "",

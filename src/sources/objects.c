@@ -108,7 +108,8 @@ static bool examine(void *context, size_t index, int worker G_GNUC_UNUSED, sk_er
     sk_luma_pool own = sk_cutout_lumas(&object->kept);
 #pragma omp critical(sk_pool_lumas)
     sk_luma_pool_add(&job->objects->target, &own);
-    if ((job->kept_bytes += sk_image_bytes(&object->kept.colour) + sk_image_bytes(&object->kept.opacity)) > KEPT_BYTES)
+    size_t bytes = sk_image_bytes(&object->kept.colour) + sk_image_bytes(&object->kept.opacity);
+    if (atomic_fetch_add(&job->kept_bytes, bytes) > KEPT_BYTES)
         sk_cutout_clear(&object->kept);
     return true;
 }
