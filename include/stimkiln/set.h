@@ -26,6 +26,10 @@ typedef struct {
     size_t shard, row;
     double hidden, mean, sd, clipped; /* NaN where unknown */
     const char *scene;                /* behind the object; may be empty */
+    /* In a fine-tuning set; empty in any other: */
+    const char *split;      /* "train" or "validation" */
+    const char *background; /* "plain" or "original" */
+    const char *colour;     /* "grey" or "rgb" */
 } sk_stimulus;
 
 /* Read-only. The set owns everything that it points to. */

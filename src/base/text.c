@@ -80,6 +80,15 @@ char *sk_make_id(const char *text)
     return g_strdup_printf("%s_%.8s", id, sk_hash_bytes(text, strlen(text)).text);
 }
 
+char *sk_fold_name(const char *text)
+{
+    g_autofree char *lower = g_utf8_casefold(text, -1);
+    char *folded = g_strstrip(g_utf8_normalize(lower, -1, G_NORMALIZE_NFKC));
+    if (g_str_has_suffix(folded, "."))
+        folded[strlen(folded) - 1] = '\0';
+    return folded;
+}
+
 bool sk_parse_number(const char *text, double *value)
 {
     char *end = NULL;

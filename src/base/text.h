@@ -23,6 +23,10 @@ const char *sk_nearest_name(const char *const *names, size_t count, const char *
    different texts keep different IDs. Free with g_free. */
 char *sk_make_id(const char *text);
 
+/* The same for all texts that a reader would take for one name: letter case, Unicode form, spaces around it and a full
+   stop after it make no difference. Free with g_free. */
+char *sk_fold_name(const char *text);
+
 /* A whole string as a finite decimal number. */
 bool sk_parse_number(const char *text, double *value);
 

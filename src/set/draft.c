@@ -146,7 +146,8 @@ bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *ma
 
 static GString *stimulus_table(const sk_draft *draft)
 {
-    GString *csv = g_string_new("id,object,category,condition,shard,row,hidden," SK_MEASURE_COLUMNS "\n");
+    GString *csv =
+        g_string_new("id,object,category,condition,shard,row,hidden," SK_MEASURE_COLUMNS ",split,background,colour\n");
     for (guint i = 0; i < draft->stimuli->len; i++) {
         const sk_stimulus *stimulus = stimulus_at(draft, i);
         sk_csv_text(csv, stimulus->id);
@@ -156,6 +157,9 @@ static GString *stimulus_table(const sk_draft *draft)
         sk_shard_cells(csv, &draft->stimulus_shards, i);
         sk_csv_number(csv, stimulus->hidden, 8);
         sk_measure_cells(csv, stimulus);
+        sk_csv_text(csv, stimulus->split);
+        sk_csv_text(csv, stimulus->background);
+        sk_csv_text(csv, stimulus->colour);
         sk_csv_end_row(csv);
     }
     return csv;

@@ -25,10 +25,10 @@ static GPtrArray *distinct(const packing *self, size_t field, sk_error *error)
     g_autoptr(GHashTable) by_folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
         char *name = G_STRUCT_MEMBER(char *, item, field);
-        g_autofree char *folded = g_utf8_casefold(name, -1);
+        g_autofree char *folded = sk_fold_name(name);
         const char *earlier = g_hash_table_lookup(by_folded, folded);
         if (earlier && !g_str_equal(earlier, name)) {
-            sk_error_set(error, SK_BAD_INPUT, "%s: '%s' differs from '%s' only in letter case. Spell them alike",
+            sk_error_set(error, SK_BAD_INPUT, "%s: '%s' differs from '%s' only in case or form. Spell them alike",
                          item->place, name, earlier);
             return NULL;
         }
@@ -83,7 +83,7 @@ static bool note_source(sk_draft *draft, sk_set_object *object, const sk_pack_it
     if (object->source && !g_str_equal(object->source, item->source))
         return sk_bad_input(error, "%s: object '%s' has the source '%s' here and '%s' above. Give it one", item->place,
                             object->id, item->source, object->source);
-    g_autofree char *folded = g_utf8_casefold(item->source, -1);
+    g_autofree char *folded = sk_fold_name(item->source);
     object->source = item->source;
     object->source_hash = sk_draft_keep(draft, sk_hash_bytes(folded, strlen(folded)).text);
     return true;
@@ -97,7 +97,7 @@ static bool list_contents(const packing *self, sk_error *error)
     g_autoptr(GHashTable) shared_names = names_in_several_categories(self);
     g_autoptr(GHashTable) objects = sk_index_names(NULL, 0), ids = sk_index_names(NULL, 0);
     for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
-        g_autofree char *name = *item->object ? g_utf8_casefold(item->object, -1) : g_strdup(item->path);
+        g_autofree char *name = *item->object ? sk_fold_name(item->object) : g_strdup(item->path);
         g_autofree char *key = g_strjoin("\n", item->category, name, NULL);
         if (sk_look_up(objects, key) < 0) {
             g_autofree char *id = object_id(item, shared_names);

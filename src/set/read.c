@@ -137,9 +137,9 @@ static bool add_shard(open_set *self, const char *name, sk_error *error)
 
 static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error)
 {
-    enum { ID, OBJECT, CONDITION, SHARD, ROW, HIDDEN, MEAN, SD, CLIPPED, SCENE, COLUMNS };
-    static const char *const columns[] = {"id",   "object", "condition", "shard", "row", "hidden",
-                                          "mean", "sd",     "clipped",   "scene", NULL};
+    enum { ID, OBJECT, CONDITION, SHARD, ROW, HIDDEN, MEAN, SD, CLIPPED, SCENE, SPLIT, BACKGROUND, COLOUR, COLUMNS };
+    static const char *const columns[] = {"id", "object",  "condition", "shard", "row",        "hidden", "mean",
+                                          "sd", "clipped", "scene",     "split", "background", "colour", NULL};
     int places[COLUMNS];
     if (!(self->stimuli = read_table(self, "stimuli.csv", columns, places, error)))
         return false;
@@ -172,7 +172,10 @@ static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error
                                      number_in(cells[MEAN]),
                                      number_in(cells[SD]),
                                      number_in(cells[CLIPPED]),
-                                     cells[SCENE]};
+                                     cells[SCENE],
+                                     cells[SPLIT],
+                                     cells[BACKGROUND],
+                                     cells[COLOUR]};
     }
     return self->stimuli->rows || sk_bad_input(error, "%s has no rows. Make the set again", self->stimuli->path);
 }

@@ -90,6 +90,7 @@ def test_a_table_as_people_save_it_gives_the_same_set(table, saved):
         ("a.png", "gone.png", "table.csv:3: cannot read"),
         ("a.png,dog", "a.png,", "table.csv:3: the category is empty"),
         ("a.png,dog", "a.png,Dog", "table.csv:3: 'Dog' differs from 'dog'"),
+        ("a.png,dog", "a.png,dog.", "table.csv:3: 'dog.' differs from 'dog'"),
         ("control,rex,p1", "control,rex,p2", "table.csv:3: object 'rex' has the source"),
         ("tom", "tom,jr", "table.csv:4: this row has 6 cells"),
         ("tom", '"tom', "table.csv:4: a quoted cell is not closed"),
