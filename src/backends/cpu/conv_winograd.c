@@ -42,8 +42,8 @@ static unsigned points_needed(const sk_scheme *scheme, int origin, int size)
 {
     unsigned points = 0;
     for (int output = MAX(-origin, 0); output < MIN(size - origin, scheme->outputs); output++)
-        for (int point = 0; point < scheme->points; point++)
-            points |= (unsigned)(scheme->output[output][point] != 0) << point;
+        for (int point = 0; point < SK_MAX_POINTS; point++)
+            points |= scheme->output[output][point] != 0 ? 1U << point : 0;
     return points;
 }
 

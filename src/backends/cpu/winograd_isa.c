@@ -2,6 +2,12 @@
 #include "backends/cpu/finish.h"
 #include "backends/cpu/schemes.h"
 
+/* With a sanitizer's check on every access, the unrolled code would take minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#undef SK_UNROLL
+#define SK_UNROLL _Pragma("GCC unroll 1")
+#endif
+
 typedef sk_vec line[SK_MAX_POINTS];
 
 /* A tile walks along more arrays at once than the processor will follow by itself. */
