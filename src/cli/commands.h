@@ -10,6 +10,7 @@
     X(preview) \
     X(pack) \
     X(eval) \
+    X(report) \
     X(info) \
     X(verify) \
     X(ops) \

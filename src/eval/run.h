@@ -34,7 +34,8 @@ typedef struct {
     const char *readout;                       /* cv or fit */
     const char *training_name, *training_hash; /* fit; otherwise "" */
     uint64_t folds, steps, input_size;
-    GPtrArray *classes;
+    GPtrArray *classes; /* the first `category_count` are the set's categories */
+    size_t category_count;
 } sk_run;
 
 /* Checks every file's hash. A run without trials is refused. */

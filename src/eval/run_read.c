@@ -76,7 +76,10 @@ static bool read_classes(sk_run *run, sk_error *error)
             return lacks(run, "classes", error);
         g_ptr_array_add(run->classes, classes->u.array.values[i]->u.string);
     }
-    return run->classes->len || lacks(run, "classes", error);
+    const sk_json *categories = sk_json_get(run->index, "categories", yajl_t_array);
+    run->category_count = categories ? categories->u.array.len : 0;
+    return (run->classes->len || lacks(run, "classes", error)) &&
+           (run->category_count || lacks(run, "categories", error));
 }
 
 sk_run *sk_run_open(const char *path, sk_error *error)

@@ -1,0 +1,126 @@
+/* A section's accuracies for people to read: in the page, and on a terminal. */
+#include <math.h>
+
+#include "report/markup.h"
+#include "report/tables.h"
+
+enum { TERMINAL_COLUMNS = 120, NUMBER_COLUMNS = 5, MOST_LEVEL_HEADINGS = 6 };
+
+/* Rows after the treatments'. */
+enum { MEAN_ROW, CHANCE_ROW, TRIALS_ROW, SEEDS_ROW, EXTRA_ROWS };
+
+static const char *row_label(const sk_section *section, guint row)
+{
+    static const char *const extra[EXTRA_ROWS] = {"Mean of the rows", "Chance", "Trials per row", "Seeds pooled"};
+    guint treatments = section->treatments->len;
+    return row < treatments ? ((sk_treatment *)section->treatments->pdata[row])->label : extra[row - treatments];
+}
+
+static char *percent(double share)
+{
+    return isnan(share) ? g_strdup("-") : g_strdup_printf("%.1f", 100 * share);
+}
+
+static char *trial_counts(const sk_observer *observer)
+{
+    size_t least = G_MAXSIZE, most = 0;
+    for (guint row = 0; row < observer->section->treatments->len; row++) {
+        size_t trials = observer->accuracy[row].trials;
+        least = trials ? MIN(least, trials) : least;
+        most = MAX(most, trials);
+    }
+    return least == most ? g_strdup_printf("%zu", most) : g_strdup_printf("%zu-%zu", least, most);
+}
+
+static char *cell_text(const sk_observer *observer, guint row)
+{
+    guint treatments = observer->section->treatments->len;
+    if (row < treatments)
+        return percent(observer->accuracy[row].accuracy);
+    if (row - treatments == TRIALS_ROW)
+        return trial_counts(observer);
+    if (row - treatments == SEEDS_ROW)
+        return g_strdup_printf("%u", observer->seeds->texts->len);
+    return percent(row - treatments == MEAN_ROW ? observer->mean_accuracy : observer->chance);
+}
+
+static void append_html_cell(GString *page, const sk_observer *observer, guint row)
+{
+    g_autofree char *text = cell_text(observer, row);
+    if (row >= observer->section->treatments->len || !observer->accuracy[row].trials) {
+        sk_markup(page, "<td>%s</td>", text);
+        return;
+    }
+    const sk_accuracy *score = &observer->accuracy[row];
+    sk_shade shade = sk_shade_of(0.5 * score->accuracy); /* the light half of the scale, for small print */
+    sk_markup(page, "<td style=\"background:%s\" title=\"%zu of %zu\">%s <small>%.0f–%.0f</small></td>", shade.fill,
+              score->correct, score->trials, text, 100 * score->interval.low, 100 * score->interval.high);
+}
+
+void sk_accuracy_html(GString *page, const sk_section *section)
+{
+    sk_markup(page, "<div class=\"scroll\"><table class=\"accuracy%s\">\n<thead><tr><th>Condition</th>",
+              section->observers->len > MOST_LEVEL_HEADINGS ? " crowded" : "");
+    for (guint i = 0; i < section->observers->len; i++)
+        sk_markup(page, "<th><span>%s</span></th>", ((sk_observer *)section->observers->pdata[i])->label->str);
+    g_string_append(page, "</tr></thead>\n<tbody>\n");
+    for (guint row = 0; row < section->treatments->len + EXTRA_ROWS; row++) {
+        sk_markup(page, "<tr class=\"%s\"><th>%s</th>", row < section->treatments->len ? "condition" : "summary",
+                  row_label(section, row));
+        for (guint i = 0; i < section->observers->len; i++)
+            append_html_cell(page, section->observers->pdata[i], row);
+        g_string_append(page, "</tr>\n");
+    }
+    g_string_append(page, "</tbody></table></div>\n");
+}
+
+static void append_padded(GString *text, const char *cell, int columns, bool to_the_right)
+{
+    g_autofree char *printable = sk_printable(cell);
+    int padding = MAX(columns - sk_text_columns(cell), 0);
+    g_string_append_printf(text, "%*s%s%*s", to_the_right ? padding : 0, "", printable, to_the_right ? 0 : padding, "");
+}
+
+static int column_width(const sk_observer *observer, const char *heading)
+{
+    g_autofree char *counts = trial_counts(observer);
+    int widest = MAX(sk_text_columns(heading), sk_text_columns(counts));
+    return 1 + MAX(widest + 1, NUMBER_COLUMNS);
+}
+
+/* Observers' labels if they fit beside each other; otherwise numbers, explained in `text`. */
+static GPtrArray *column_headings(GString *text, const sk_section *section, int label_columns)
+{
+    GPtrArray *headings = g_ptr_array_new_with_free_func(g_free);
+    int columns = label_columns;
+    for (guint i = 0; i < section->observers->len; i++) {
+        g_ptr_array_add(headings, sk_printable(((sk_observer *)section->observers->pdata[i])->label->str));
+        columns += column_width(section->observers->pdata[i], headings->pdata[i]);
+    }
+    for (guint i = 0; columns > TERMINAL_COLUMNS && i < headings->len; i++) {
+        g_autofree char *label = headings->pdata[i];
+        headings->pdata[i] = g_strdup_printf("(%u)", i + 1);
+        g_string_append_printf(text, "%5s %s\n", (char *)headings->pdata[i], label);
+    }
+    return headings;
+}
+
+void sk_accuracy_text(GString *text, const sk_section *section)
+{
+    guint rows = section->treatments->len + EXTRA_ROWS;
+    int label_columns = 0;
+    for (guint row = 0; row < rows; row++)
+        label_columns = MAX(label_columns, sk_text_columns(row_label(section, row)));
+    g_autofree char *title = sk_printable(section->title);
+    g_string_append_printf(text, "%sAccuracy (%%), %s\n", text->len ? "\n" : "", title);
+    g_autoptr(GPtrArray) headings = column_headings(text, section, label_columns);
+    for (guint line = 0; line <= rows; line++) {
+        append_padded(text, line ? row_label(section, line - 1) : "", label_columns, false);
+        for (guint i = 0; i < headings->len; i++) {
+            const sk_observer *observer = section->observers->pdata[i];
+            g_autofree char *cell = line ? cell_text(observer, line - 1) : g_strdup(headings->pdata[i]);
+            append_padded(text, cell, column_width(observer, headings->pdata[i]), true);
+        }
+        g_string_append_c(text, '\n');
+    }
+}

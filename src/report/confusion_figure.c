@@ -1,0 +1,96 @@
+/* One observer's responses to each category, over all its trials, as percentages of the row. */
+#include <math.h>
+
+#include "report/figures.h"
+#include "report/markup.h"
+
+enum { CELL_PX = 28, AXIS_TITLE_PX = 18, LEAST_WIDTH_PX = 240 };
+
+typedef struct {
+    /* Numbers of labels. Columns start with the rows' labels, so that correct responses lie on the diagonal. */
+    guint labels[SK_MAX_DRAWN_LABELS], rows, columns;
+    size_t counts[SK_MAX_DRAWN_LABELS][SK_MAX_DRAWN_LABELS], totals[SK_MAX_DRAWN_LABELS];
+} matrix;
+
+static bool fill_matrix(const sk_observer *observer, matrix *table)
+{
+    enum { UNUSED, RESPONSE_ONLY, CATEGORY };
+    const sk_confusion *confusions = (const sk_confusion *)(const void *)observer->confusions->data;
+    guint label_count = observer->section->labels->texts->len;
+    g_autofree int *roles = g_new0(int, label_count);
+    g_autofree guint *places = g_new0(guint, label_count);
+    for (guint i = 0; i < observer->confusions->len; i++) {
+        roles[confusions[i].response] = MAX(roles[confusions[i].response], RESPONSE_ONLY);
+        roles[confusions[i].category] = CATEGORY;
+    }
+    for (int role = CATEGORY; role != UNUSED; role--)
+        for (guint label = 0; label < label_count; label++) {
+            if (roles[label] != role)
+                continue;
+            if (table->columns == SK_MAX_DRAWN_LABELS)
+                return false;
+            places[label] = table->columns;
+            table->labels[table->columns++] = label;
+            table->rows += role == CATEGORY;
+        }
+    for (guint i = 0; i < observer->confusions->len; i++) {
+        table->counts[places[confusions[i].category]][places[confusions[i].response]] += confusions[i].count;
+        table->totals[places[confusions[i].category]] += confusions[i].count;
+    }
+    return table->rows;
+}
+
+static const char *label_at(const sk_observer *observer, const matrix *table, guint place)
+{
+    const char *text = observer->section->labels->texts->pdata[table->labels[place]];
+    return *text ? text : "(no response)";
+}
+
+static void draw_cell(GString *svg, double x, double y, size_t count, size_t total)
+{
+    double share = (double)count / (double)total;
+    sk_shade shade = sk_shade_of(share);
+    g_autofree char *percent = share < 0.005 ? g_strdup("<1") : g_strdup_printf("%.0f", 100 * share);
+    sk_markup(svg,
+              "<g fill=\"%s\" font-size=\"11\"><title>%zu of %zu</title>"
+              "<rect x=\"%.0f\" y=\"%.0f\" width=\"%d\" height=\"%d\" fill=\"%s\" stroke=\"#ddd\"/>",
+              shade.ink, count, total, x, y, CELL_PX, CELL_PX, shade.fill);
+    if (count)
+        sk_svg_text(svg, x + CELL_PX / 2.0, y + CELL_PX / 2.0, "middle", percent);
+    g_string_append(svg, "</g>\n");
+}
+
+static void draw_upright_text(GString *svg, double x, double y, const char *anchor, const char *text)
+{
+    sk_markup(svg, "<g transform=\"rotate(-90 %.1f %.1f)\">", x, y);
+    sk_svg_text(svg, x, y, anchor, text);
+    g_string_append(svg, "</g>\n");
+}
+
+GString *sk_confusion_figure(const sk_observer *observer)
+{
+    g_autofree matrix *table = g_new0(matrix, 1);
+    if (!fill_matrix(observer, table))
+        return NULL;
+    double label_px = 0;
+    for (guint column = 0; column < table->columns; column++)
+        label_px = fmax(label_px, ceil(sk_text_px(label_at(observer, table, column))) + 8);
+    double left = SK_MARGIN_PX + AXIS_TITLE_PX + label_px, grid_px = table->columns * CELL_PX;
+    double width = fmax(left + fmax(grid_px, 4 * CELL_PX) + SK_MARGIN_PX, LEAST_WIDTH_PX);
+    GString *svg = g_string_new(NULL);
+    double top = SK_MARGIN_PX + 6;
+    top += sk_svg_heading(svg, SK_MARGIN_PX, top, width - 2 * SK_MARGIN_PX, observer->label->str);
+    double bottom = top + table->rows * CELL_PX;
+    for (guint row = 0; row < table->rows; row++) {
+        sk_svg_text(svg, left - 6, top + (row + 0.5) * CELL_PX, "end", label_at(observer, table, row));
+        for (guint column = 0; column < table->columns; column++)
+            draw_cell(svg, left + column * CELL_PX, top + row * CELL_PX, table->counts[row][column],
+                      table->totals[row]);
+    }
+    for (guint column = 0; column < table->columns; column++)
+        draw_upright_text(svg, left + (column + 0.5) * CELL_PX, bottom + 6, "end", label_at(observer, table, column));
+    draw_upright_text(svg, SK_MARGIN_PX + 6, (top + bottom) / 2, "middle", "Category");
+    sk_svg_text(svg, left + grid_px / 2, bottom + label_px + 8, "middle", "Response (% of row)");
+    g_autofree char *title = g_strconcat("Confusions: ", observer->label->str, NULL);
+    return sk_svg_finish(svg, width, bottom + label_px + AXIS_TITLE_PX + SK_MARGIN_PX, title);
+}

@@ -1,0 +1,113 @@
+/* The end of the page. It describes only the methods that these results used. */
+#include <inttypes.h>
+
+#include "report/markup.h"
+#include "report/page.h"
+#include "stats/ridge.h"
+#include "stimkiln/version.h"
+
+typedef struct {
+    bool cv, fit, tables, seeds;
+} methods_used;
+
+static methods_used find_methods(const sk_results *results)
+{
+    methods_used used = {0};
+    for (guint i = 0; i < results->observers->len; i++) {
+        const sk_observer *observer = results->observers->pdata[i];
+        used.cv |= observer->run && observer->run->folds;
+        used.fit |= observer->run && *observer->run->training_hash;
+        used.tables |= !observer->run;
+        used.seeds |= observer->seeds->texts->len > 1;
+    }
+    return used;
+}
+
+static void describe_readouts(GString *page, methods_used used)
+{
+    if (used.cv || used.fit)
+        sk_markup(page,
+                  "<p><b>Responses.</b> Each network saw the whole stimulus, resized to its input size (bilinear, "
+                  "anti-aliased, no crop). Its response is the category with the highest score from a linear readout "
+                  "of the features before its head, at its last step. The readout is a ridge regression on features "
+                  "z-scored by the training images, with categories weighted equally. Its penalty was chosen among %d "
+                  "values from %g to %.0f by leave-one-out error on the training images alone.</p>\n",
+                  SK_RIDGE_PENALTIES, sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
+    if (used.cv)
+        g_string_append(page, "<p><b>The cv readout</b> was trained on the set's unmanipulated images only. Objects "
+                              "were split into folds, stratified by category, with all objects from one photograph in "
+                              "one fold. Each stimulus was scored by a readout trained on the other folds. "
+                              "A low score in a manipulated condition therefore shows that this readout does not "
+                              "transfer to it, not that the features hold nothing of the category.</p>\n");
+    if (used.fit)
+        g_string_append(page,
+                        "<p><b>The fit readout</b> was trained on every stimulus of another set. No object of that set "
+                        "has the source or the pixels of an object of the test set, going by their hashes.</p>\n");
+    if (used.tables)
+        g_string_append(page, "<p><b>Tables of trials</b> were scored by their <i>correct</i> column or, where that is "
+                              "empty, by whether the response equals the category. No trial was excluded.</p>\n");
+    g_string_append(page, "<p><b>Chance</b> is one over the number of categories shown, or one half on trials with a "
+                          "distractor. If categories differ in size, always naming the largest does better.</p>\n");
+}
+
+static void describe_intervals(GString *page, methods_used used)
+{
+    g_string_append(page, "<p><b>Accuracy</b> is correct trials over all trials. Intervals are Wilson's 95% score "
+                          "intervals, which take a condition's trials as an independent sample. They leave out the "
+                          "variation from training on other images. Observers and conditions that share objects are "
+                          "not independent, so the overlap of two intervals is no test of a difference.</p>\n");
+    if (used.seeds)
+        g_string_append(page, "<p><b>Several seeds</b> of one observer see the same stimuli, so they do not count as "
+                              "more stimuli. Each side of the interval is then √(w² + s²), kept within 0 to 100%, "
+                              "where w is Wilson's margin for one seed's number of trials and s is Student's 95% "
+                              "margin for the mean over seeds. This errs on the wide side, most of all with few "
+                              "seeds.</p>\n");
+}
+
+static void describe_run(GString *page, const sk_observer *observer, const sk_run *run)
+{
+    sk_markup(page, "<td>%s, %" PRIu64 " px", run->model, run->input_size);
+    if (run->steps > 1)
+        sk_markup(page, ", %" PRIu64 " steps", run->steps);
+    g_autofree char *weights = g_path_get_basename(run->weights);
+    sk_markup(page, "</td><td>%s%s<br><code>%s</code></td><td>%s<br><code>%s</code></td><td>%s", weights,
+              run->untrained ? " " SK_UNTRAINED : "", run->weights_hash, run->set_name, run->set_hash,
+              observer->facets[SK_BY_READOUT].shown);
+    if (run->folds)
+        sk_markup(page, ", %" PRIu64 " folds", run->folds);
+    sk_markup(page, "</td><td>stimkiln %s, %s (%s), %s</td>", run->version, run->device, run->instruction_set,
+              run->precision);
+}
+
+static void describe_inputs(GString *page, const sk_observer *observer)
+{
+    for (guint seed = 0; seed < observer->seed_inputs->len; seed++) {
+        const sk_input *input = observer->seed_inputs->pdata[seed];
+        if (seed && input == observer->seed_inputs->pdata[seed - 1])
+            continue;
+        sk_markup(page, "<tr><td><b>%s</b><br>%s</td>", observer->label->str, input->path);
+        if (input->run)
+            describe_run(page, observer, input->run);
+        else
+            sk_markup(page, "<td colspan=\"5\">a table of trials<br><code>%s</code></td>", input->hash.text);
+        g_string_append(page, "</tr>\n");
+    }
+}
+
+void sk_page_methods(GString *page, const sk_results *results)
+{
+    methods_used used = find_methods(results);
+    g_string_append(page, "<h2>How the numbers were made</h2>\n");
+    describe_readouts(page, used);
+    describe_intervals(page, used);
+    g_string_append(page, "<h2>Provenance</h2>\n<div class=\"scroll\"><table class=\"provenance\">\n<thead><tr>"
+                          "<th>Observer and source</th>");
+    g_string_append(page, used.cv || used.fit
+                              ? "<th>Network</th><th>Weights</th><th>Set</th><th>Readout</th><th>Run with</th>"
+                              : "<th colspan=\"5\">File</th>");
+    g_string_append(page, "</tr></thead>\n<tbody>\n");
+    for (guint i = 0; i < results->observers->len; i++)
+        describe_inputs(page, results->observers->pdata[i]);
+    g_string_append(page, "</tbody></table></div>\n<p>Hashes are XXH3 with 128 bits. "
+                          "This page was made by stimkiln " SK_VERSION ".</p>\n");
+}

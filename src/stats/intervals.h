@@ -1,0 +1,19 @@
+/* 95% intervals for a share of correct trials. */
+#ifndef SK_STATS_INTERVALS_H
+#define SK_STATS_INTERVALS_H
+
+#include <stddef.h>
+
+typedef struct {
+    double low, high;
+} sk_interval;
+
+/* Wilson's score interval, with no continuity correction. */
+sk_interval sk_wilson_interval(double share, double trials);
+
+/* For at least two seeds that saw the same stimuli. More seeds bring no more stimuli, and seeds that agree do not make
+   the stimuli representative, so each side adds in quadrature Wilson's margin for one seed's trials and Student's
+   margin over the seeds. */
+sk_interval sk_seeds_interval(double share, double trials_per_seed, double seed_sd, size_t seeds);
+
+#endif
