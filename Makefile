@@ -1,4 +1,4 @@
-# Targets: all (default), demo, test, test-data, test-sanitized, lint, format, bench, clean.
+# Targets: all (default), demo, test, test-data, test-python, test-sanitized, lint, format, bench, clean.
 BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
@@ -34,7 +34,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]'))
 
-.PHONY: all libraries demo test test-unit test-cli test-data test-sanitized lint format bench clean
+.PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format bench clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -97,6 +97,9 @@ test-cli: $(BUILD)/stimkiln $(VENV)/test.installed
 
 test-data: $(BUILD)/stimkiln $(VENV)/test.installed
 	$(PYTEST) tests/data $(PYTEST_FLAGS)
+
+test-python: $(BUILD)/stimkiln $(VENV)/torch.installed
+	$(PYTEST) tests/python $(PYTEST_FLAGS)
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test
