@@ -14,19 +14,39 @@ static int find_class(const sk_readout *readout, const char *name)
     return sk_find_name((const char *const *)readout->classes->pdata, readout->classes->len, name);
 }
 
-static void add_classes(sk_readout *readout, const sk_set *set)
+static bool is_validation(const sk_stimulus *stimulus)
 {
-    for (size_t c = 0; c < set->category_count; c++)
-        if (find_class(readout, set->categories[c]) < 0)
-            g_ptr_array_add(readout->classes, (char *)set->categories[c]);
+    return g_str_equal(stimulus->split, "validation");
 }
 
 static bool plan_cv(sk_readout *readout, sk_error *error)
 {
     readout->kind = SK_READOUT_CV;
     readout->object_folds = g_new(size_t, readout->set->object_count);
-    add_classes(readout, readout->set);
     return sk_assign_folds(readout->set, readout->object_folds, &readout->fold_count, error);
+}
+
+/* Adds the categories that only the training set has. Every class needs a stimulus outside the validation split. */
+static bool add_training_classes(sk_readout *readout, sk_error *error)
+{
+    const sk_set *training = readout->training;
+    g_autofree bool *taught = g_new0(bool, training->category_count);
+    for (size_t i = 0; i < training->stimulus_count; i++)
+        taught[training->stimuli[i].category] |= !is_validation(&training->stimuli[i]);
+    for (size_t c = 0; c < training->category_count; c++) {
+        bool tested = find_class(readout, training->categories[c]) >= 0;
+        if (tested && !taught[c])
+            return sk_bad_input(error,
+                                "the training set %s has no stimulus of '%s' outside its validation split, which the "
+                                "readout leaves out. Add objects of that category",
+                                training->path, training->categories[c]);
+        if (!tested && taught[c])
+            g_ptr_array_add(readout->classes, (char *)training->categories[c]);
+    }
+    return readout->classes->len > 1 ||
+           sk_bad_input(error,
+                        "the training set %s has one category to train on, so there is nothing to learn. Add one",
+                        training->path);
 }
 
 static bool plan_fit(sk_readout *readout, const char *path, sk_error *error)
@@ -43,22 +63,22 @@ static bool plan_fit(sk_readout *readout, const char *path, sk_error *error)
                                 "are matched by name: add or rename it",
                                 path, set->categories[c], set->path,
                                 sk_nearest_name(training->categories, training->category_count, set->categories[c]));
-    if (training->category_count < 2)
-        return sk_bad_input(error, "the training set %s has one category, so there is nothing to learn. Add one", path);
-    add_classes(readout, set);
-    add_classes(readout, training);
-    return sk_check_disjoint(training, set, error);
+    return add_training_classes(readout, error) && sk_check_disjoint(training, set, error);
 }
 
 static bool plan(sk_readout *readout, const char *choice, sk_error *error)
 {
+    if (g_str_equal(choice, "none"))
+        return true;
+    for (size_t c = 0; c < readout->set->category_count; c++)
+        g_ptr_array_add(readout->classes, (char *)readout->set->categories[c]);
     if (g_str_equal(choice, "cv"))
         return plan_cv(readout, error);
     if (g_str_has_prefix(choice, FIT_PREFIX) && choice[strlen(FIT_PREFIX)])
         return plan_fit(readout, choice + strlen(FIT_PREFIX), error);
     if (g_str_equal(choice, "head") || g_str_has_prefix(choice, "map:"))
         return sk_bad_input(error, "this version has no --readout %s. Use " CHOICES, choice);
-    return g_str_equal(choice, "none") || sk_bad_input(error, "--readout takes " CHOICES ", not '%s'", choice);
+    return sk_bad_input(error, "--readout takes " CHOICES ", not '%s'", choice);
 }
 
 sk_readout *sk_readout_plan(const char *choice, const sk_set *set, sk_error *error)
@@ -82,8 +102,9 @@ static bool is_scored_in(const sk_readout *readout, size_t fold, const sk_stimul
 
 static bool is_trained_in(const sk_readout *readout, size_t fold, const sk_stimulus *stimulus)
 {
-    return readout->kind == SK_READOUT_FIT ||
-           (stimulus->condition == (size_t)readout->set->control && !is_scored_in(readout, fold, stimulus));
+    if (readout->kind == SK_READOUT_FIT)
+        return !is_validation(stimulus);
+    return stimulus->condition == (size_t)readout->set->control && !is_scored_in(readout, fold, stimulus);
 }
 
 static bool fit_fold(void *context, size_t fold, int worker G_GNUC_UNUSED, sk_error *error)

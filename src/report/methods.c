@@ -41,8 +41,9 @@ static void describe_readouts(GString *page, methods_used used)
                               "transfer to it, not that the features hold nothing of the category.</p>\n");
     if (used.fit)
         g_string_append(page,
-                        "<p><b>The fit readout</b> was trained on every stimulus of another set. No object of that set "
-                        "has the source or the pixels of an object of the test set, going by their hashes.</p>\n");
+                        "<p><b>The fit readout</b> was trained on every stimulus of another set, except those of a "
+                        "validation split. No object of that set has the source or the pixels of an object of the test "
+                        "set, going by their hashes.</p>\n");
     if (used.tables)
         g_string_append(page, "<p><b>Tables of trials</b> were scored by their <i>correct</i> column or, where that is "
                               "empty, by whether the response equals the category. No trial was excluded.</p>\n");
