@@ -21,8 +21,14 @@ typedef struct {
 typedef struct {
     char observer[SK_MAX_OBSERVER_BYTES + 1];
     size_t stimuli;
-    size_t trials, correct; /* 0 with the readout none */
+    size_t trials, correct;         /* 0 with the readout none */
+    size_t objects_without_control; /* with cv; if there are any, show SK_NO_CONTROL_WARNING */
 } sk_eval_summary;
+
+#define SK_NO_CONTROL_WARNING                                                                                          \
+    "objects have no control image, so the cv readout takes them for photographs that it never trained on. If they "   \
+    "are control objects under other names, their scores are inflated: give each object one name in all conditions, "  \
+    "and pack again."
 
 /* Writes the run, whole or not at all. Fitting a readout sets OpenBLAS to one thread for the whole process. */
 SK_MUST_USE bool sk_eval(const sk_eval_options *options, sk_eval_summary *summary, sk_error *error);

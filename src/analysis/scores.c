@@ -1,5 +1,6 @@
 /* One observer's accuracies and confusions. */
 #include <gsl/gsl_statistics_double.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "analysis/results.h"
@@ -92,13 +93,43 @@ static void count_confusions(sk_observer *observer)
     }
 }
 
+/* A readout that does not transfer to a condition tends to give one response there, and so scores just at chance. */
+static void note_stuck_responses(sk_results *results, const sk_observer *observer)
+{
+    enum { LEAST_TRIALS = 20, STUCK_PERCENT = 90 };
+    const sk_confusion *confusions = (const sk_confusion *)(const void *)observer->confusions->data;
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (guint start = 0, end = 0; start < observer->confusions->len; start = end) {
+        guint treatment = confusions[start].treatment;
+        g_autofree size_t *given = g_new0(size_t, observer->section->labels->texts->len);
+        size_t most = 0, trials = observer->accuracy[treatment].trials;
+        for (; end < observer->confusions->len && confusions[end].treatment == treatment; end++) {
+            given[confusions[end].response] += confusions[end].count;
+            most = MAX(most, given[confusions[end].response]);
+        }
+        bool several_categories = confusions[start].category != confusions[end - 1].category;
+        if (several_categories && trials >= LEAST_TRIALS && 100 * most >= STUCK_PERCENT * trials)
+            g_string_append_printf(rows, "%s%s", rows->len ? "; " : "",
+                                   ((sk_treatment *)observer->section->treatments->pdata[treatment])->label);
+    }
+    if (rows->len)
+        sk_results_note(results,
+                        "Observer '%s' gives one response on at least %d%% of the trials of these rows, so they show "
+                        "its bias more than what it can tell apart: %s.",
+                        observer->label->str, STUCK_PERCENT, rows->str);
+}
+
 void sk_score_observer(sk_results *results, sk_observer *observer)
 {
     g_array_sort(observer->trials, by_presentation);
     score_accuracy(observer);
     note_repeats(results, observer);
+    if (observer->run && observer->run->objects_without_control)
+        sk_results_note(results, "Observer '%s': %" PRIu64 " " SK_NO_CONTROL_WARNING, observer->label->str,
+                        observer->run->objects_without_control);
     if (observer->contradicts_itself)
         return;
     g_array_sort(observer->trials, by_outcome);
     count_confusions(observer);
+    note_stuck_responses(results, observer);
 }

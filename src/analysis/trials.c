@@ -52,15 +52,9 @@ static const char *join_key(reader *from, const char *first, const char *second,
     return g_string_append(from->key, third)->str;
 }
 
-static char *fold_spelling(const char *text)
-{
-    g_autofree char *normal = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
-    return normal ? g_utf8_casefold(normal, -1) : g_strdup(text);
-}
-
 static void add_spelling(reader *from, char *choice)
 {
-    char *folded = fold_spelling(choice);
+    char *folded = sk_fold_name(choice);
     const char *twin = g_hash_table_lookup(from->spellings, folded);
     if (twin)
         sk_results_note(from->results, "%s: the categories '%s' and '%s' look alike, and are counted as two.",
@@ -68,13 +62,13 @@ static void add_spelling(reader *from, char *choice)
     g_hash_table_insert(from->spellings, folded, g_hash_table_contains(from->spellings, folded) ? NULL : choice);
 }
 
-/* A response in another letter case stands for its category. */
+/* A response in another letter case or form stands for its category. */
 static const char *response_of(const reader *from, size_t row)
 {
     const char *response = cell(from, row, RESPONSE);
     if (sk_names_contain(from->choices, response))
         return response;
-    g_autofree char *folded = fold_spelling(response);
+    g_autofree char *folded = sk_fold_name(response);
     const char *choice = g_hash_table_lookup(from->spellings, folded);
     return choice ? choice : response;
 }

@@ -16,6 +16,8 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     sk_eval_summary summary;
     if (!sk_eval(&options, &summary, error))
         return false;
+    if (summary.objects_without_control)
+        fprintf(stderr, "Warning: %zu " SK_NO_CONTROL_WARNING "\n", summary.objects_without_control);
     if (summary.trials)
         fprintf(stderr, "%s: %zu of %zu correct (%.1f%%). Wrote %s\n", summary.observer, summary.correct,
                 summary.trials, 100.0 * (double)summary.correct / (double)summary.trials, options.output);

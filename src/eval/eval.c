@@ -40,6 +40,7 @@ static void count_trials(const sk_readout *readout, sk_eval_summary *summary)
 {
     summary->stimuli = readout->set->stimulus_count;
     summary->trials = readout->classes->len ? summary->stimuli : 0;
+    summary->objects_without_control = readout->objects_without_control;
     summary->correct = 0;
     for (size_t i = 0; i < summary->trials; i++)
         summary->correct += sk_readout_response(readout, i) == readout->set->stimuli[i].category;

@@ -106,6 +106,17 @@ static GPtrArray *find_photographs(const sk_set *set, photograph **of_object)
     return photographs;
 }
 
+size_t sk_count_without_control(const sk_set *set)
+{
+    g_autofree photograph **of_object = g_new0(photograph *, set->object_count);
+    GPtrArray *photographs = find_photographs(set, of_object);
+    size_t count = 0;
+    for (size_t i = 0; i < set->object_count; i++)
+        count += !of_object[i]->controls->len;
+    g_ptr_array_unref(photographs);
+    return count;
+}
+
 typedef struct {
     size_t photographs, images, held_out[SK_MAX_FOLDS];
     const photograph *last_seen;
@@ -177,8 +188,13 @@ bool sk_assign_folds(const sk_set *set, size_t *object_folds, size_t *fold_count
                                 set->path, set->conditions[set->control], set->categories[c], tallies[c].photographs);
         *fold_count = MIN(*fold_count, tallies[c].photographs);
     }
-    for (guint i = 0; i < photographs->len; i++)
-        place(photographs->pdata[i], tallies, *fold_count);
+    for (guint i = 0; i < photographs->len; i++) {
+        photograph *photo = photographs->pdata[i];
+        if (photo->controls->len)
+            place(photo, tallies, *fold_count);
+        else
+            photo->fold = i % *fold_count;
+    }
     for (size_t c = 0; c < set->category_count; c++)
         for (size_t fold = 0; fold < *fold_count; fold++)
             if (tallies[c].held_out[fold] == tallies[c].images)

@@ -7,8 +7,13 @@
 
 enum { SK_MAX_FOLDS = 10 };
 
+/* The objects whose photograph is in no control image. If one does show the same thing as a control image, under
+   another name, nothing keeps that image out of the training. */
+size_t sk_count_without_control(const sk_set *set);
+
 /* Fills a fold for each object. Objects linked by a chain of shared hashes get the same one, each fold takes about
-   the same share of every category's control images, and each leaves some of every category to train on. */
+   the same share of every category's control images, and each leaves some of every category to train on.
+   Photographs with no control image are dealt out in turn. */
 SK_MUST_USE bool sk_assign_folds(const sk_set *set, size_t *object_folds, size_t *fold_count, sk_error *error);
 
 /* Fails, naming it, if a photograph is in both sets. */

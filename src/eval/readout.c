@@ -23,6 +23,7 @@ static bool plan_cv(sk_readout *readout, sk_error *error)
 {
     readout->kind = SK_READOUT_CV;
     readout->object_folds = g_new(size_t, readout->set->object_count);
+    readout->objects_without_control = sk_count_without_control(readout->set);
     return sk_assign_folds(readout->set, readout->object_folds, &readout->fold_count, error);
 }
 
@@ -176,6 +177,7 @@ void sk_readout_describe(const sk_readout *readout, sk_json_writer *json)
     if (readout->kind == SK_READOUT_CV) {
         sk_json_text(json, "training_condition", readout->set->conditions[readout->set->control]);
         sk_json_integer(json, "folds", (int64_t)readout->fold_count);
+        sk_json_integer(json, "objects_without_control", (int64_t)readout->objects_without_control);
     }
     sk_json_open_array(json, "penalty_grid");
     for (int p = 0; p < SK_RIDGE_PENALTIES; p++)

@@ -11,9 +11,10 @@ typedef enum { SK_READOUT_NONE, SK_READOUT_CV, SK_READOUT_FIT } sk_readout_kind;
 typedef struct {
     sk_readout_kind kind;
     const sk_set *set;
-    sk_set *training;     /* fit */
-    size_t *object_folds; /* cv */
-    size_t fold_count;    /* classifiers to fit */
+    sk_set *training;               /* fit */
+    size_t *object_folds;           /* cv */
+    size_t objects_without_control; /* cv */
+    size_t fold_count;              /* classifiers to fit */
     /* What the scores' columns are: the set's categories, then any that only the training set has. Empty for none. */
     GPtrArray *classes;
     /* Known after sk_readout_run. */

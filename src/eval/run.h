@@ -33,7 +33,7 @@ typedef struct {
     const char *set_name, *set_hash, *set_relative_path, *set_absolute_path;
     const char *readout;                       /* cv or fit */
     const char *training_name, *training_hash; /* fit; otherwise "" */
-    uint64_t folds, steps, input_size;
+    uint64_t folds, objects_without_control, steps, input_size;
     GPtrArray *classes; /* the first `category_count` are the set's categories */
     size_t category_count;
 } sk_run;

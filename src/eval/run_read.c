@@ -60,6 +60,8 @@ static bool read_readout(sk_run *run, sk_error *error)
                             run->path);
     if (g_str_equal(run->readout, "cv")) {
         run->training_name = run->training_hash = "";
+        if (!sk_json_get_count(readout, "objects_without_control", &run->objects_without_control))
+            run->objects_without_control = 0;
         return sk_json_get_count(readout, "folds", &run->folds) || lacks(run, "folds", error);
     }
     run->training_name = sk_json_get_text(training, "name");

@@ -93,6 +93,15 @@ def test_a_manipulated_image_teaches_nothing(home, tmp_path):
     assert list(np.flatnonzero((logits != logits_of(home / "run")).any(axis=1))) == [len(rows) - 1]
 
 
+def test_objects_without_a_control_are_spread_over_the_folds_with_a_warning(home, tmp_path):
+    rows = [row | {"object": row["object"] + row["condition"], "source": ""} for row in design()]
+    stimuli = pack_rows(tmp_path / "set", rows)
+    assert "9 objects have no control image" in evaluate(stimuli, tmp_path / "run").stderr
+    assert "9 objects have no control image" in run("report", tmp_path / "run", "-o", tmp_path / "report").stderr
+    assert list(np.bincount(stimulus_folds(stimuli, tmp_path / "run"))) == [6, 6, 6]
+    assert index_of(home / "run")["readout"]["objects_without_control"] == 0
+
+
 def test_the_files_follow_the_contract(home):
     index, trials = index_of(home / "run"), read_csv(home / "run/trials.csv")
     responses = np.array(CATEGORIES)[logits_of(home / "run").argmax(axis=1)]

@@ -157,6 +157,18 @@ def test_odd_trials_are_counted_and_mentioned(tmp_path, change, note):
     assert numbers(accuracies(tmp_path)[0], "n", "accuracy") == pytest.approx([30, 29 / 30])
 
 
+def test_an_observer_stuck_on_one_response_is_mentioned(tmp_path):
+    rows = make_trials()
+    stuck = [row | {"condition": "dark", "response": "bee", "correct": ""} for row in rows]
+    one_category = [row | {"condition": "bees", "category": "bee"} for row in stuck]
+    assert "can tell apart: dark." in report_on(tmp_path, rows + stuck + one_category).stderr
+
+
+def test_a_response_with_a_full_stop_stands_for_its_category(tmp_path):
+    report_on(tmp_path, [row | {"response": row["category"].title() + ".", "correct": ""} for row in make_trials()])
+    assert numbers(accuracies(tmp_path)[0], "accuracy") == [1]
+
+
 def test_a_table_that_went_through_a_spreadsheet_gives_the_same_tables(tmp_path):
     rows = make_trials()
     report_on(tmp_path, rows)
