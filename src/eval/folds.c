@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
+#include "image/image.h"
+
 #define OTHER_READOUTS "or train on another set with --readout fit:SET"
 
 typedef struct {
@@ -34,6 +37,54 @@ static GHashTable *index_hashes(const sk_set *set)
     return index;
 }
 
+/* Copies agree in this, so only the few stimuli that do need to be read. */
+static char *moments_key(const sk_stimulus *stimulus)
+{
+    return g_strdup_printf("%.6g %.6g", stimulus->mean, stimulus->sd);
+}
+
+/* Maps the hash of a stimulus's pixels, as RGB, to its ID, for those that may be in `other` too. A blank image shows
+   no object, so it is left out. */
+static GHashTable *index_possible_copies(const sk_set *set, const sk_set *other, sk_error *error)
+{
+    g_autoptr(GHashTable) moments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < other->stimulus_count; i++)
+        if (other->stimuli[i].sd > 0)
+            g_hash_table_add(moments, moments_key(&other->stimuli[i]));
+    for (size_t i = 0; i < set->stimulus_count; i++) {
+        g_autofree char *key = moments_key(&set->stimuli[i]);
+        g_auto(sk_image) image = {0};
+        if (!g_hash_table_contains(moments, key))
+            continue;
+        if (!sk_keep_going(error) || !sk_image_alloc(&image, set->width, set->height, set->channels, error) ||
+            !sk_set_read(set, i, image.pixels, error) || !sk_image_convert(&image, 3, error))
+            return NULL;
+        sk_hash hash = sk_hash_bytes(image.pixels, sk_image_bytes(&image));
+        g_hash_table_insert(index, g_strdup(hash.text), (char *)set->stimuli[i].id);
+    }
+    return g_steal_pointer(&index);
+}
+
+static bool check_no_shared_image(const sk_set *training, const sk_set *test, sk_error *error)
+{
+    g_autoptr(GHashTable) trained = index_possible_copies(training, test, error);
+    g_autoptr(GHashTable) tested = trained ? index_possible_copies(test, training, error) : NULL;
+    if (!tested)
+        return false;
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, tested);
+    for (void *hash, *id; g_hash_table_iter_next(&next, &hash, &id);) {
+        const char *twin = g_hash_table_lookup(trained, hash);
+        if (twin)
+            return sk_bad_input(error,
+                                "the training set %s and the test set %s share an image: it is stimulus %s in the "
+                                "first and %s in the second. Leave its object out of one, or use --readout cv",
+                                training->path, test->path, twin, (char *)id);
+    }
+    return true;
+}
+
 bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *error)
 {
     g_autoptr(GHashTable) trained = index_hashes(training);
@@ -47,7 +98,7 @@ bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *err
                                 training->path, test->path, *object->source ? object->source : object->id, twin->id,
                                 object->id);
     }
-    return true;
+    return check_no_shared_image(training, test, error);
 }
 
 static size_t find_root(size_t *parents, size_t item)

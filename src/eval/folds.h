@@ -16,7 +16,7 @@ size_t sk_count_without_control(const sk_set *set);
    Photographs with no control image are dealt out in turn. */
 SK_MUST_USE bool sk_assign_folds(const sk_set *set, size_t *object_folds, size_t *fold_count, sk_error *error);
 
-/* Fails, naming it, if a photograph is in both sets. */
+/* Fails, naming it, if a photograph or a stimulus's pixels are in both sets. */
 SK_MUST_USE bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *error);
 
 #endif

@@ -215,6 +215,18 @@ def test_fit_refuses_a_shared_photograph(home, tmp_path, shared):
     assert "bee1" in message
 
 
+@pytest.mark.parametrize("training_channels", [1, 3])
+def test_fit_refuses_a_shared_manipulated_image_but_not_a_blank_or_mirrored_one(tmp_path, training_channels):
+    tested, trained = design(1, channels=1), design(1, prefix="other_", channels=training_channels)
+    tested[3]["image"] = trained[3]["image"] = Image.new("L", tested[0]["image"].size)
+    trained[4]["image"] = tested[4]["image"].transpose(Image.FLIP_LEFT_RIGHT)
+    stimuli = pack_rows(tmp_path / "set", tested)
+    evaluate(stimuli, tmp_path / "run", "--readout", f"fit:{pack_rows(tmp_path / 'training', trained)}")
+    trained[5]["image"] = tested[5]["image"]
+    message = refused(stimuli, tmp_path, "--readout", f"fit:{pack_rows(tmp_path / 'training', trained)}")
+    assert "stimulus other_cow0__noisy in the first and cow0__noisy in the second" in message
+
+
 def test_fit_refuses_a_missing_category(home, tmp_path):
     training = pack_rows(tmp_path / "training", design(1, categories=("ant", "Bee", "cow"), prefix="other_"))
     assert "lacks the category 'bee'" in refused(home / "set", tmp_path, "--readout", f"fit:{training}")
