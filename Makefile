@@ -9,7 +9,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-LIBRARIES := glib-2.0 fftw3f libjpeg libpng libexif yaml-0.1 yajl libxxhash openblas lapacke gsl
+LIBRARIES := glib-2.0 fftw3f libjpeg libpng libisal libarchive libexif yaml-0.1 yajl libxxhash openblas lapacke gsl
 system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
 INCLUDES := -D_GNU_SOURCE -Iinclude -Isrc $(call system_headers,$(LIBRARIES))
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(if $(WERROR),-Werror)
@@ -95,7 +95,10 @@ test-unit: $(UNIT_TESTS)
 test-cli: $(BUILD)/stimkiln $(VENV)/test.installed
 	$(PYTEST) tests/cli $(PYTEST_FLAGS)
 
-test-data: $(BUILD)/stimkiln $(VENV)/test.installed
+$(BUILD)/tests/data/decode: %: %.o $(BUILD)/libstimkiln.a
+	@$(LINK) -o $@ $^ $(LDLIBS)
+
+test-data: $(BUILD)/stimkiln $(BUILD)/tests/data/decode $(VENV)/test.installed
 	$(PYTEST) tests/data $(PYTEST_FLAGS)
 
 test-python: $(BUILD)/stimkiln $(VENV)/torch.installed

@@ -1,6 +1,5 @@
 #include <png.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "image/codec.h"
 #include "image/decoders.h"
@@ -62,44 +61,6 @@ bool sk_png_decode(const uint8_t *bytes, size_t size, sk_image *image, GString *
     bool ok = info ? read_pixels(png, info, image, exif, error) : sk_fail(error, "out of memory");
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
-}
-
-static void give_bytes(png_structp png, uint8_t *bytes, size_t count)
-{
-    g_string_append_len(png_get_io_ptr(png), (const char *)bytes, (gssize)count);
-}
-
-static void flush_nothing(png_structp png G_GNUC_UNUSED)
-{
-}
-
-static bool write_pixels(png_structp png, png_infop info, const sk_image *image)
-{
-    static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
-    if (setjmp(png_jmpbuf(png)))
-        return false;
-    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, 8, colour_types[image->channels - 1],
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    /* Stimuli are flat areas and noise, where searching for matches gains little. */
-    png_set_filter(png, 0, PNG_FILTER_UP);
-    png_set_compression_level(png, 1);
-    png_set_compression_strategy(png, Z_RLE);
-    png_write_info(png, info);
-    for (int y = 0; y < image->height; y++)
-        png_write_row(png, sk_image_at(image, 0, y));
-    png_write_end(png, NULL);
-    return true;
-}
-
-GString *sk_png_encode(const sk_image *image, sk_error *error)
-{
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
-    png_set_write_fn(png, bytes, give_bytes, flush_nothing);
-    bool ok = (info && write_pixels(png, info, image)) || sk_fail(error, "out of memory while encoding a PNG");
-    png_destroy_write_struct(&png, &info);
-    return ok ? g_steal_pointer(&bytes) : NULL;
 }
 
 const char *sk_png_version(void)
