@@ -20,8 +20,9 @@ SK_MUST_USE bool sk_build(const sk_recipe *recipe, const char *folder, int threa
 SK_MUST_USE bool sk_preview(const sk_recipe *recipe, const char *png_path, int object_count, int threads,
                             sk_error *error);
 
-/* `input` is a folder of <condition>/<category>/<object>.png, or a CSV table. `control` names the unmanipulated
-   condition; NULL means "control", if there is one. */
-SK_MUST_USE bool sk_pack(const char *input, const char *control, const char *folder, int threads, sk_error *error);
+/* `input` is a folder of <condition>/<category>/<object>.png, or a CSV table whose paths start at `root`; NULL means
+   the table's folder. `control` names the unmanipulated condition; NULL means "control", if there is one. */
+SK_MUST_USE bool sk_pack(const char *input, const char *root, const char *control, const char *folder, int threads,
+                         sk_error *error);
 
 #endif

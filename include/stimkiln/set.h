@@ -57,5 +57,6 @@ SK_MUST_USE bool sk_set_verify(const sk_set *set, int threads, sk_error *error);
 
 /* Fills height x width x channels bytes. Safe to call from several threads. */
 SK_MUST_USE bool sk_set_read(const sk_set *set, size_t stimulus, uint8_t *pixels, sk_error *error);
+SK_MUST_USE bool sk_set_read_mask(const sk_set *set, size_t mask, uint8_t *pixels, sk_error *error);
 
 #endif

@@ -80,6 +80,12 @@ char *sk_make_id(const char *text)
     return g_strdup_printf("%s_%.8s", id, sk_hash_bytes(text, strlen(text)).text);
 }
 
+bool sk_is_id(const char *text, size_t longest)
+{
+    size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    return g_ascii_isalpha(*text) && !text[length] && length <= longest;
+}
+
 char *sk_fold_name(const char *text)
 {
     g_autofree char *lower = g_utf8_casefold(text, -1);

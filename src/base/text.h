@@ -23,6 +23,9 @@ const char *sk_nearest_name(const char *const *names, size_t count, const char *
    different texts keep different IDs. Free with g_free. */
 char *sk_make_id(const char *text);
 
+/* Whether `text` has the form of an ID, and at most `longest` characters. */
+bool sk_is_id(const char *text, size_t longest);
+
 /* The same for all texts that a reader would take for one name: letter case, Unicode form, spaces around it and a full
    stop after it make no difference. Free with g_free. */
 char *sk_fold_name(const char *text);

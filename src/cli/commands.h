@@ -9,6 +9,7 @@
     X(build) \
     X(preview) \
     X(pack) \
+    X(export) \
     X(eval) \
     X(report) \
     X(info) \

@@ -6,15 +6,18 @@
 #include "base/text.h"
 #include "image/codec.h"
 #include "set/draft.h"
+#include "set/export_names.h"
 #include "set/pack_list.h"
 #include "sources/source.h"
 #include "stimkiln/build.h"
+
+enum { LONGEST_OBJECT_ID = 120 };
 
 typedef struct {
     sk_draft *draft;
     const sk_pack_item *items;
     size_t count;
-    bool from_folder;
+    bool from_folder, exact_objects;
     atomic_bool met_colour;
 } packing;
 
@@ -59,7 +62,8 @@ static char *object_id(const sk_pack_item *item, GHashTable *shared_names)
     }
     return g_hash_table_contains(shared_names, item->object) || !g_ascii_isalpha(*item->object)
                ? sk_object_id(item->category, item->object)
-               : sk_make_id(item->object);
+           : sk_is_id(item->object, LONGEST_OBJECT_ID) ? g_strdup(item->object)
+                                                       : sk_make_id(item->object);
 }
 
 static GHashTable *names_in_several_categories(const packing *self)
@@ -76,17 +80,62 @@ static GHashTable *names_in_several_categories(const packing *self)
     return shared;
 }
 
-static bool note_source(sk_draft *draft, sk_set_object *object, const sk_pack_item *item, sk_error *error)
+static bool note_fact(const sk_set_object *object, const char *column, const char **known, const char *given,
+                      const sk_pack_item *item, sk_error *error)
 {
-    if (!*item->source)
-        return true;
-    if (object->source && !g_str_equal(object->source, item->source))
-        return sk_bad_input(error, "%s: object '%s' has the source '%s' here and '%s' above. Give it one", item->place,
-                            object->id, item->source, object->source);
-    g_autofree char *folded = sk_fold_name(item->source);
-    object->source = item->source;
-    object->source_hash = sk_draft_keep(draft, sk_hash_bytes(folded, strlen(folded)).text);
+    if (*given && *known && !g_str_equal(*known, given))
+        return sk_bad_input(error, "%s: object '%s' has the %s '%s' here and '%s' above. Give it one", item->place,
+                            object->id, column, given, *known);
+    *known = *given ? given : *known;
     return true;
+}
+
+static bool note_source(sk_set_object *object, const sk_pack_item *item, sk_error *error)
+{
+    return note_fact(object, "source", &object->source, item->source, item, error) &&
+           note_fact(object, "source_hash", &object->source_hash, item->source_hash, item, error) &&
+           note_fact(object, "licence", &object->licence, item->licence, item, error);
+}
+
+/* A source that has no hash takes the one that it has elsewhere in the table, or else that of its name. */
+static void hash_sources(sk_draft *draft)
+{
+    g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sk_set_object *objects = (sk_set_object *)draft->objects->data, *end = objects + draft->objects->len;
+    for (const sk_set_object *object = objects; object < end; object++)
+        if (object->source && object->source_hash)
+            g_hash_table_insert(hashes, sk_fold_name(object->source), (char *)object->source_hash);
+    for (sk_set_object *object = objects; object < end; object++)
+        if (object->source && !object->source_hash) {
+            g_autofree char *folded = sk_fold_name(object->source);
+            const char *given = g_hash_table_lookup(hashes, folded);
+            object->source_hash = given ? given : sk_draft_keep(draft, sk_hash_bytes(folded, strlen(folded)).text);
+        }
+}
+
+/* A column called `id` may mean anything, so it names the stimuli only if it is fit to. */
+static bool has_stimulus_ids(const packing *self)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const sk_pack_item *item = self->items; item < self->items + self->count; item++)
+        if (!sk_is_id(item->id, SK_LONGEST_STIMULUS_ID) || !g_hash_table_add(seen, (char *)item->id))
+            return false;
+    return true;
+}
+
+/* Categories are sorted, unless a `label` column numbers them from 0 with no gap or conflict. */
+static void order_categories(const packing *self, GPtrArray *categories)
+{
+    g_ptr_array_sort(categories, sk_compare_strings);
+    g_autofree const char **by_label = g_new0(const char *, categories->len);
+    for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
+        guint64 label = 0;
+        if (!g_ascii_string_to_unsigned(item->label, 10, 0, categories->len - 1, &label, NULL) ||
+            (by_label[label] && !g_str_equal(by_label[label], item->category)))
+            return;
+        by_label[label] = item->category;
+    }
+    memcpy(categories->pdata, by_label, categories->len * sizeof *by_label);
 }
 
 static bool list_contents(const packing *self, sk_error *error)
@@ -96,8 +145,11 @@ static bool list_contents(const packing *self, sk_error *error)
     g_autoptr(GHashTable) conditions = sk_index_names(draft->set.conditions, draft->set.condition_count);
     g_autoptr(GHashTable) shared_names = names_in_several_categories(self);
     g_autoptr(GHashTable) objects = sk_index_names(NULL, 0), ids = sk_index_names(NULL, 0);
+    bool keeps_ids = has_stimulus_ids(self);
     for (const sk_pack_item *item = self->items; item < self->items + self->count; item++) {
-        g_autofree char *name = *item->object ? sk_fold_name(item->object) : g_strdup(item->path);
+        g_autofree char *name = !*item->object        ? g_strdup(item->path)
+                                : self->exact_objects ? g_strdup(item->object)
+                                                      : sk_fold_name(item->object);
         g_autofree char *key = g_strjoin("\n", item->category, name, NULL);
         if (sk_look_up(objects, key) < 0) {
             g_autofree char *id = object_id(item, shared_names);
@@ -107,10 +159,14 @@ static bool list_contents(const packing *self, sk_error *error)
             g_array_append_val(draft->objects, object);
         }
         size_t object = (size_t)sk_look_up(objects, key);
-        if (!note_source(draft, &g_array_index(draft->objects, sk_set_object, object), item, error))
+        if (!note_source(&g_array_index(draft->objects, sk_set_object, object), item, error))
             return false;
         sk_draft_add_stimulus(draft, object, (size_t)sk_look_up(conditions, item->condition));
+        sk_stimulus *stimulus = &g_array_index(draft->stimuli, sk_stimulus, draft->stimuli->len - 1);
+        stimulus->id = keeps_ids ? item->id : stimulus->id;
+        stimulus->split = item->split;
     }
+    hash_sources(draft);
     return true;
 }
 
@@ -122,12 +178,14 @@ static const char *find_identity_problem(const packing *self)
     g_autofree bool *has_control = g_new0(bool, draft->objects->len);
     bool all_objects = true, all_sources = true;
     for (size_t i = 0; i < self->count; i++) {
+        if (*self->items[i].identity_problem)
+            return self->items[i].identity_problem;
         has_control[stimuli[i].object] |= stimuli[i].condition == (size_t)draft->set.control;
         all_objects &= *self->items[i].object != '\0';
-        all_sources &= *self->items[i].source != '\0';
+        all_sources &= *self->items[i].source || *self->items[i].source_hash;
     }
     for (size_t i = 0; self->from_folder && draft->set.control >= 0 && i < self->count; i++)
-        if (!has_control[stimuli[i].object]) {
+        if (!has_control[stimuli[i].object] && !*self->items[i].source_hash) {
             const sk_pack_item *item = &self->items[i];
             g_autofree char *text = g_strdup_printf("%s/%s/%s has no namesake in the control. Give an object the same "
                                                     "file name in every condition, or pack "
@@ -189,18 +247,19 @@ static bool write_images(packing *self, int threads, sk_error *error)
     return self->met_colour && sk_draft_write_stimuli(self->draft, 1, copy_image, self, threads, error);
 }
 
-bool sk_pack(const char *input, const char *control, const char *folder, int threads, sk_error *error)
+bool sk_pack(const char *input, const char *root, const char *control, const char *folder, int threads, sk_error *error)
 {
     g_auto(sk_pack_list) list;
-    if (!sk_pack_list_read(input, &list, error))
+    if (!sk_pack_list_read(input, root, &list, error))
         return false;
     g_autoptr(sk_draft) draft = sk_draft_begin(folder, error);
-    packing self = {draft, (const sk_pack_item *)list.items->data, list.items->len, list.from_folder, false};
+    packing self = {
+        draft, (const sk_pack_item *)list.items->data, list.items->len, list.from_folder, list.exact_objects, false};
     g_autoptr(GPtrArray) categories = draft ? distinct(&self, offsetof(sk_pack_item, category), error) : NULL;
     g_autoptr(GPtrArray) conditions = categories ? distinct(&self, offsetof(sk_pack_item, condition), error) : NULL;
     if (!conditions)
         return false;
-    g_ptr_array_sort(categories, sk_compare_strings);
+    order_categories(&self, categories);
     g_autofree char *absolute = g_canonicalize_filename(input, NULL), *file = g_path_get_basename(absolute);
     g_autofree char *name = list.from_folder ? g_strdup(file) : sk_path_stem(file);
     draft->set = (sk_set){.name = name,

@@ -1,12 +1,12 @@
+#include "set/read.h"
+
 #include <math.h>
 
-#include "base/csv.h"
 #include "base/manifest.h"
 #include "base/parallel.h"
 #include "base/safetensors.h"
 #include "base/text.h"
 #include "image/image.h"
-#include "stimkiln/set.h"
 
 typedef struct {
     char *path;
@@ -14,12 +14,17 @@ typedef struct {
 } shard;
 
 typedef struct {
+    size_t shard, row;
+} image_place;
+
+typedef struct {
     sk_set set; /* first, so that the caller's pointer is ours too */
     sk_json *index;
     sk_hash hash;
     sk_manifest *manifest;
-    sk_table *objects, *stimuli;
-    GArray *shards;
+    sk_table *objects, *stimuli, *masks;
+    image_place *mask_places;
+    GArray *shards; /* those of stimuli, then those of masks */
 } open_set;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_set, sk_set_close)
@@ -131,7 +136,23 @@ static bool add_shard(open_set *self, const char *name, sk_error *error)
                             path);
     shard added = {g_steal_pointer(&path), images->shape[0], images->offset, labels->offset};
     g_array_append_val(self->shards, added);
-    self->set.shard_count++;
+    return true;
+}
+
+/* Finds the image that a table's row points to. `known` indexes the shards that the table has named so far. */
+static bool locate(open_set *self, GHashTable *known, const sk_table *table, size_t row, const char *shard_cell,
+                   const char *row_cell, image_place *place, sk_error *error)
+{
+    if (sk_look_up(known, shard_cell) < 0) {
+        sk_index_name(known, shard_cell, self->shards->len);
+        if (!add_shard(self, shard_cell, error))
+            return false;
+    }
+    size_t file = (size_t)sk_look_up(known, shard_cell);
+    double within = number_in(row_cell);
+    if (!(within >= 0 && within < (double)g_array_index(self->shards, shard, file).rows))
+        return disagrees(table, row, error);
+    *place = (image_place){file, (size_t)within};
     return true;
 }
 
@@ -151,23 +172,18 @@ static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error
     for (size_t row = 0; row < self->stimuli->rows; row++) {
         const char *cells[COLUMNS];
         sk_table_cells(self->stimuli, row, places, COLUMNS, cells);
-        if (sk_look_up(shards, cells[SHARD]) < 0) {
-            sk_index_name(shards, cells[SHARD], self->shards->len);
-            if (!add_shard(self, cells[SHARD], error))
-                return false;
-        }
+        image_place place;
+        if (!locate(self, shards, self->stimuli, row, cells[SHARD], cells[ROW], &place, error))
+            return false;
         ptrdiff_t object = sk_look_up(object_ids, cells[OBJECT]), condition = sk_look_up(conditions, cells[CONDITION]);
-        size_t file = (size_t)sk_look_up(shards, cells[SHARD]);
-        double place = number_in(cells[ROW]);
-        if (object < 0 || condition < 0 ||
-            !(place >= 0 && place < (double)g_array_index(self->shards, shard, file).rows))
+        if (object < 0 || condition < 0)
             return disagrees(self->stimuli, row, error);
         stimuli[row] = (sk_stimulus){cells[ID],
                                      (size_t)object,
                                      self->set.objects[object].category,
                                      (size_t)condition,
-                                     file,
-                                     (size_t)place,
+                                     place.shard,
+                                     place.row,
                                      number_in(cells[HIDDEN]),
                                      number_in(cells[MEAN]),
                                      number_in(cells[SD]),
@@ -177,7 +193,29 @@ static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error
                                      cells[BACKGROUND],
                                      cells[COLOUR]};
     }
+    self->set.shard_count = self->shards->len;
     return self->stimuli->rows || sk_bad_input(error, "%s has no rows. Make the set again", self->stimuli->path);
+}
+
+static bool read_masks(open_set *self, sk_error *error)
+{
+    enum { ID, SHARD, ROW, COLUMNS };
+    static const char *const columns[] = {"id", "shard", "row", NULL};
+    int places[COLUMNS];
+    if (!(self->masks = read_table(self, "masks.csv", columns, places, error)))
+        return false;
+    if (self->masks->rows != self->set.mask_count)
+        return sk_bad_input(error, "%s has %zu rows, but set.json counts %zu masks. Copy or make the set again",
+                            self->masks->path, self->masks->rows, self->set.mask_count);
+    g_autoptr(GHashTable) shards = sk_index_names(NULL, 0);
+    self->mask_places = g_new(image_place, self->masks->rows);
+    for (size_t row = 0; row < self->masks->rows; row++) {
+        const char *cells[COLUMNS];
+        sk_table_cells(self->masks, row, places, COLUMNS, cells);
+        if (!locate(self, shards, self->masks, row, cells[SHARD], cells[ROW], &self->mask_places[row], error))
+            return false;
+    }
+    return true;
 }
 
 sk_set *sk_set_open(const char *path, sk_error *error)
@@ -189,7 +227,7 @@ sk_set *sk_set_open(const char *path, sk_error *error)
     g_autoptr(GHashTable) object_ids = sk_index_names(NULL, 0);
     self->index = sk_index_read(path, "set", SK_SET_FORMAT, self->manifest, &self->hash, error);
     bool ok = self->index && read_description(self, error) && read_objects(self, object_ids, error) &&
-              read_stimuli(self, object_ids, error);
+              read_stimuli(self, object_ids, error) && (!set->mask_count || read_masks(self, error));
     return ok ? g_steal_pointer(&set) : NULL;
 }
 
@@ -203,6 +241,8 @@ void sk_set_close(sk_set *set)
     g_array_unref(self->shards);
     g_clear_pointer(&self->objects, sk_table_free);
     g_clear_pointer(&self->stimuli, sk_table_free);
+    g_clear_pointer(&self->masks, sk_table_free);
+    g_free(self->mask_places);
     sk_manifest_free(self->manifest);
     yajl_tree_free(self->index);
     const void *owned[] = {set->path, set->categories, set->conditions, set->objects, set->stimuli, self};
@@ -218,11 +258,36 @@ static bool read_shard(const shard *file, uint64_t offset, void *to, size_t size
     return fd >= 0 && sk_file_read_at(fd, file->path, offset, to, size, error);
 }
 
+static bool read_image(const sk_set *set, image_place place, uint8_t *pixels, sk_error *error)
+{
+    const shard *file = &g_array_index(((const open_set *)set)->shards, shard, place.shard);
+    size_t bytes = sk_image_bytes(&(sk_image){set->width, set->height, set->channels, NULL});
+    return read_shard(file, file->images_offset + place.row * bytes, pixels, bytes, error);
+}
+
 bool sk_set_read(const sk_set *set, size_t stimulus, uint8_t *pixels, sk_error *error)
 {
-    const shard *file = &g_array_index(((const open_set *)set)->shards, shard, set->stimuli[stimulus].shard);
-    size_t bytes = sk_image_bytes(&(sk_image){set->width, set->height, set->channels, NULL});
-    return read_shard(file, file->images_offset + set->stimuli[stimulus].row * bytes, pixels, bytes, error);
+    return read_image(set, (image_place){set->stimuli[stimulus].shard, set->stimuli[stimulus].row}, pixels, error);
+}
+
+bool sk_set_read_mask(const sk_set *set, size_t mask, uint8_t *pixels, sk_error *error)
+{
+    return read_image(set, ((const open_set *)set)->mask_places[mask], pixels, error);
+}
+
+const sk_table *sk_set_stimulus_table(const sk_set *set)
+{
+    return ((const open_set *)set)->stimuli;
+}
+
+const sk_table *sk_set_mask_table(const sk_set *set)
+{
+    return ((const open_set *)set)->masks;
+}
+
+bool sk_set_has_file(const sk_set *set, const char *name)
+{
+    return sk_manifest_find(((const open_set *)set)->manifest, name) != NULL;
 }
 
 static bool verify_file(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error)

@@ -1,0 +1,86 @@
+#include <fcntl.h>
+
+#include "base/manifest.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "set/export_job.h"
+#include "set/export_names.h"
+
+enum { EXPORT_FORMAT = 1 };
+
+typedef bool format_writer(sk_export_job *job, sk_error *error);
+
+static format_writer *find_writer(const char *format, sk_error *error)
+{
+    if (g_str_equal(format, "png"))
+        return sk_export_png;
+    if (g_str_equal(format, "webdataset"))
+        return sk_export_webdataset;
+    if (g_str_equal(format, "psychopy") || g_str_equal(format, "jspsych"))
+        sk_error_set(error, SK_BAD_INPUT,
+                     "--to %s is not in this version. --to png writes the images, and a table of "
+                     "their paths that an experiment can read",
+                     format);
+    else
+        sk_error_set(error, SK_BAD_INPUT, "--to takes png or webdataset, not '%s'", format);
+    return NULL;
+}
+
+static bool check_id(const sk_set *set, const char *id, sk_error *error)
+{
+    return sk_is_id(id, SK_LONGEST_STIMULUS_ID) ||
+           sk_bad_input(error, "%s: '%s' is no name that stimkiln would write. Copy or make the set again", set->path,
+                        id);
+}
+
+/* IDs and splits become file names, and a set may come from anyone. */
+static bool check_ids(const sk_export_job *job, sk_error *error)
+{
+    const sk_set *set = job->set;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t image = 0; image < job->image_count; image++) {
+        const char *id = sk_export_id(job, image), *split = sk_export_split(job, image);
+        if (!check_id(set, id, error) || (*split && !check_id(set, split, error)))
+            return false;
+        if (image < set->stimulus_count && !g_hash_table_add(seen, (char *)id))
+            return sk_bad_input(error, "%s: two stimuli have the ID %s. Copy or make the set again", set->path, id);
+    }
+    for (size_t object = 0; object < set->object_count; object++)
+        if (!check_id(set, set->objects[object].id, error))
+            return false;
+    return true;
+}
+
+static bool write_index(const sk_export_job *job, const char *format, sk_error *error)
+{
+    const sk_set *set = job->set;
+    g_autoptr(sk_json_writer) index = sk_index_begin("export", EXPORT_FORMAT);
+    sk_json_text(index, "to", format);
+    sk_json_text(index, "set", set->name);
+    sk_json_text(index, "set_hash", set->hash);
+    sk_json_text(index, "control", set->control < 0 ? NULL : set->conditions[set->control]);
+    sk_json_close_object(index);
+    return sk_export_write(job, SK_EXPORT_INDEX, sk_json_written(index), error);
+}
+
+bool sk_export(const sk_set *set, const char *format, const char *folder, int threads, sk_export_notes *notes,
+               sk_error *error)
+{
+    *notes = (sk_export_notes){0};
+    format_writer *write_images = find_writer(format, error);
+    g_autoptr(sk_outdir) outdir = write_images ? sk_outdir_begin(folder, "export", error) : NULL;
+    g_autofree char *root = outdir ? sk_outdir_path(outdir, ".", error) : NULL;
+    if (!root)
+        return false;
+    /* syncfs reports only the failures that follow the opening of its descriptor. */
+    g_auto(sk_fd) root_fd = open(root, O_RDONLY | O_CLOEXEC);
+    if (root_fd < 0)
+        return sk_fail_errno(error, "open", root);
+    size_t count = set->stimulus_count + set->mask_count;
+    g_autofree const char **paths = g_new0(const char *, count), **tars = g_new0(const char *, count);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
+    sk_export_job job = {set, outdir, sk_thread_count(threads), count, paths, tars, notes, strings};
+    return sk_set_verify(set, threads, error) && check_ids(&job, error) && write_images(&job, error) &&
+           sk_export_tables(&job, error) && write_index(&job, format, error) &&
+           (!syncfs(root_fd) || sk_fail_errno(error, "sync", folder)) && sk_outdir_commit(outdir, error);
+}

@@ -1,0 +1,13 @@
+/* An open set's files as they were written, for code that passes them on. The set owns the tables. */
+#ifndef SK_SET_READ_H
+#define SK_SET_READ_H
+
+#include "base/csv.h"
+#include "stimkiln/set.h"
+
+const sk_table *sk_set_stimulus_table(const sk_set *set);
+/* NULL in a set without masks. */
+const sk_table *sk_set_mask_table(const sk_set *set);
+bool sk_set_has_file(const sk_set *set, const char *name);
+
+#endif
