@@ -12,7 +12,7 @@ objects:
   size: 350
   equalise: histogram
 scenes: {from: ../data/scenes}     # the paper has 500 from COCO
-masks: {count: 80}
+masks: {count: 80, mean: 100, sd: 35, range: clip}   # all equally strong, however dark or dull their scenes
 
 conditions:
   control: []

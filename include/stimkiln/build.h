@@ -2,9 +2,9 @@
 #ifndef STIMKILN_BUILD_H
 #define STIMKILN_BUILD_H
 
-#include <stddef.h>
+#include <stdio.h>
 
-#include "stimkiln/error.h"
+#include "stimkiln/set.h"
 
 typedef struct sk_recipe sk_recipe;
 
@@ -13,12 +13,31 @@ SK_MUST_USE sk_recipe *sk_recipe_load(const char *path, const char *const *overr
                                       sk_error *error);
 void sk_recipe_free(sk_recipe *recipe);
 
-/* The folder appears whole or not at all, and replaces only an earlier set. */
-SK_MUST_USE bool sk_build(const sk_recipe *recipe, const char *folder, int threads, sk_error *error);
+typedef struct {
+    const char *folder;
+    int threads;
+    FILE *log; /* for what was filtered, skipped or resumed; may be NULL */
+} sk_build_options;
 
-/* Writes a PNG that shows some objects under every condition, as sk_build would make them. */
-SK_MUST_USE bool sk_preview(const sk_recipe *recipe, const char *png_path, int object_count, int threads,
-                            sk_error *error);
+/* The folder appears whole or not at all, and replaces only an earlier set. One that is up to date is left alone, and a
+   build that was stopped goes on from its last whole shard. */
+SK_MUST_USE bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error *error);
+
+/* Lent a set that has no files, hash or achieved values, and whose size is an estimate. */
+typedef void sk_plan_reader(const sk_set *plan);
+/* Chooses the objects and writes nothing. If there is a folder, fails as sk_build would if its disk is too small. */
+SK_MUST_USE bool sk_build_dry_run(const sk_recipe *recipe, const sk_build_options *options, sk_plan_reader *reader,
+                                  sk_error *error);
+
+typedef struct {
+    const char *png_path;
+    int objects; /* how many to show under every condition, as sk_build would make them */
+    int page;    /* if not 0, show instead that page of all objects with their IDs */
+    int threads;
+    FILE *log;
+} sk_preview_options;
+
+SK_MUST_USE bool sk_preview(const sk_recipe *recipe, const sk_preview_options *options, sk_error *error);
 
 /* `input` is a folder of <condition>/<category>/<object>.png, or a CSV table whose paths start at `root`; NULL means
    the table's folder. `control` names the unmanipulated condition; NULL means "control", if there is one. */

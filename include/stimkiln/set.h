@@ -9,6 +9,12 @@
 
 enum { SK_SET_FORMAT = 1 };
 
+/* Where a photograph comes from. What is unknown is NULL or empty. */
+typedef struct {
+    const char *source; /* its file */
+    const char *licence, *licence_url, *url;
+} sk_credit;
+
 typedef struct {
     const char *id;
     const char *source;    /* the photograph, for people to read; may be empty */
@@ -18,6 +24,7 @@ typedef struct {
     /* Objects that agree in either hash, within a set or across two, come from one photograph. */
     const char *source_hash, *pixel_hash;
     size_t category;
+    const char *licence_url, *url; /* NULL when read: they are stored in attribution.csv */
 } sk_set_object;
 
 typedef struct {

@@ -13,14 +13,17 @@
 #include "base/text.h"
 
 #define MARKER ".stimkiln"
+#define FINGERPRINT ".fingerprint"
 
 struct sk_outdir {
     char *typed;     /* the path as the user gave it */
     char *final;     /* with links resolved */
-    char *workspace; /* .NAME.partial, which holds the three below */
-    char *lock, *fresh, *displaced;
+    char *workspace; /* .NAME.partial, which holds the four below */
+    char *lock, *fresh, *displaced, *notes;
     char *heading; /* the marker's first line */
     sk_fd lock_fd;
+    bool started, resumable;
+    uint64_t resumed_bytes;
 };
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
@@ -123,17 +126,22 @@ static bool lock_workspace(sk_outdir *outdir, sk_error *error)
     return true;
 }
 
-/* Brings back a folder that was moved aside for one that never arrived, and clears the rest. */
-static void tidy_workspace(const sk_outdir *outdir)
+/* Brings back a folder that was moved aside for one that never arrived. */
+static void settle_displaced(const sk_outdir *outdir)
 {
     if (g_file_test(outdir->final, G_FILE_TEST_EXISTS))
         remove_tree(outdir->displaced);
     else
         rename(outdir->displaced, outdir->final);
+}
+
+static void discard_work(const sk_outdir *outdir)
+{
+    remove_tree(outdir->notes);
     remove_tree(outdir->fresh);
 }
 
-sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
+sk_outdir *sk_outdir_claim(const char *path, const char *kind, sk_error *error)
 {
     g_autoptr(sk_outdir) outdir = g_new(sk_outdir, 1);
     *outdir = (sk_outdir){.typed = g_strdup(path), .heading = g_strconcat("stimkiln ", kind, NULL), .lock_fd = -1};
@@ -145,14 +153,69 @@ sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
     outdir->lock = g_build_filename(outdir->workspace, "lock", NULL);
     outdir->fresh = g_build_filename(outdir->workspace, "new", NULL);
     outdir->displaced = g_build_filename(outdir->workspace, "old", NULL);
+    outdir->notes = g_build_filename(outdir->workspace, "notes", NULL);
     if (!lock_workspace(outdir, error))
         return NULL;
-    tidy_workspace(outdir);
-    if (mkdir(outdir->fresh, 0777)) {
-        sk_error_from_errno(error, "make the folder", outdir->fresh);
-        return NULL;
-    }
+    settle_displaced(outdir);
     return g_steal_pointer(&outdir);
+}
+
+static bool has_fingerprint(const char *folder, const char *fingerprint)
+{
+    g_autofree char *path = g_build_filename(folder, FINGERPRINT, NULL), *stored = NULL;
+    return fingerprint && g_file_get_contents(path, &stored, NULL, NULL) && g_str_equal(stored, fingerprint);
+}
+
+bool sk_outdir_matches(const sk_outdir *outdir, const char *fingerprint)
+{
+    return has_fingerprint(outdir->final, fingerprint);
+}
+
+char *sk_outdir_note_path(const sk_outdir *outdir, const char *name)
+{
+    g_autofree char *flat = g_strdelimit(g_strdup(name), "/", ' ');
+    return outdir->resumable ? g_build_filename(outdir->notes, flat, NULL) : NULL;
+}
+
+uint64_t sk_outdir_resumed_bytes(const sk_outdir *outdir)
+{
+    return outdir->resumed_bytes;
+}
+
+static bool keep_noted_files(sk_outdir *outdir, sk_error *error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+    if (!list_entries(outdir->fresh, "", entries, error))
+        return false;
+    for (guint i = 0; i < entries->len; i++) {
+        g_autofree char *path = g_build_filename(outdir->fresh, entries->pdata[i], NULL);
+        g_autofree char *note = sk_outdir_note_path(outdir, entries->pdata[i]);
+        struct stat status;
+        if (g_file_test(note, G_FILE_TEST_EXISTS) && !stat(path, &status))
+            outdir->resumed_bytes += (uint64_t)status.st_size;
+        else if (!g_str_equal(entries->pdata[i], FINGERPRINT))
+            unlink(path);
+    }
+    return true;
+}
+
+bool sk_outdir_start(sk_outdir *outdir, const char *fingerprint, sk_error *error)
+{
+    outdir->started = true;
+    outdir->resumable = fingerprint != NULL;
+    if (has_fingerprint(outdir->fresh, fingerprint) && g_file_test(outdir->notes, G_FILE_TEST_IS_DIR))
+        return keep_noted_files(outdir, error);
+    discard_work(outdir);
+    if (mkdir(outdir->fresh, 0777) || mkdir(outdir->notes, 0777))
+        return sk_fail_errno(error, "make a folder in", outdir->workspace);
+    g_autoptr(GString) text = g_string_new(fingerprint);
+    return !fingerprint || sk_outdir_write(outdir, FINGERPRINT, text, error);
+}
+
+sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
+{
+    g_autoptr(sk_outdir) outdir = sk_outdir_claim(path, kind, error);
+    return outdir && sk_outdir_start(outdir, NULL, error) ? g_steal_pointer(&outdir) : NULL;
 }
 
 const char *sk_outdir_final(const sk_outdir *outdir)
@@ -201,6 +264,7 @@ bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
     if (!sk_outdir_write(outdir, MARKER, marker, error) || !sk_keep_going(error) || !check_replaceable(outdir, error) ||
         !move_into_place(outdir, error))
         return false;
+    outdir->resumable = false;
     g_autofree char *parent = g_path_get_dirname(outdir->final);
     g_auto(sk_fd) fd = open(parent, O_RDONLY | O_CLOEXEC);
     return fd < 0 || !fsync(fd) || errno == EINVAL || sk_fail_errno(error, "sync", parent);
@@ -209,7 +273,10 @@ bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
 void sk_outdir_free(sk_outdir *outdir)
 {
     if (outdir->lock_fd >= 0) {
-        tidy_workspace(outdir);
+        settle_displaced(outdir);
+        /* An empty folder of notes can be removed, and then nothing is worth keeping. */
+        if (outdir->started && (!outdir->resumable || sk_keep_going(&(sk_error){0}) || !rmdir(outdir->notes)))
+            discard_work(outdir);
         unlink(outdir->lock);
         close(outdir->lock_fd);
         rmdir(outdir->workspace);
@@ -220,6 +287,7 @@ void sk_outdir_free(sk_outdir *outdir)
     g_free(outdir->lock);
     g_free(outdir->fresh);
     g_free(outdir->displaced);
+    g_free(outdir->notes);
     g_free(outdir->heading);
     g_free(outdir);
 }

@@ -43,6 +43,12 @@ void sk_progress_add(sk_progress *progress, size_t count)
     g_mutex_unlock(&progress->lock);
 }
 
+void sk_progress_skip(sk_progress *progress, size_t count)
+{
+    progress->total -= count;
+    progress->started_us = progress->drawn_us = g_get_monotonic_time();
+}
+
 void sk_progress_end(sk_progress *progress)
 {
     if (progress->drawn_us != progress->started_us)

@@ -8,16 +8,6 @@ typedef struct {
     double mean, sd, clipped, hidden, least_hidden, most_hidden;
 } tally;
 
-static void print_categories(const sk_set *set)
-{
-    g_autofree size_t *counts = g_new0(size_t, set->category_count);
-    for (size_t i = 0; i < set->object_count; i++)
-        counts[set->objects[i].category]++;
-    printf("\nlabel  objects  category\n");
-    for (size_t i = 0; i < set->category_count; i++)
-        printf("%5zu  %7zu  %s\n", i, counts[i], set->categories[i]);
-}
-
 static void print_conditions(const sk_set *set)
 {
     g_autofree tally *tallies = g_new0(tally, set->condition_count);
@@ -51,7 +41,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
         return false;
     cli_print_summary(stdout, set);
     printf("name: %s\nhash: %s\n", set->name, set->hash);
-    print_categories(set);
+    cli_print_categories(set);
     print_conditions(set);
     sk_set_close(set);
     return true;

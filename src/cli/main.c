@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/isa.h"
 #include "base/text.h"
@@ -14,17 +15,27 @@ static const char *const names[] = {CLI_COMMANDS(NAME)};
 
 static volatile sig_atomic_t caught_signal;
 
+static void die_by(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* A signal asks the work to stop and clean up. Another kills, unless it is an echo, as `timeout` sends. */
 static void on_signal(int number)
 {
+    static volatile time_t first;
+    if (caught_signal && time(NULL) > first + 1)
+        die_by(number);
+    first = caught_signal ? first : time(NULL);
     caught_signal = number;
     sk_interrupt();
 }
 
-/* The first signal asks the work to stop and clean up; a second one kills. */
 static void catch_signals(void)
 {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART}, inherited;
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, inherited;
     for (size_t i = 0; i < G_N_ELEMENTS(stopping); i++)
         if (!sigaction(stopping[i], NULL, &inherited) && inherited.sa_handler != SIG_IGN) /* as under nohup */
             sigaction(stopping[i], &action, NULL);
@@ -72,6 +83,6 @@ int main(int argc, char **argv)
         return SK_OK;
     fprintf(stderr, "stimkiln: %s\n", error.message);
     if (caught_signal)
-        raise(caught_signal); /* so that a shell loop around us stops too */
+        die_by(caught_signal); /* so that a shell loop around us stops too */
     return (int)error.status;
 }

@@ -41,6 +41,7 @@ static bool run(const cli_arguments *arguments, sk_error *error G_GNUC_UNUSED)
     printf("\n%sSources\n", markdown ? "## " : "");
     for (const sk_source_kind *const *kind = sk_source_kinds; *kind; kind++)
         print_entry((*kind)->params->name, (*kind)->summary, (*kind)->params, markdown);
+    print_entry("any source", "Every kind takes these too.", sk_shared_source_params, markdown);
     printf("\n%sOther keys\n", markdown ? "## " : "");
     print_entry("recipe", "A dot stands for nesting, as it does in --set.", sk_recipe_params, markdown);
     return true;

@@ -8,22 +8,22 @@
 
 enum { MAX_FILE_BYTES = 1000000000 };
 
-static int exif_orientation(const GString *tiff)
+int sk_exif_orientation(const GString *exif)
 {
-    if (!tiff->len)
+    if (!exif->len)
         return 1;
     g_autoptr(GString) block = g_string_new_len(SK_EXIF_SIGNATURE, sizeof SK_EXIF_SIGNATURE);
-    g_string_append_len(block, tiff->str, (gssize)tiff->len);
+    g_string_append_len(block, exif->str, (gssize)exif->len);
     ExifData *data = exif_data_new_from_data((const uint8_t *)block->str, (unsigned)block->len);
     const ExifEntry *entry = data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
     int orientation = entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(data)) : 1;
     exif_data_unref(data);
-    return orientation;
+    return orientation >= 1 && orientation <= 8 ? orientation : 1;
 }
 
 static bool turn_upright(sk_image *image, int orientation, sk_error *error)
 {
-    if (orientation < 2 || orientation > 8)
+    if (orientation == 1)
         return true;
     bool transposed = orientation >= 5;
     bool flip_x = orientation == 2 || orientation == 3 || orientation >= 7;
@@ -43,7 +43,24 @@ static bool turn_upright(sk_image *image, int orientation, sk_error *error)
     return true;
 }
 
+/* Some labelling tools apply the rotation and some do not. The size that they recorded tells which. */
+static bool orient(sk_image *image, int orientation, sk_reading reading, sk_error *error)
+{
+    bool as_stored = image->width == reading.width && image->height == reading.height;
+    bool turned = image->height == reading.width && image->width == reading.height;
+    if (!reading.width || (orientation >= 5 ? turned : as_stored))
+        return turn_upright(image, orientation, error);
+    return as_stored ||
+           sk_bad_input(error, "the image is %d x %d, but was annotated as %d x %d. Use the image that was annotated",
+                        image->width, image->height, reading.width, reading.height);
+}
+
 bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_error *error)
+{
+    return sk_image_read_as(path, (sk_reading){.grey_suffices = grey_suffices}, image, error);
+}
+
+bool sk_image_read_as(const char *path, sk_reading reading, sk_image *image, sk_error *error)
 {
     size_t size = 0;
     g_autofree char *bytes = sk_file_read(path, MAX_FILE_BYTES, &size, error);
@@ -51,11 +68,11 @@ bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_err
     *image = (sk_image){0};
     if (!bytes)
         return false;
-    bool ok = g_str_has_prefix(bytes, "\x89PNG") ? sk_png_decode((uint8_t *)bytes, size, image, exif, error)
+    bool ok = g_str_has_prefix(bytes, "\x89PNG") ? sk_png_decode((uint8_t *)bytes, size, reading, image, exif, error)
               : g_str_has_prefix(bytes, "\xFF\xD8")
-                  ? sk_jpeg_decode((uint8_t *)bytes, size, grey_suffices, image, exif, error)
+                  ? sk_jpeg_decode((uint8_t *)bytes, size, reading, image, exif, error)
                   : sk_bad_input(error, "this is neither a PNG nor a JPEG. Convert or remove the file");
-    if (ok && turn_upright(image, exif_orientation(exif), error))
+    if (ok && orient(image, sk_exif_orientation(exif), reading, error))
         return true;
     sk_image_clear(image);
     return sk_fail_within(error, "%s", path);

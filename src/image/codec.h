@@ -8,6 +8,17 @@
    With `grey_suffices`, a colour JPEG gives its luma alone, which is quicker. */
 SK_MUST_USE bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_error *error);
 
+typedef struct {
+    bool grey_suffices;
+    bool as_labels; /* a PNG's palette indexes or small grey values, as they are stored */
+    /* The size that an annotation gives the image, or zeros. It decides whether an EXIF rotation applies, and an image
+       that has it neither way round is an error. */
+    int width, height;
+    sk_box wanted; /* if not empty, pixels outside it may be left undefined */
+} sk_reading;
+
+SK_MUST_USE bool sk_image_read_as(const char *path, sk_reading reading, sk_image *image, sk_error *error);
+
 /* The caller frees the result. */
 SK_MUST_USE GString *sk_png_encode(const sk_image *image, sk_error *error);
 

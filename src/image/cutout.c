@@ -1,41 +1,40 @@
 #include "image/cutout.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "image/cutout_kernels.h"
-
-sk_extent sk_picture_extent(const sk_image *picture)
-{
-    return SK_ISA_PICK(sk_cutting)->extent(picture);
-}
+#include "image/resize.h"
 
 /* The shorter side is made even, so that the object centres exactly on an even canvas. */
-static int scaled_side(int side, int longer, int size_px)
-{
-    int scaled = MAX((int)((int64_t)side * size_px / longer), 1);
-    return MIN(scaled + scaled % 2, size_px);
-}
-
-bool sk_cutout_make(const sk_image *picture, sk_box box, sk_cutout_form form, sk_cutout *cutout, sk_error *error)
+static int scaled_side(int side, sk_box box, sk_cutout_form form)
 {
     int longer = MAX(box.width, box.height);
-    bool near_enough =
-        form.size_tolerance_px && longer <= form.size_px && longer >= form.size_px - form.size_tolerance_px;
-    int width = near_enough ? box.width : scaled_side(box.width, longer, form.size_px);
-    int height = near_enough ? box.height : scaled_side(box.height, longer, form.size_px);
-    sk_filter filter = longer >= form.size_px ? SK_AREA : SK_TRIANGLE;
+    if (form.size_tolerance_px && longer <= form.size_px && longer >= form.size_px - form.size_tolerance_px)
+        return side;
+    int scaled = MAX((int)((int64_t)side * form.size_px / longer), 1);
+    return MIN(scaled + scaled % 2, form.size_px);
+}
+
+bool sk_cutout_make(const sk_image *picture, const sk_region *region, sk_cutout_form form, sk_cutout *cutout,
+                    sk_error *error)
+{
+    const sk_box box = region->box;
+    const int width = scaled_side(box.width, box, form), height = scaled_side(box.height, box, form);
+    sk_filter filter = MAX(box.width, box.height) >= form.size_px ? SK_AREA : SK_TRIANGLE;
     g_auto(sk_taps) across, down;
-    sk_taps_init(&across, box.width, width, filter);
-    sk_taps_init(&down, box.height, height, filter);
+    sk_taps_init(&across, sk_whole_axis(box.width, width), filter);
+    sk_taps_init(&down, sk_whole_axis(box.height, height), filter);
     *cutout = (sk_cutout){0};
-    g_autofree float *scratch = sk_alloc((size_t)(box.width + width) * 4, sizeof *scratch, error);
-    if (!scratch || !sk_image_alloc(&cutout->colour, width, height, picture->channels - 1, error) ||
-        !sk_image_alloc(&cutout->opacity, width, height, 1, error))
+    g_autofree float *scratch = sk_alloc((size_t)(box.width + (1 + down.length) * width), 4 * sizeof *scratch, error);
+    if (!scratch || !sk_image_alloc(&cutout->opacity, width, height, 1, error) ||
+        (picture && !sk_image_alloc(&cutout->colour, width, height, picture->channels < 3 ? 1 : 3, error)))
         return false;
-    if (!SK_ISA_PICK(sk_cutting)->scale(picture, box, &across, &down, form.hard_edges, cutout, scratch))
+    sk_scaling job = {picture, region, &across, &down, form.hard_edges ? 255 : 1, cutout, scratch};
+    if (!SK_ISA_PICK(sk_cutting)->scale(&job))
         return sk_bad_input(error, "nothing of the object is left at %d px%s", form.size_px,
                             form.hard_edges ? ", as hard edges keep only opaque pixels. Use edges: smooth" : "");
-    return sk_image_convert(&cutout->colour, form.channels, error);
+    return !picture || sk_image_convert(&cutout->colour, form.channels, error);
 }
 
 void sk_cutout_clear(sk_cutout *cutout)
@@ -50,9 +49,8 @@ sk_box sk_cutout_place(const sk_cutout *cutout, int canvas_px)
     return (sk_box){(canvas_px - width) / 2, (canvas_px - height) / 2, width, height};
 }
 
-void sk_cutout_draw(const sk_cutout *cutout, uint8_t background, const sk_image *canvas)
+void sk_cutout_draw(const sk_cutout *cutout, const sk_image *canvas)
 {
-    memset(canvas->pixels, background, sk_image_bytes(canvas));
     SK_ISA_PICK(sk_cutting)->blend(cutout, sk_cutout_place(cutout, canvas->width), canvas);
 }
 
@@ -60,6 +58,52 @@ void sk_cutout_draw_opacity(const sk_cutout *cutout, const sk_image *canvas)
 {
     sk_box box = sk_cutout_place(cutout, canvas->width);
     memset(canvas->pixels, 0, sk_image_bytes(canvas));
-    for (int y = 0; y < box.height; y++)
-        memcpy(sk_image_at(canvas, box.x, box.y + y), sk_image_at(&cutout->opacity, 0, y), (size_t)box.width);
+    sk_image_paste(&cutout->opacity, canvas, box.x, box.y);
+}
+
+/* How the photograph lies on the canvas along one axis. */
+typedef struct {
+    int canvas_first, source_first;
+    sk_axis axis; /* from the source pixels that are needed to the canvas pixels that they fill */
+} overlap;
+
+static overlap overlap_of(int start, int side, int photograph_px, int scaled, int canvas_px)
+{
+    const int object_first = (canvas_px - scaled) / 2;
+    const double step = (double)side / scaled, reach = fmax(step, 1);
+    int first = object_first - (int)fmin(object_first, floor(start / step));
+    int end = object_first + scaled +
+              (int)fmin(canvas_px - object_first - scaled, floor((photograph_px - start - side) / step));
+    double from = start + (first - object_first) * step, to = start + (end - object_first) * step;
+    int source_first = (int)fmax(floor(from - reach), 0), source_end = (int)fmin(ceil(to + reach), photograph_px);
+    return (overlap){first, source_first, {source_end - source_first, end - first, from - source_first, step}};
+}
+
+static sk_box find_overlaps(const sk_region *region, sk_cutout_form form, int canvas_px, overlap *across, overlap *down)
+{
+    const sk_box box = region->box;
+    *across = overlap_of(box.x, box.width, region->width, scaled_side(box.width, box, form), canvas_px);
+    *down = overlap_of(box.y, box.height, region->height, scaled_side(box.height, box, form), canvas_px);
+    return (sk_box){across->source_first, down->source_first, across->axis.inputs, down->axis.inputs};
+}
+
+sk_box sk_surroundings_box(const sk_region *region, sk_cutout_form form, int canvas_px)
+{
+    overlap across, down;
+    return find_overlaps(region, form, canvas_px, &across, &down);
+}
+
+bool sk_surroundings_draw(const sk_image *picture, const sk_region *region, sk_cutout_form form, const sk_image *canvas,
+                          sk_error *error)
+{
+    overlap across, down;
+    sk_box box = find_overlaps(region, form, canvas->width, &across, &down);
+    g_auto(sk_image) part = {0}, scaled = {0};
+    g_autoptr(sk_resizer) resizer = sk_resizer_new_for_axes(across.axis, down.axis, canvas->channels, error);
+    if (!resizer || !sk_image_crop(picture, box, &part, error) || !sk_image_convert(&part, canvas->channels, error) ||
+        !sk_image_alloc(&scaled, across.axis.outputs, down.axis.outputs, canvas->channels, error))
+        return false;
+    sk_resizer_run(resizer, part.pixels, scaled.pixels);
+    sk_image_paste(&scaled, canvas, across.canvas_first, down.canvas_first);
+    return true;
 }

@@ -1,8 +1,8 @@
-/* An object cut out of a picture, at the size that it has on the canvas. */
+/* An object cut out of a photograph, at the size that it has on the canvas. */
 #ifndef SK_IMAGE_CUTOUT_H
 #define SK_IMAGE_CUTOUT_H
 
-#include "image/image.h"
+#include "image/region.h"
 
 typedef struct {
     sk_image colour; /* grey or RGB, not multiplied by the opacity */
@@ -16,24 +16,23 @@ typedef struct {
     bool hard_edges; /* keep only the pixels that are still fully opaque */
 } sk_cutout_form;
 
-typedef struct {
-    sk_box box;    /* of all pixels that are not fully transparent */
-    uint64_t area; /* pixels that are at least half opaque */
-} sk_extent;
-
-/* `picture` has alpha, here and below. */
-sk_extent sk_picture_extent(const sk_image *picture);
-
-/* Scales the part inside `box`: by area when shrinking, bilinearly when enlarging. */
-SK_MUST_USE bool sk_cutout_make(const sk_image *picture, sk_box box, sk_cutout_form form, sk_cutout *cutout,
-                                sk_error *error);
+/* Scales by area when shrinking, bilinearly when enlarging. If `picture` is NULL, only the opacity is made. */
+SK_MUST_USE bool sk_cutout_make(const sk_image *picture, const sk_region *region, sk_cutout_form form,
+                                sk_cutout *cutout, sk_error *error);
 void sk_cutout_clear(sk_cutout *cutout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_cutout, sk_cutout_clear)
 
 /* Where it lies when centred on a square canvas. */
 sk_box sk_cutout_place(const sk_cutout *cutout, int canvas_px);
-/* Each fills a whole canvas. */
-void sk_cutout_draw(const sk_cutout *cutout, uint8_t background, const sk_image *canvas);
+/* Draws it over what the canvas holds. */
+void sk_cutout_draw(const sk_cutout *cutout, const sk_image *canvas);
+/* Fills a whole canvas of one channel. */
 void sk_cutout_draw_opacity(const sk_cutout *cutout, const sk_image *canvas);
+
+/* The part of the photograph that falls on the canvas when the region is scaled and centred there. */
+sk_box sk_surroundings_box(const sk_region *region, sk_cutout_form form, int canvas_px);
+/* Draws that part, and leaves alone whatever of the canvas the photograph does not reach. */
+SK_MUST_USE bool sk_surroundings_draw(const sk_image *picture, const sk_region *region, sk_cutout_form form,
+                                      const sk_image *canvas, sk_error *error);
 
 #endif

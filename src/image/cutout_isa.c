@@ -1,59 +1,69 @@
-/* `colours` is a constant wherever these functions are inlined, which lets their loops vectorise. */
+/* `step` and `colours` are constants wherever these functions are inlined, which lets their loops vectorise. */
 #include "image/cutout_kernels.h"
 
 #include "base/simd.h"
 
-SK_INLINE sk_extent extent_of(const sk_image *picture, const int colours)
+SK_INLINE void find_extent_by(const sk_image *image, sk_region *region, const int step)
 {
-    const int width = picture->width;
-    int left = width, right = -1, top = picture->height, bottom = -1;
-    uint64_t area = 0;
-    for (int y = 0; y < picture->height; y++) {
-        const uint8_t *row = sk_image_at(picture, 0, y);
+    const int width = image->width;
+    int left = width, right = -1, top = image->height, bottom = -1;
+    for (int y = 0; y < image->height; y++) {
+        const uint8_t *row = sk_image_at(image, 0, y) + step - 1;
         int solid = 0, any = 0;
         for (int x = 0; x < width; x++) {
-            solid += row[x * (colours + 1) + colours] >> 7;
-            any |= row[x * (colours + 1) + colours];
+            solid += row[x * step] >> 7;
+            any |= row[x * step];
         }
         if (!any)
             continue;
-        area += (uint64_t)solid;
+        region->area += (uint64_t)solid;
         top = MIN(top, y);
         bottom = y;
         for (int x = 0; x < left; x++)
-            if (row[x * (colours + 1) + colours])
+            if (row[x * step])
                 left = x;
         for (int x = width - 1; x > right; x--)
-            if (row[x * (colours + 1) + colours])
+            if (row[x * step])
                 right = x;
     }
-    return (sk_extent){{left, top, right - left + 1, bottom - top + 1}, area};
+    region->box = (sk_box){left, top, right - left + 1, bottom - top + 1};
 }
 
-static sk_extent extent(const sk_image *picture)
+static void find_extent(const sk_image *image, sk_region *region)
 {
-    return picture->channels == 2 ? extent_of(picture, 1) : extent_of(picture, 3);
+    if (image->channels == 1)
+        find_extent_by(image, region, 1);
+    else if (image->channels == 2)
+        find_extent_by(image, region, 2);
+    else
+        find_extent_by(image, region, 4);
 }
 
-/* Colours are weighted by opacity, so that what lies under transparent pixels does not bleed into the edge. */
-SK_INLINE void add_row(const uint8_t *restrict row, int width, float weight, float *restrict sums, const int colours)
+/* Colours are weighted by opacity, so that what lies under transparent pixels does not bleed into the edge. A row of
+   floats has each pixel's weighted colours, then its opacity. */
+SK_INLINE void weigh_row(const uint8_t *restrict colour, const uint8_t *restrict opacity, int width,
+                         float *restrict weighted, const int step, const int colours)
 {
     for (int x = 0; x < width; x++) {
-        float opacity = weight * (float)row[x * (colours + 1) + colours];
         for (int c = 0; c < colours; c++)
-            sums[x * (colours + 1) + c] += opacity * (float)row[x * (colours + 1) + c];
-        sums[x * (colours + 1) + colours] += opacity;
+            weighted[x * (colours + 1) + c] = (float)(opacity[x] * colour[x * step + c]);
+        weighted[x * (colours + 1) + colours] = opacity[x];
     }
 }
 
-SK_INLINE void scale_row(const float *restrict sums, const sk_taps *taps, float *restrict scaled, const int colours)
+SK_INLINE void scale_across(const float *restrict row, const sk_taps *taps, const int length, float *restrict scaled,
+                            const int colours)
 {
+    typedef float pixel __attribute__((vector_size(16)));
+    const size_t bytes = (size_t)(colours + 1) * sizeof(float);
     for (int x = 0; x < taps->outputs; x++) {
-        float pixel[4] = {0};
-        for (int t = 0; t < taps->length; t++)
-            for (int c = 0; c <= colours; c++)
-                pixel[c] += taps->weights[x * taps->length + t] * sums[(taps->first[x] + t) * (colours + 1) + c];
-        memcpy(scaled + x * (colours + 1), pixel, (size_t)(colours + 1) * sizeof *pixel);
+        pixel sum = {0};
+        for (int t = 0; t < length; t++) {
+            pixel value; /* lanes past this pixel's own are read, and dropped */
+            memcpy(&value, row + (taps->first[x] + t) * (colours + 1), sizeof value);
+            sum += value * taps->weights[x * length + t];
+        }
+        memcpy(scaled + x * (colours + 1), &sum, bytes);
     }
 }
 
@@ -62,59 +72,112 @@ SK_INLINE bool round_row(const float *restrict scaled, int width, int least_opac
 {
     int any = 0;
     for (int x = 0; x < width; x++) {
-        float weight = scaled[x * (colours + 1) + colours];
+        float weight = scaled[x * (colours + 1) + colours], share = 1 / (weight + 1e-20F);
         int rounded = (int)(weight + 0.5F);
         rounded = rounded < least_opacity ? 0 : rounded;
         any |= rounded;
         opacity[x] = (uint8_t)rounded;
         for (int c = 0; c < colours; c++)
-            colour[x * colours + c] = (uint8_t)(int)(scaled[x * (colours + 1) + c] / (weight + 1e-20F) + 0.5F);
+            colour[x * colours + c] = (uint8_t)(int)(scaled[x * (colours + 1) + c] * share + 0.5F);
     }
     return any;
 }
 
-SK_INLINE bool scale_with(const sk_image *picture, sk_box box, const sk_taps *across, const sk_taps *down,
-                          bool hard_edges, const sk_cutout *cutout, float *scratch, const int colours)
+/* Each source row is scaled across once, into a ring that holds as many rows as an output row is made of. */
+SK_INLINE bool scale_by(const sk_scaling *job, const int step, const int colours)
 {
-    float *sums = scratch, *scaled = scratch + 4 * box.width;
+    const sk_box box = job->region->box;
+    const sk_taps *across = job->across, *down = job->down;
+    const int floats = across->outputs * (colours + 1);
+    float *weighted = job->scratch, *restrict sums = weighted + 4 * box.width, *ring = sums + floats;
+    memset(weighted, 0, 4 * (size_t)box.width * sizeof *weighted);
     bool any = false;
-    for (int y = 0; y < down->outputs; y++) {
-        memset(sums, 0, (size_t)(box.width * (colours + 1)) * sizeof *sums);
-        for (int t = 0; t < down->length; t++)
-            add_row(sk_image_at(picture, box.x, box.y + down->first[y] + t), box.width,
-                    down->weights[y * down->length + t], sums, colours);
-        scale_row(sums, across, scaled, colours);
-        any |= round_row(scaled, across->outputs, hard_edges ? 255 : 1, sk_image_at(&cutout->colour, 0, y),
-                         sk_image_at(&cutout->opacity, 0, y), colours);
+    for (int y = 0, next = 0; y < down->outputs; y++) {
+        for (; next < down->first[y] + down->length; next++) {
+            weigh_row(colours ? sk_image_at(job->picture, box.x, box.y + next) : NULL,
+                      sk_image_at(&job->region->opacity, 0, next), box.width, weighted, step, colours);
+            if (across->length == 2) /* as in every enlargement */
+                scale_across(weighted, across, 2, ring + next % down->length * floats, colours);
+            else
+                scale_across(weighted, across, across->length, ring + next % down->length * floats, colours);
+        }
+        memset(sums, 0, (size_t)floats * sizeof *sums);
+        for (int t = 0; t < down->length; t++) {
+            const float *row = ring + (down->first[y] + t) % down->length * floats;
+            const float weight = down->weights[y * down->length + t];
+            for (int i = 0; i < floats; i++)
+                sums[i] += weight * row[i];
+        }
+        any |= round_row(sums, across->outputs, job->least_opacity,
+                         colours ? sk_image_at(&job->cutout->colour, 0, y) : NULL,
+                         sk_image_at(&job->cutout->opacity, 0, y), colours);
     }
     return any;
 }
 
-static bool scale(const sk_image *picture, sk_box box, const sk_taps *across, const sk_taps *down, bool hard_edges,
-                  const sk_cutout *cutout, float *scratch)
+static bool scale(const sk_scaling *job)
 {
-    return picture->channels == 2 ? scale_with(picture, box, across, down, hard_edges, cutout, scratch, 1)
-                                  : scale_with(picture, box, across, down, hard_edges, cutout, scratch, 3);
+    switch (job->picture ? job->picture->channels : 0) {
+    case 0:
+        return scale_by(job, 0, 0);
+    case 1:
+        return scale_by(job, 1, 1);
+    case 2:
+        return scale_by(job, 2, 1);
+    case 3:
+        return scale_by(job, 3, 3);
+    default:
+        return scale_by(job, 4, 3);
+    }
 }
 
-SK_INLINE void blend_with(const sk_cutout *cutout, sk_box place, const sk_image *canvas, const int colours)
+SK_INLINE void blend_by(const sk_cutout *cutout, sk_box place, const sk_image *canvas, const int colours)
 {
     for (int y = 0; y < place.height; y++) {
         const uint8_t *restrict colour = sk_image_at(&cutout->colour, 0, y);
         const uint8_t *restrict opacity = sk_image_at(&cutout->opacity, 0, y);
         uint8_t *restrict row = sk_image_at(canvas, place.x, place.y + y);
         for (int x = 0; x < place.width; x++)
-            for (int c = x * colours; c < (x + 1) * colours; c++)
-                row[c] = (uint8_t)((uint16_t)(colour[c] * opacity[x] + row[c] * (255 - opacity[x]) + 127) / 255);
+            for (int c = 0; c < colours; c++) {
+                uint16_t sum =
+                    (uint16_t)(colour[x * colours + c] * opacity[x] + row[x * colours + c] * (255 - opacity[x]) + 127);
+                row[x * colours + c] = (uint8_t)(sum / 255);
+            }
     }
 }
 
 static void blend(const sk_cutout *cutout, sk_box place, const sk_image *canvas)
 {
     if (canvas->channels == 1)
-        blend_with(cutout, place, canvas, 1);
+        blend_by(cutout, place, canvas, 1);
     else
-        blend_with(cutout, place, canvas, 3);
+        blend_by(cutout, place, canvas, 3);
 }
 
-const sk_cutout_kernels SK_ISA_NAME(sk_cutting) = {extent, scale, blend};
+static void lumas(const uint8_t *restrict rgb, size_t count, uint8_t *restrict values)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = sk_luma(rgb + 3 * i);
+}
+
+static void shift_lumas(uint8_t *restrict rgb, size_t count, const uint8_t *restrict from, const uint8_t *restrict to)
+{
+    for (size_t i = 0; i < count; i++) {
+        int red = rgb[3 * i] - from[i], green = rgb[3 * i + 1] - from[i], blue = rgb[3 * i + 2] - from[i];
+        int rise = MAX(red, green), fall = MIN(red, green), room = 255 - to[i];
+        rise = MAX(rise, blue);
+        fall = -MIN(fall, blue);
+        /* The share of the chroma that fits, as a fraction: whole numbers keep the choice free of branches. */
+        int fits = 1, of = 1;
+        fits = rise > room ? room : fits;
+        of = rise > room ? rise : of;
+        fits = fall > to[i] ? to[i] : fits;
+        of = fall > to[i] ? fall : of;
+        float kept = (float)fits / (float)of, luma = (float)to[i] + 0.5F;
+        rgb[3 * i] = (uint8_t)(int)(luma + kept * (float)red);
+        rgb[3 * i + 1] = (uint8_t)(int)(luma + kept * (float)green);
+        rgb[3 * i + 2] = (uint8_t)(int)(luma + kept * (float)blue);
+    }
+}
+
+const sk_cutout_kernels SK_ISA_NAME(sk_cutting) = {find_extent, scale, blend, lumas, shift_lumas};

@@ -6,11 +6,23 @@
 #include "image/taps.h"
 
 typedef struct {
-    sk_extent (*extent)(const sk_image *picture);
-    /* `scratch` holds 4 floats for each column of the box and of the cutout. False if no pixel is left. */
-    bool (*scale)(const sk_image *picture, sk_box box, const sk_taps *across, const sk_taps *down, bool hard_edges,
-                  const sk_cutout *cutout, float *scratch);
+    const sk_image *picture; /* may be NULL */
+    const sk_region *region;
+    const sk_taps *across, *down;
+    int least_opacity; /* less becomes 0 */
+    const sk_cutout *cutout;
+    float *scratch; /* 4 floats for each column of the region, and of 1 + down->length rows of the cutout */
+} sk_scaling;
+
+typedef struct {
+    /* Sets the box and the area from the image's last channel. */
+    void (*find_extent)(const sk_image *image, sk_region *region);
+    /* False if no pixel is left. */
+    bool (*scale)(const sk_scaling *job);
     void (*blend)(const sk_cutout *cutout, sk_box place, const sk_image *canvas);
+    void (*lumas)(const uint8_t *rgb, size_t count, uint8_t *lumas);
+    /* Moves each pixel from one luma to another, shrinking its chroma only if it would leave the gamut. */
+    void (*shift_lumas)(uint8_t *rgb, size_t count, const uint8_t *from, const uint8_t *to);
 } sk_cutout_kernels;
 
 SK_ISA_DECLARE(sk_cutout_kernels, sk_cutting);

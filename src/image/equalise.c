@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-enum { LEVELS = 256 };
+#include "image/cutout_kernels.h"
+
+enum { LEVELS = 256, BLOCK = 4096 };
 
 static double total_of(const uint64_t histogram[LEVELS])
 {
@@ -29,18 +31,29 @@ static sk_moments moments_after(const uint64_t histogram[LEVELS], double gain, d
     return (sk_moments){mean, sqrt(variance)};
 }
 
-static uint8_t luma_at(const sk_image *image, size_t pixel)
+/* The lumas of `count` pixels, which are put in `room` unless the image is grey. */
+static const uint8_t *lumas_of(const sk_image *image, size_t first, size_t count, uint8_t room[BLOCK])
 {
-    return image->channels == 1 ? image->pixels[pixel] : sk_luma(image->pixels + 3 * pixel);
+    if (image->channels == 1)
+        return image->pixels + first;
+    SK_ISA_PICK(sk_cutting)->lumas(image->pixels + 3 * first, count, room);
+    return room;
 }
 
 sk_luma_pool sk_cutout_lumas(const sk_cutout *cutout)
 {
     sk_luma_pool pool = {.objects = 1};
-    const uint8_t *opacity = cutout->opacity.pixels;
-    for (size_t i = 0, count = sk_image_bytes(&cutout->opacity); i < count; i++)
-        if (opacity[i])
-            pool.histogram[luma_at(&cutout->colour, i)] += opacity[i];
+    uint64_t tallies[4][LEVELS] = {{0}}; /* neighbours are alike, and would wait on each other's sums */
+    uint8_t room[BLOCK];
+    for (size_t first = 0, total = sk_image_bytes(&cutout->opacity); first < total; first += BLOCK) {
+        const size_t count = MIN(BLOCK, total - first);
+        const uint8_t *lumas = lumas_of(&cutout->colour, first, count, room), *opacity = cutout->opacity.pixels + first;
+        for (size_t i = 0; i < count; i++)
+            if (opacity[i])
+                tallies[i % 4][lumas[i]] += opacity[i];
+    }
+    for (int level = 0; level < LEVELS; level++)
+        pool.histogram[level] = tallies[0][level] + tallies[1][level] + tallies[2][level] + tallies[3][level];
     sk_moments moments = moments_after(pool.histogram, 1, 0);
     pool.sum_of_means = (uint64_t)llround(1e6 * moments.mean);
     pool.sum_of_sds = (uint64_t)llround(1e6 * moments.sd);
@@ -86,12 +99,18 @@ static void match_moments(const uint64_t own[LEVELS], sk_moments target, uint8_t
         table[level] = (uint8_t)lround(rescaled(level, gain, offset));
 }
 
-static void shift_luma(uint8_t rgb[3], int from, int to)
+static void apply_table(const sk_image *image, const uint8_t table[LEVELS])
 {
-    int rise = MAX(MAX(rgb[0], rgb[1]), rgb[2]) - from, fall = from - MIN(MIN(rgb[0], rgb[1]), rgb[2]);
-    float kept = to + rise > 255 ? (float)(255 - to) / (float)rise : to < fall ? (float)to / (float)fall : 1;
-    for (int channel = 0; channel < 3; channel++)
-        rgb[channel] = (uint8_t)(int)((float)to + kept * (float)(rgb[channel] - from) + 0.5F);
+    uint8_t room[BLOCK], mapped[BLOCK];
+    for (size_t first = 0, total = (size_t)image->width * (size_t)image->height; first < total; first += BLOCK) {
+        const size_t count = MIN(BLOCK, total - first);
+        const uint8_t *lumas = lumas_of(image, first, count, room);
+        uint8_t *to = image->channels == 1 ? image->pixels + first : mapped;
+        for (size_t i = 0; i < count; i++)
+            to[i] = table[lumas[i]];
+        if (image->channels == 3)
+            SK_ISA_PICK(sk_cutting)->shift_lumas(image->pixels + 3 * first, count, lumas, mapped);
+    }
 }
 
 static sk_moments average_object(const sk_luma_pool *pool)
@@ -104,7 +123,7 @@ void sk_equalise(const sk_cutout *cutout, sk_equalisation method, double toleran
 {
     if (method == SK_EQUALISE_NONE)
         return;
-    uint8_t table[LEVELS], *pixels = cutout->colour.pixels;
+    uint8_t table[LEVELS];
     sk_luma_pool own = sk_cutout_lumas(cutout);
     sk_moments has = average_object(&own), wants = average_object(target);
     if (fabs(has.mean - wants.mean) < tolerance && fabs(has.sd - wants.sd) < tolerance)
@@ -113,12 +132,5 @@ void sk_equalise(const sk_cutout *cutout, sk_equalisation method, double toleran
         match_histogram(own.histogram, target->histogram, table);
     else
         match_moments(own.histogram, wants, table);
-    size_t count = sk_image_bytes(&cutout->opacity);
-    if (cutout->colour.channels == 1) {
-        for (size_t i = 0; i < count; i++)
-            pixels[i] = table[pixels[i]];
-        return;
-    }
-    for (uint8_t *rgb = pixels; rgb < pixels + 3 * count; rgb += 3)
-        shift_luma(rgb, sk_luma(rgb), table[sk_luma(rgb)]);
+    apply_table(&cutout->colour, table);
 }

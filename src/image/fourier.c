@@ -159,11 +159,6 @@ static int halves_turned(sk_band band, int fx, int fy)
     return low == (band.keep == SK_KEEP_LOW) ? 0 : 2;
 }
 
-bool sk_band_scrambles(sk_band band, int size)
-{
-    return halves_turned(band, 1, 0) || halves_turned(band, size / 2, size / 2);
-}
-
 static void draw_angles(const sk_fourier *self, sk_band band, int fx, sk_random *random)
 {
     const int size = self->size;

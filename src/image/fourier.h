@@ -41,7 +41,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_fourier, sk_fourier_free)
 double sk_phase_scramble(sk_fourier *fourier, const uint8_t *from, sk_band band, sk_levels levels, sk_random random,
                          uint8_t *to);
 
-/* Whether the band leaves any phase of an image of this size to be scrambled. */
-bool sk_band_scrambles(sk_band band, int size);
-
 #endif

@@ -15,16 +15,45 @@ bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_err
 
 bool sk_image_copy(const sk_image *from, sk_image *to, sk_error *error)
 {
-    if (!sk_image_alloc(to, from->width, from->height, from->channels, error))
+    return sk_image_crop(from, (sk_box){0, 0, from->width, from->height}, to, error);
+}
+
+bool sk_image_crop(const sk_image *from, sk_box box, sk_image *to, sk_error *error)
+{
+    if (!sk_image_alloc(to, box.width, box.height, from->channels, error))
         return false;
-    memcpy(to->pixels, from->pixels, sk_image_bytes(from));
+    for (int y = 0; y < box.height; y++)
+        memcpy(sk_image_at(to, 0, y), sk_image_at(from, box.x, box.y + y), (size_t)(box.width * from->channels));
     return true;
+}
+
+void sk_image_paste(const sk_image *from, const sk_image *to, int x, int y)
+{
+    for (int row = 0; row < from->height; row++)
+        memcpy(sk_image_at(to, x, y + row), sk_image_at(from, 0, row), (size_t)(from->width * from->channels));
 }
 
 void sk_image_clear(sk_image *image)
 {
     g_free(image->pixels);
     *image = (sk_image){0};
+}
+
+void sk_image_convert_into(const sk_image *image, int channels, uint8_t *pixels)
+{
+    const size_t count = (size_t)image->width * (size_t)image->height, step = (size_t)image->channels;
+    const uint8_t *from = image->pixels;
+    const size_t next = step >= 3; /* from one colour of a pixel to another */
+    if (channels == 1)
+        for (size_t i = 0; i < count; i++, from += step)
+            pixels[i] = next ? sk_luma(from) : *from;
+    else
+        for (size_t i = 0; i < count; i++, from += step, pixels += 3) {
+            const uint8_t red = from[0], green = from[next], blue = from[2 * next];
+            pixels[0] = red;
+            pixels[1] = green;
+            pixels[2] = blue;
+        }
 }
 
 bool sk_image_convert(sk_image *image, int channels, sk_error *error)
@@ -34,11 +63,7 @@ bool sk_image_convert(sk_image *image, int channels, sk_error *error)
         return true;
     if (!sk_image_alloc(&converted, image->width, image->height, channels, error))
         return false;
-    const uint8_t *from = image->pixels;
-    bool coloured = image->channels >= 3;
-    for (uint8_t *to = converted.pixels, *end = to + sk_image_bytes(&converted); to < end; from += image->channels)
-        for (int channel = 0; channel < channels; channel++)
-            *to++ = !coloured ? *from : channels == 1 ? sk_luma(from) : from[channel];
+    sk_image_convert_into(image, channels, converted.pixels);
     sk_image_clear(image);
     *image = converted;
     return true;

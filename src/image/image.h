@@ -21,6 +21,9 @@ typedef struct {
 /* The pixels start undefined. */
 SK_MUST_USE bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error);
 SK_MUST_USE bool sk_image_copy(const sk_image *from, sk_image *to, sk_error *error);
+SK_MUST_USE bool sk_image_crop(const sk_image *from, sk_box box, sk_image *to, sk_error *error);
+/* Copies all of `from` into `to`, with its corner at (x, y). */
+void sk_image_paste(const sk_image *from, const sk_image *to, int x, int y);
 void sk_image_clear(sk_image *image);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_image, sk_image_clear)
 
@@ -47,5 +50,8 @@ static inline uint8_t sk_luma(const uint8_t *rgb)
 
 /* Makes the image grey (1) or RGB (3), dropping any alpha. */
 SK_MUST_USE bool sk_image_convert(sk_image *image, int channels, sk_error *error);
+
+/* The same, into other memory. */
+void sk_image_convert_into(const sk_image *image, int channels, uint8_t *pixels);
 
 #endif

@@ -53,7 +53,33 @@ static void inks_to_rgb(sk_image *image)
     image->channels = 3;
 }
 
-static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, bool grey_suffices, sk_image *image,
+static void read_rows(struct jpeg_decompress_struct *jpeg, const sk_image *image, int left, int end)
+{
+    while ((int)jpeg->output_scanline < end)
+        jpeg_read_scanlines(jpeg, (JSAMPROW[]){sk_image_at(image, left, (int)jpeg->output_scanline)}, 1);
+}
+
+static void skip_rows(struct jpeg_decompress_struct *jpeg, int end)
+{
+    if (end > (int)jpeg->output_scanline)
+        jpeg_skip_scanlines(jpeg, (JDIMENSION)end - jpeg->output_scanline);
+}
+
+/* The margin gives the box's chroma its true neighbours. The last row is read too, since damage anywhere in the data
+   often shows only at its end. */
+static void read_box(struct jpeg_decompress_struct *jpeg, const sk_image *image, sk_box box)
+{
+    const int margin = 8, band = 32; /* skips end on whole bands, the largest unit that a JPEG is coded in */
+    JDIMENSION left = (JDIMENSION)MAX(box.x - margin, 0);
+    JDIMENSION width = (JDIMENSION)MIN(box.x + box.width + margin, image->width) - left;
+    jpeg_crop_scanline(jpeg, &left, &width);
+    skip_rows(jpeg, MAX(box.y - margin, 0) / band * band);
+    read_rows(jpeg, image, (int)left, MIN((box.y + box.height + band - 1) / band * band, image->height));
+    skip_rows(jpeg, (image->height - 1) / band * band);
+    read_rows(jpeg, image, (int)left, image->height);
+}
+
+static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image,
                         GString *exif)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
@@ -64,7 +90,9 @@ static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, bool g
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xFFFF);
     jpeg_read_header(jpeg, TRUE);
     copy_exif(jpeg, exif);
-    if (grey_suffices && jpeg->jpeg_color_space == JCS_YCbCr)
+    if (reading.as_labels)
+        return sk_bad_input(self->error, "a JPEG does not keep labels exactly. Use the PNG that it was made from");
+    if (reading.grey_suffices && jpeg->jpeg_color_space == JCS_YCbCr)
         jpeg->out_color_space = JCS_GRAYSCALE;
     jpeg_calc_output_dimensions(jpeg);
     if (jpeg->out_color_space == JCS_UNKNOWN)
@@ -72,22 +100,25 @@ static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, bool g
     if (!sk_image_alloc(image, (int)jpeg->output_width, (int)jpeg->output_height, jpeg->output_components, self->error))
         return false;
     jpeg_start_decompress(jpeg);
-    while (jpeg->output_scanline < jpeg->output_height)
-        jpeg_read_scanlines(jpeg, (JSAMPROW[]){sk_image_at(image, 0, (int)jpeg->output_scanline)}, 1);
+    if (reading.wanted.width > 0 && image->width == reading.width && image->height == reading.height &&
+        jpeg->out_color_space != JCS_CMYK && !jpeg_has_multiple_scans(jpeg) && sk_exif_orientation(exif) == 1)
+        read_box(jpeg, image, reading.wanted);
+    else
+        read_rows(jpeg, image, 0, image->height);
     jpeg_finish_decompress(jpeg);
     if (jpeg->out_color_space == JCS_CMYK)
         inks_to_rgb(image);
     return true;
 }
 
-bool sk_jpeg_decode(const uint8_t *bytes, size_t size, bool grey_suffices, sk_image *image, GString *exif,
+bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image, GString *exif,
                     sk_error *error)
 {
     decoder self = {.error = error};
     self.jpeg.err = jpeg_std_error(&self.handlers);
     self.handlers.error_exit = on_error;
     self.handlers.emit_message = on_message;
-    bool ok = read_pixels(&self, bytes, size, grey_suffices, image, exif);
+    bool ok = read_pixels(&self, bytes, size, reading, image, exif);
     jpeg_destroy_decompress(&self.jpeg);
     return ok;
 }

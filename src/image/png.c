@@ -28,13 +28,19 @@ static void take_bytes(png_structp png, uint8_t *to, size_t count)
     source->next += count;
 }
 
-static bool read_pixels(png_structp png, png_infop info, sk_image *image, GString *exif, sk_error *error)
+static bool read_pixels(png_structp png, png_infop info, bool as_labels, sk_image *image, GString *exif,
+                        sk_error *error)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk's CRC already covers the data */
     png_read_info(png, info);
-    png_set_expand(png);
+    if (as_labels && png_get_bit_depth(png, info) == 16)
+        return sk_bad_input(error, "labels are read from 8-bit or palette images, and this has 16 bits. Convert it");
+    if (as_labels)
+        png_set_packing(png);
+    else
+        png_set_expand(png);
     png_set_strip_16(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -52,13 +58,14 @@ static bool read_pixels(png_structp png, png_infop info, sk_image *image, GStrin
     return true;
 }
 
-bool sk_png_decode(const uint8_t *bytes, size_t size, sk_image *image, GString *exif, sk_error *error)
+bool sk_png_decode(const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image, GString *exif,
+                   sk_error *error)
 {
     byte_source source = {bytes, bytes + size};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &source, take_bytes);
-    bool ok = info ? read_pixels(png, info, image, exif, error) : sk_fail(error, "out of memory");
+    bool ok = info ? read_pixels(png, info, reading.as_labels, image, exif, error) : sk_fail(error, "out of memory");
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }

@@ -13,15 +13,26 @@ struct sk_resizer {
 
 sk_resizer *sk_resizer_new(int from_width, int from_height, int to_width, int to_height, int channels, sk_error *error)
 {
+    return sk_resizer_new_for_axes(sk_whole_axis(from_width, to_width), sk_whole_axis(from_height, to_height), channels,
+                                   error);
+}
+
+sk_resizer *sk_resizer_new_for_axes(sk_axis across, sk_axis down, int channels, sk_error *error)
+{
     g_autoptr(sk_resizer) resizer = g_new0(sk_resizer, 1);
-    resizer->from = (sk_image){from_width, from_height, channels, NULL};
-    resizer->to = (sk_image){to_width, to_height, channels, NULL};
-    sk_taps_init(&resizer->across, from_width, to_width, SK_TRIANGLE);
-    sk_taps_init(&resizer->down, from_height, to_height, SK_TRIANGLE);
-    resizer->scratch = sk_alloc((size_t)(from_width + to_width) * (size_t)channels, 64, error);
-    if (!resizer->scratch || !sk_image_alloc(&resizer->between, to_width, from_height, channels, error))
+    resizer->from = (sk_image){across.inputs, down.inputs, channels, NULL};
+    resizer->to = (sk_image){across.outputs, down.outputs, channels, NULL};
+    sk_taps_init(&resizer->across, across, SK_TRIANGLE);
+    sk_taps_init(&resizer->down, down, SK_TRIANGLE);
+    resizer->scratch = sk_alloc((size_t)(across.inputs + across.outputs) * (size_t)channels, 64, error);
+    if (!resizer->scratch || !sk_image_alloc(&resizer->between, across.outputs, down.inputs, channels, error))
         return NULL;
     return g_steal_pointer(&resizer);
+}
+
+static bool changes_nothing(const sk_taps *taps, int inputs)
+{
+    return taps->length == 1 && taps->outputs == inputs;
 }
 
 void sk_resizer_run(sk_resizer *resizer, const uint8_t *from, uint8_t *to)
@@ -29,11 +40,11 @@ void sk_resizer_run(sk_resizer *resizer, const uint8_t *from, uint8_t *to)
     sk_image source = resizer->from, target = resizer->to;
     source.pixels = (uint8_t *)from;
     target.pixels = to;
-    if (source.width != target.width) {
+    if (!changes_nothing(&resizer->across, source.width)) {
         SK_ISA_PICK(sk_resizing)->across(&resizer->across, &source, &resizer->between, resizer->scratch);
         source = resizer->between;
     }
-    if (source.height != target.height)
+    if (!changes_nothing(&resizer->down, source.height))
         SK_ISA_PICK(sk_resizing)->down(&resizer->down, &source, &target, resizer->scratch);
     else
         memcpy(to, source.pixels, sk_image_bytes(&target));

@@ -10,4 +10,5 @@ const sk_op sk_op_apertures = {"apertures",
                                sk_occlusion_params,
                                sizeof(sk_cover_goal),
                                .keeps_plain_background = true,
+                               .check = sk_occlusion_check,
                                .apply = apply};

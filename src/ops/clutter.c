@@ -39,7 +39,7 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error)
     const clutter *self = settings;
     sk_random random = sk_random_child(frame->object_random, "scene");
     sk_levels levels = {self->range, frame->canvas.background, self->sd};
-    if (!frame->scenes.draw(frame->scenes.scenes, self->level, random, frame->spare.pixels, &frame->scene, error) ||
+    if (!frame->scenes.draw(frame->scenes.scenes, self->level, random, &frame->spare, &frame->scene, error) ||
         !sk_frame_scramble(frame, frame->spare.pixels, (sk_band){0}, levels, error))
         return false;
     put_behind(frame->spare.pixels, frame);

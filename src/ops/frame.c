@@ -29,23 +29,34 @@ void sk_frame_free(sk_frame *frame)
     g_free(frame);
 }
 
-void sk_frame_take_object(sk_frame *frame, const sk_cutout *object, sk_random random)
+void sk_frame_wipe(sk_frame *frame)
+{
+    memset(frame->plain.pixels, frame->canvas.background, sk_image_bytes(&frame->plain));
+}
+
+void sk_frame_take_object(sk_frame *frame, const sk_cutout *object)
 {
     frame->object = object;
-    frame->object_random = random;
-    sk_cutout_draw(object, (uint8_t)frame->canvas.background, &frame->plain);
+    sk_cutout_draw(object, &frame->plain);
     sk_cover_take_object(frame->cover, object, frame->canvas.size_px);
 }
 
-bool sk_frame_render(sk_frame *frame, const sk_condition *condition, uint8_t *pixels, sk_error *error)
+bool sk_needs_plain_background(const sk_condition *condition)
 {
+    for (size_t i = 0; i < condition->step_count; i++)
+        if (condition->steps[i].op->needs_plain_background)
+            return true;
+    return false;
+}
+
+bool sk_frame_render(sk_frame *frame, const sk_condition *condition, sk_random random, uint8_t *pixels, sk_error *error)
+{
+    frame->object_random = random;
     frame->image.pixels = memcpy(pixels, frame->plain.pixels, sk_image_bytes(&frame->plain));
     frame->hidden = frame->clipped = 0;
     frame->scene = NULL;
     sk_cover_reveal(frame->cover);
-    frame->tracks_foreground = false;
-    for (size_t i = 0; i < condition->step_count; i++)
-        frame->tracks_foreground |= condition->steps[i].op->needs_plain_background;
+    frame->tracks_foreground = sk_needs_plain_background(condition);
     if (frame->tracks_foreground)
         sk_cutout_draw_opacity(frame->object, &frame->foreground);
 

@@ -12,6 +12,16 @@ const sk_param sk_occlusion_params[] = {
     {0},
 };
 
+bool sk_occlusion_check(const void *settings, const sk_canvas *canvas G_GNUC_UNUSED, int output_px G_GNUC_UNUSED,
+                        sk_error *error)
+{
+    const sk_cover_goal *goal = settings;
+    const double smaller = fmin(goal->hidden, 1 - goal->hidden);
+    return smaller == 0 || goal->tolerance < smaller + 1e-9 ||
+           sk_bad_input(error, "a tolerance of %g would swamp a hidden share of %g. Give a tolerance of %g or less",
+                        goal->tolerance, goal->hidden, smaller);
+}
+
 /* Fills the disks with `value`, or with the same pixels of `source` if there is one. */
 static void fill_disks(const sk_disks *disks, const sk_image *image, uint8_t value, const uint8_t *source)
 {

@@ -13,6 +13,7 @@ typedef struct {
     uint8_t opacity; /* 255 if the paint lies in front of the background, 0 if it is the background */
 } sk_paint;
 
+SK_MUST_USE bool sk_occlusion_check(const void *settings, const sk_canvas *canvas, int output_px, sk_error *error);
 SK_MUST_USE bool sk_occlude(const sk_cover_goal *goal, sk_paint paint, sk_frame *frame, sk_error *error);
 
 #endif

@@ -23,8 +23,8 @@ static inline int sk_canvas_channels(const sk_canvas *canvas)
 typedef enum { SK_SCENES_LIGHT, SK_SCENES_HEAVY } sk_scene_level;
 
 typedef struct {
-    /* Fills a canvas with a scene of that level, and lends its name. */
-    bool (*draw)(const void *scenes, sk_scene_level level, sk_random random, uint8_t *pixels, const char **name,
+    /* Fills the canvas with a scene of that level, and lends its name. */
+    bool (*draw)(const void *scenes, sk_scene_level level, sk_random random, const sk_image *canvas, const char **name,
                  sk_error *error);
     const void *scenes;
 } sk_scene_supply;
@@ -35,8 +35,8 @@ typedef struct {
     sk_scene_supply scenes;
 
     const sk_cutout *object;
-    sk_random object_random; /* the same in every condition */
-    sk_image plain;          /* the object on the plain background */
+    sk_image plain;          /* the object on its background, before any operation */
+    sk_random object_random; /* as given to sk_frame_render */
 
     sk_image image;
     sk_random random; /* of the running operation */
@@ -57,8 +57,8 @@ typedef struct {
     size_t settings_size;
     bool needs_scenes;
     bool needs_plain_background, keeps_plain_background;
-    /* Refuses settings that make no sense on this canvas. May be NULL. */
-    bool (*check)(const void *settings, const sk_canvas *canvas, sk_error *error);
+    /* Refuses settings that make no sense on this canvas, stored at this size. May be NULL. */
+    bool (*check)(const void *settings, const sk_canvas *canvas, int output_px, sk_error *error);
     bool (*apply)(const void *settings, sk_frame *frame, sk_error *error);
 } sk_op;
 
@@ -78,12 +78,17 @@ typedef struct {
     size_t step_count;
 } sk_condition;
 
+bool sk_needs_plain_background(const sk_condition *condition);
+
 SK_MUST_USE sk_frame *sk_frame_new(const sk_canvas *canvas, sk_scene_supply scenes, sk_error *error);
 void sk_frame_free(sk_frame *frame);
-/* The frame borrows `object` until it is given another. */
-void sk_frame_take_object(sk_frame *frame, const sk_cutout *object, sk_random random);
+/* Fills `plain` with the canvas's grey, on which the caller may draw another background. */
+void sk_frame_wipe(sk_frame *frame);
+/* Draws the object over `plain`, and borrows it until another is given. */
+void sk_frame_take_object(sk_frame *frame, const sk_cutout *object);
 /* Draws the object under a condition into `pixels`, and leaves the achieved values in the frame. */
-SK_MUST_USE bool sk_frame_render(sk_frame *frame, const sk_condition *condition, uint8_t *pixels, sk_error *error);
+SK_MUST_USE bool sk_frame_render(sk_frame *frame, const sk_condition *condition, sk_random random, uint8_t *pixels,
+                                 sk_error *error);
 
 /* sk_phase_scramble on a canvas, with the running operation's stream. Adds to `clipped`. */
 SK_MUST_USE bool sk_frame_scramble(sk_frame *frame, uint8_t *pixels, sk_band band, sk_levels levels, sk_error *error);

@@ -19,6 +19,12 @@ static char *describe_type(const sk_param *param)
         return g_strdup("text");
     case SK_TEXTS:
         return g_strdup("a list of names");
+    case SK_LISTED:
+        return g_strdup("a list of names, or a file with one to a line");
+    case SK_PAIRS:
+        return g_strdup("a map such as {a: b}");
+    case SK_PATHS:
+        return g_strdup("a list of paths");
     case SK_PATH:
         return g_strdup("a path");
     default:

@@ -13,14 +13,18 @@ typedef enum {
     SK_CHOICE,  /* an enum, in the order of `choices` */
     SK_TEXT,    /* const char * */
     SK_TEXTS,   /* sk_texts */
+    SK_LISTED,  /* sk_texts, given as a list or as a file with one to a line */
+    SK_PAIRS,   /* sk_texts, with values */
     SK_PATH,    /* sk_path */
+    SK_PATHS,   /* sk_texts as written, with the actual paths as values */
     SK_SECTION, /* a struct, described by `members` */
     SK_CUSTOM,  /* read by the recipe itself */
 } sk_param_type;
 
 typedef struct {
-    const char **items;
+    const char **items, **values;
     size_t count;
+    const char *place; /* "FILE:LINE: KEY", for messages */
 } sk_texts;
 
 typedef struct {

@@ -26,14 +26,16 @@ static sk_band band_of(const scramble *settings, const sk_canvas *canvas)
     return (sk_band){settings->keep, settings->shape, settings->cutoff_cpd * canvas->size_deg};
 }
 
-static bool check(const void *settings, const sk_canvas *canvas, sk_error *error)
+static bool check(const void *settings, const sk_canvas *canvas, int output_px, sk_error *error)
 {
-    sk_band band = band_of(settings, canvas);
-    return sk_band_scrambles(band, canvas->size_px) ||
-           sk_bad_input(error,
-                        "cutoff_cpd is %g cycles per image here, which leaves nothing to scramble on a canvas that "
-                        "holds 1 to %d. Change it or canvas.degrees",
-                        band.cutoff, canvas->size_px / 2);
+    const sk_band band = band_of(settings, canvas);
+    const int size = MIN(canvas->size_px, output_px);
+    return (2 * band.cutoff < size && (band.cutoff >= 1 || band.keep == SK_KEEP_LOW)) ||
+           sk_bad_input(
+               error,
+               "cutoff_cpd is %g cycles per image, and an image of %d pixels holds 1 to %d, so one band is empty. "
+               "Change it, canvas.degrees or the size",
+               band.cutoff, size, size / 2);
 }
 
 static bool apply(const void *settings, sk_frame *frame, sk_error *error)

@@ -3,6 +3,16 @@
 #include "base/text.h"
 #include "recipe/values.h"
 
+static sk_param *with_shared_params(const sk_param *own)
+{
+    GArray *all = g_array_new(TRUE, FALSE, sizeof(sk_param));
+    for (const sk_param *param = own; param->name; param++)
+        g_array_append_vals(all, param, 1);
+    for (const sk_param *param = sk_shared_source_params; param->name; param++)
+        g_array_append_vals(all, param, 1);
+    return (sk_param *)g_array_free(all, FALSE);
+}
+
 static bool read_source(sk_tree *tree, const sk_node *node, sk_source *source, sk_error *error)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
@@ -20,8 +30,8 @@ static bool read_source(sk_tree *tree, const sk_node *node, sk_source *source, s
         g_ptr_array_add(known, (char *)(*kind)->params->name);
         if (!sk_node_child(node, (*kind)->params->name))
             continue;
-        *source = (sk_source){*kind, sk_tree_keep(tree, g_malloc0((*kind)->settings_size))};
-        return sk_read_values(tree, node, node, "objects.from", (*kind)->params, source->settings, error);
+        *source = (sk_source){*kind, sk_tree_keep(tree, with_shared_params((*kind)->params))};
+        return sk_read_values(tree, node, node, "objects.from", source->params, source, error);
     }
     sk_unknown_name(sk_node_at(node, 0), sk_node_at(node, 0)->key, "kind of source", "objects.from", known, error);
     return false;
@@ -62,8 +72,10 @@ static bool read_step(sk_recipe *recipe, const sk_node *item, const char *title,
         return false;
     if (op->needs_scenes && !recipe->scenes.from.actual)
         return sk_bad_input(error, "%s: %s needs scenes. Add scenes: {from: FOLDER}", item->place, step_title);
-    recipe->ranks_scenes |= op->needs_scenes;
-    return !op->check || op->check(step->settings, &recipe->canvas, error) ||
+
+    return !op->check ||
+           op->check(step->settings, &recipe->canvas,
+                     recipe->output.size_px ? recipe->output.size_px : recipe->canvas.size_px, error) ||
            sk_fail_within(error, "%s: %s", item->place, step_title);
 }
 
@@ -100,6 +112,14 @@ static bool read_conditions(sk_recipe *recipe, const sk_node *map, sk_error *err
         if (sk_node_at(map, i)->kind != SK_NODE_REMOVED &&
             !read_condition(recipe, sk_node_at(map, i), &recipe->conditions[recipe->condition_count++], error))
             return false;
+    recipe->condition_names = sk_tree_keep(recipe->tree, g_new(const char *, recipe->condition_count));
+    g_autoptr(GHashTable) folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < recipe->condition_count; i++) {
+        const char *name = recipe->condition_names[i] = recipe->conditions[i].name;
+        if (!g_hash_table_add(folded, sk_fold_name(name)))
+            return sk_bad_input(error, "%s: '%s' differs from another condition only in case or form. Rename one",
+                                recipe->conditions[i].place, name);
+    }
     return recipe->condition_count ||
            sk_bad_input(error, "%s: conditions must be a map with at least one, such as {control: []}", map->place);
 }
@@ -129,8 +149,13 @@ sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t
     const sk_node *root = sk_tree_load(recipe->tree, path, overrides, override_count, error);
     if (!root || !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_node_child(sk_node_child(root, "objects"), "from"), error) ||
-        !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error))
+        !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
+        !sk_read_fine_tuning(recipe, sk_node_child(root, "fine_tuning"), error))
         return NULL;
+    for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
+         condition++)
+        for (size_t i = 0; i < condition->step_count; i++)
+            recipe->ranks_scenes |= condition->steps[i].op->needs_scenes;
     g_autofree char *file_name = g_path_get_basename(path);
     if (!recipe->name)
         recipe->name = sk_tree_keep(recipe->tree, sk_path_stem(file_name));
@@ -163,7 +188,7 @@ static void write_custom(sk_json_writer *json, const char *key, const void *cont
         sk_json_open_array(json, key);
         for (size_t i = 0; i < recipe->objects.source_count; i++) {
             const sk_source *source = &recipe->objects.sources[i];
-            sk_write_values(json, NULL, source->kind->params, source->settings, NULL, NULL);
+            sk_write_values(json, NULL, source->params, source, NULL, NULL);
         }
         sk_json_close_array(json);
     } else if (g_str_equal(key, "conditions")) {

@@ -6,12 +6,31 @@
 #include "ops/op.h"
 #include "recipe/tree.h"
 #include "sources/objects.h"
+#include "sources/scenes.h"
 #include "stimkiln/build.h"
 
+typedef enum { SK_BOTH_BACKGROUNDS, SK_ONLY_PLAIN, SK_ONLY_ORIGINAL } sk_backgrounds;
+typedef enum { SK_BOTH_COLOURS, SK_ONLY_GREY, SK_ONLY_RGB } sk_colours;
+
+/* How an object is shown before any operation. */
 typedef struct {
-    sk_path from;
-    double share;
-} sk_scene_settings;
+    bool on_original;
+    sk_colour colour;
+} sk_rendering;
+
+typedef struct {
+    int images_per_category; /* 0 if this is no fine-tuning set */
+    sk_backgrounds backgrounds;
+    sk_colours colours;
+    double validation;
+    int repeats;
+    sk_texts shares;
+
+    /* These follow from the rest. Any other set has one rendering, and no shares. */
+    sk_rendering renderings[4];
+    size_t rendering_count;
+    double *condition_shares[2]; /* on the plain background and on the original one */
+} sk_fine_tuning;
 
 typedef struct {
     int count;
@@ -29,8 +48,10 @@ struct sk_recipe {
     sk_object_settings objects;
     sk_scene_settings scenes;
     sk_condition *conditions;
+    const char **condition_names;
     size_t condition_count;
     bool ranks_scenes;
+    sk_fine_tuning fine_tuning;
     sk_mask_settings masks;
     sk_output_settings output;
     sk_tree *tree;
@@ -39,6 +60,9 @@ struct sk_recipe {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_recipe, sk_recipe_free)
 
 extern const sk_param sk_recipe_params[];
+
+/* Checks the section, which may be NULL, against the rest of the recipe, and works out what follows from it. */
+SK_MUST_USE bool sk_read_fine_tuning(sk_recipe *recipe, const sk_node *section, sk_error *error);
 
 /* What it writes is itself a recipe. */
 void sk_recipe_write(const sk_recipe *recipe, sk_json_writer *json, const char *key);

@@ -45,33 +45,70 @@ static bool read_choice(const sk_node *node, const sk_param *param, int *value)
     return false;
 }
 
-static bool read_texts(sk_tree *tree, const sk_node *node, sk_texts *texts)
+static const char *place_of(sk_tree *tree, const sk_node *node, const char *title)
+{
+    return node->file ? sk_tree_keep(tree, g_strdup_printf("%s: %s", node->place, title)) : node->place;
+}
+
+static const char *actual_path(sk_tree *tree, const sk_node *node)
+{
+    return sk_tree_keep(tree, g_str_has_prefix(node->text, "~/")
+                                  ? g_build_filename(g_get_home_dir(), node->text + 2, NULL)
+                                  : sk_path_beside(node->file ? node->file : ".", node->text));
+}
+
+/* One name may stand for a list of one, and a repeat is dropped. */
+static bool read_texts(sk_tree *tree, const sk_node *node, const char *title, sk_param_type type, sk_texts *texts)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    if (node->kind != SK_NODE_LIST || !node->children->len)
+    const size_t count = node->kind == SK_NODE_SCALAR ? 1 : node->children->len;
+    if ((node->kind == SK_NODE_MAP) != (type == SK_PAIRS))
         return false;
-    *texts = (sk_texts){sk_tree_keep(tree, g_new(const char *, node->children->len)), 0};
-    for (guint i = 0; i < node->children->len; i++) {
-        const char *text = sk_node_at(node, i)->text;
-        if (!*text)
+    const char **room = sk_tree_keep(tree, g_new(const char *, 2 * count + 1));
+    *texts = (sk_texts){room, room + count, 0, place_of(tree, node, title)};
+    for (size_t i = 0; i < count; i++) {
+        const sk_node *item = node->kind == SK_NODE_SCALAR ? node : sk_node_at(node, i);
+        const char *name = type == SK_PAIRS ? item->key : item->text;
+        if (type == SK_PAIRS && sk_node_is_null(item))
+            continue;
+        if (!*item->text)
             return false;
-        if (g_hash_table_add(seen, (char *)text))
-            texts->items[texts->count++] = text;
+        if (!g_hash_table_add(seen, (char *)name))
+            continue;
+        texts->items[texts->count] = name;
+        texts->values[texts->count++] = type == SK_PATHS ? actual_path(tree, item) : item->text;
     }
     return true;
 }
 
-static void read_path(sk_tree *tree, const sk_node *node, const char *title, sk_path *path)
+/* A table whose first column is `object`, such as a set's objects.csv, serves as a list too. */
+static const sk_node *read_list_file(sk_tree *tree, const sk_node *node, sk_error *error)
 {
-    char *actual = g_str_has_prefix(node->text, "~/") ? g_build_filename(g_get_home_dir(), node->text + 2, NULL)
-                                                      : sk_path_beside(node->file ? node->file : ".", node->text);
-    char *place = node->file ? g_strdup_printf("%s: %s", node->place, title) : g_strdup(node->place);
-    *path = (sk_path){node->text, sk_tree_keep(tree, actual), sk_tree_keep(tree, place)};
+    g_autofree char *text = sk_file_read_text(actual_path(tree, node), 100000000, error);
+    g_auto(GStrv) lines = text ? g_strsplit_set(text, "\r\n", -1) : NULL;
+    sk_node *list = lines ? sk_node_new(tree, SK_NODE_LIST, node->file, node->place) : NULL;
+    for (char **line = lines; line && *line; line++) {
+        char *name = g_strchug(*line);
+        bool quoted = *name == '"';
+        name[quoted + strcspn(name + quoted, quoted ? "\"" : ",;\t#")] = '\0';
+        name = g_strstrip(name + quoted);
+        if (!*name || (!list->children->len && !g_ascii_strcasecmp(name, "object")))
+            continue;
+        sk_node *item = sk_node_new(tree, SK_NODE_SCALAR, node->file, node->place);
+        item->text = sk_tree_keep(tree, g_strdup(name));
+        g_ptr_array_add(list->children, item);
+    }
+    return list;
+}
+
+static bool is_word(const sk_node *node, const sk_param *param)
+{
+    return param->word && !g_ascii_strcasecmp(node->text, param->word);
 }
 
 static bool read_value(sk_tree *tree, const sk_node *node, const char *title, const sk_param *param, void *value)
 {
-    if (param->word && !g_ascii_strcasecmp(node->text, param->word)) {
+    if (is_word(node, param)) {
         if (param->type == SK_NUMBER)
             *(double *)value = NAN;
         return true;
@@ -88,9 +125,13 @@ static bool read_value(sk_tree *tree, const sk_node *node, const char *title, co
     case SK_CHOICE:
         return read_choice(node, param, value);
     case SK_TEXTS:
-        return read_texts(tree, node, value);
+    case SK_LISTED:
+    case SK_PAIRS:
+    case SK_PATHS: /* where no list means all, an empty one would too */
+        return read_texts(tree, node, title, param->type, value) &&
+               (((sk_texts *)value)->count || g_strcmp0(param->word, "all") != 0);
     case SK_PATH:
-        read_path(tree, node, title, value);
+        *(sk_path *)value = (sk_path){node->text, actual_path(tree, node), place_of(tree, node, title)};
         return *node->text;
     default:
         *(const char **)value = node->text;
@@ -117,8 +158,15 @@ static bool read_param(sk_tree *tree, const sk_node *map, const sk_node *around,
         return true;
     if (!node && !(node = sk_tree_parse(tree, param->preset, NULL, around->place, error)))
         return false;
+    const char *place = node->place;
+    if (param->type == SK_LISTED && node->kind == SK_NODE_SCALAR && !is_word(node, param) &&
+        !(node = read_list_file(tree, node, error)))
+        return sk_fail_within(error, "%s: %s is not in [brackets], so it is taken for a file", place, title);
     return read_value(tree, node, title, param, value) ||
-           sk_bad_input(error, "%s: %s must be %s%s%s%s", node->place, title, accepts, *node->text ? ", not '" : "",
+           sk_bad_input(error, "%s: %s must be %s%s%s%s", place, title, accepts,
+                        *node->text                                          ? ", not '"
+                        : node->kind == SK_NODE_LIST && !node->children->len ? ", and is empty"
+                                                                             : "",
                         node->text, *node->text ? "'" : "");
 }
 
@@ -153,6 +201,7 @@ static bool is_empty(const sk_param *param, const void *value)
 static void write_value(sk_json_writer *json, const sk_param *param, const void *value)
 {
     const int *integers = value;
+    const sk_texts *texts = value;
     if (param->word && is_empty(param, value)) {
         sk_json_text(json, param->name, param->word);
     } else if (param->type == SK_INTEGER || param->type == SK_SEED) {
@@ -164,8 +213,13 @@ static void write_value(sk_json_writer *json, const sk_param *param, const void 
         sk_json_integer(json, NULL, integers[0]);
         sk_json_integer(json, NULL, integers[1]);
         sk_json_close_array(json);
-    } else if (param->type == SK_TEXTS) {
-        sk_json_texts(json, param->name, ((const sk_texts *)value)->items, ((const sk_texts *)value)->count);
+    } else if (param->type == SK_PAIRS) {
+        sk_json_open_object(json, param->name);
+        for (size_t i = 0; i < texts->count; i++)
+            sk_json_text(json, texts->items[i], texts->values[i]);
+        sk_json_close_object(json);
+    } else if (param->type == SK_TEXTS || param->type == SK_LISTED || param->type == SK_PATHS) {
+        sk_json_texts(json, param->name, texts->items, texts->count);
     } else {
         sk_json_text(json, param->name,
                      param->type == SK_CHOICE ? param->choices[*integers] : *(const char *const *)value);

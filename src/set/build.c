@@ -1,49 +1,19 @@
+#include <sys/statvfs.h>
+
 #include "base/csv.h"
 #include "base/parallel.h"
-#include "set/draft.h"
-#include "set/studio.h"
-#include "set/target.h"
-
-static bool list_contents(sk_draft *draft, const sk_studio *studio, const char **condition_names, sk_error *error)
-{
-    const sk_recipe *recipe = studio->recipe;
-    const sk_objects *objects = studio->objects;
-    if (objects->count * recipe->condition_count > SK_MAX_STIMULI)
-        return sk_bad_input(error, "%zu objects under %zu conditions are past the limit of %d stimuli in a set",
-                            objects->count, recipe->condition_count, SK_MAX_STIMULI);
-    draft->set = (sk_set){.name = recipe->name,
-                          .width = studio->shape.width,
-                          .height = studio->shape.height,
-                          .channels = studio->shape.channels,
-                          .categories = (const char *const *)objects->categories->pdata,
-                          .category_count = objects->categories->len,
-                          .conditions = condition_names,
-                          .condition_count = recipe->condition_count,
-                          .control = -1,
-                          .mask_count = (size_t)recipe->masks.count};
-    for (size_t i = recipe->condition_count; i-- > 0;) {
-        condition_names[i] = recipe->conditions[i].name;
-        draft->set.control = recipe->conditions[i].step_count ? draft->set.control : (int)i;
-    }
-    for (size_t i = 0; i < objects->count; i++) {
-        const sk_object *object = &objects->all[i];
-        sk_set_object row = {object->id,
-                             object->candidate->photograph,
-                             object->candidate->name,
-                             .source_area = (double)object->source_area,
-                             .source_hash = object->source_hash.text,
-                             .category = object->category};
-        g_array_append_val(draft->objects, row);
-        for (size_t condition = 0; condition < recipe->condition_count; condition++)
-            sk_draft_add_stimulus(draft, i, condition);
-    }
-    return true;
-}
+#include "set/contents.h"
+#include "set/fingerprint.h"
 
 static bool make_stimulus(void *studio, size_t index G_GNUC_UNUSED, sk_stimulus *stimulus, int worker, uint8_t *pixels,
                           sk_error *error)
 {
     return sk_studio_stimulus(studio, worker, stimulus, pixels, error);
+}
+
+static bool make_mask(void *studio, size_t index, sk_stimulus *mask, int worker, uint8_t *pixels, sk_error *error)
+{
+    return sk_studio_mask(studio, worker, index, mask, pixels, error);
 }
 
 static bool make_opacity(void *studio, size_t index, int worker, uint8_t *pixels, sk_error *error)
@@ -53,53 +23,15 @@ static bool make_opacity(void *studio, size_t index, int worker, uint8_t *pixels
 
 static int64_t category_of_object(const void *studio, size_t index)
 {
-    return (int64_t)((const sk_studio *)studio)->objects->all[index].category;
+    return (int64_t)sk_objects_at(((const sk_studio *)studio)->objects, index)->category;
 }
 
 static bool write_opacities(sk_draft *draft, sk_studio *studio, sk_error *error)
 {
     draft->opacity_shards =
-        (sk_shard_plan){"objects", {studio->shape.width, studio->shape.height, 1}, studio->objects->count, 1};
+        (sk_shard_plan){"objects/", {studio->shape.width, studio->shape.height, 1}, 0, draft->objects->len, 1};
     sk_image_maker maker = {"Writing opacities", make_opacity, category_of_object, studio};
     return sk_write_shards(&draft->opacity_shards, &maker, studio->threads, draft->outdir, draft->manifest, error);
-}
-
-typedef struct {
-    const sk_studio *studio;
-    sk_stimulus *masks;
-} masking;
-
-static bool make_mask(void *context, size_t index, int worker, uint8_t *pixels, sk_error *error)
-{
-    const masking *job = context;
-    sk_image image = job->studio->shape;
-    image.pixels = pixels;
-    if (!sk_studio_mask(job->studio, worker, index, &job->masks[index], pixels, error))
-        return false;
-    sk_stimulus_measure(&job->masks[index], &image);
-    return true;
-}
-
-static int64_t no_category(const void *context G_GNUC_UNUSED, size_t index G_GNUC_UNUSED)
-{
-    return -1;
-}
-
-static bool write_masks(sk_draft *draft, const sk_studio *studio, sk_error *error)
-{
-    sk_shard_plan plan = {"masks", studio->shape, draft->set.mask_count, 1};
-    g_autofree sk_stimulus *masks = g_new0(sk_stimulus, plan.count);
-    sk_image_maker maker = {"Making masks", make_mask, no_category, &(masking){studio, masks}};
-    if (!sk_write_shards(&plan, &maker, studio->threads, draft->outdir, draft->manifest, error))
-        return false;
-    g_autoptr(GString) csv = g_string_new("id,shard,row," SK_MEASURE_COLUMNS "\n");
-    for (size_t i = 0; i < plan.count; i++) {
-        g_string_append_printf(csv, "mask%zu,", i + 1);
-        sk_shard_cells(csv, &plan, i);
-        sk_measure_cells(csv, &masks[i]);
-        sk_csv_end_row(csv);
-    }
-    return sk_manifest_write(draft->manifest, draft->outdir, "masks.csv", csv, error);
 }
 
 static bool write_ranking(sk_draft *draft, const sk_scenes *scenes, sk_error *error)
@@ -107,7 +39,7 @@ static bool write_ranking(sk_draft *draft, const sk_scenes *scenes, sk_error *er
     g_autoptr(GString) csv = g_string_new("scene,ce,sc,score,level\n");
     for (size_t i = 0; i < scenes->count; i++) {
         const sk_scene *scene = scenes->ranked[i];
-        sk_csv_text(csv, scene->name);
+        sk_csv_text(csv, scene->credit.source);
         sk_csv_number(csv, scene->contrast.energy, 7);
         sk_csv_number(csv, scene->contrast.coherence, 7);
         sk_csv_number(csv, scene->score, 7);
@@ -117,21 +49,95 @@ static bool write_ranking(sk_draft *draft, const sk_scenes *scenes, sk_error *er
     return sk_manifest_write(draft->manifest, draft->outdir, "scenes.csv", csv, error);
 }
 
-static void describe(sk_json_writer *index, const void *context)
+static uint64_t expected_bytes(const sk_draft *draft)
 {
-    const sk_studio *studio = context;
-    sk_recipe_write(studio->recipe, index, "recipe");
-    sk_target_write(index, &studio->objects->target);
+    const uint64_t area = (uint64_t)draft->set.width * (uint64_t)draft->set.height, table_bytes_per_image = 400;
+    return (draft->stimuli->len + draft->set.mask_count) *
+               (area * (uint64_t)draft->set.channels + table_bytes_per_image) +
+           draft->objects->len * (area + table_bytes_per_image);
 }
 
-bool sk_build(const sk_recipe *recipe, const char *folder, int threads, sk_error *error)
+/* An earlier set at `folder` stays until the new one is whole, so its space does not count. */
+static bool check_room(const char *folder, uint64_t bytes, sk_error *error)
 {
-    g_autoptr(sk_draft) draft = sk_draft_begin(folder, error);
-    g_autoptr(sk_studio) studio = draft ? sk_studio_open(recipe, sk_thread_count(threads), error) : NULL;
-    g_autofree const char **condition_names = g_new(const char *, recipe->condition_count);
-    return studio && list_contents(draft, studio, condition_names, error) &&
-           sk_draft_write_stimuli(draft, recipe->condition_count, make_stimulus, studio, studio->threads, error) &&
-           write_opacities(draft, studio, error) && (!recipe->masks.count || write_masks(draft, studio, error)) &&
+    g_autofree char *existing = g_canonicalize_filename(folder, NULL);
+    struct statvfs disk;
+    while (statvfs(existing, &disk)) {
+        g_autofree char *missing = existing;
+        existing = g_path_get_dirname(missing);
+        if (g_str_equal(existing, missing))
+            return sk_fail_errno(error, "find the free space at", folder);
+    }
+    double available = (double)disk.f_bavail * (double)disk.f_frsize;
+    return !disk.f_blocks || (double)bytes <= available ||
+           sk_fail(error,
+                   "the set needs %.0f MB, and the disk of %s has %.0f MB free. Free some space, write to another "
+                   "disk, or lower "
+                   "output.size",
+                   (double)bytes / 1e6, folder, available / 1e6);
+}
+
+static bool is_up_to_date(const sk_outdir *outdir, const char *fingerprint, const sk_build_options *options)
+{
+    sk_error ignored;
+    sk_set *set = sk_outdir_matches(outdir, fingerprint) ? sk_set_open(options->folder, &ignored) : NULL;
+    bool whole = set && sk_set_verify(set, options->threads, &ignored);
+    sk_set_close(set);
+    return whole;
+}
+
+static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options *options, sk_error *error)
+{
+    const sk_recipe *recipe = studio->recipe;
+    sk_hash fingerprint;
+    if (!sk_fingerprint(studio, &fingerprint, error))
+        return false;
+    if (is_up_to_date(draft->outdir, fingerprint.text, options)) {
+        if (options->log)
+            fprintf(options->log, "Nothing has changed since %s was built, so it is kept.\n", options->folder);
+        return true;
+    }
+    if (!sk_outdir_start(draft->outdir, fingerprint.text, error))
+        return false;
+    const uint64_t resumed = sk_outdir_resumed_bytes(draft->outdir), bytes = expected_bytes(draft);
+    if (resumed && options->log)
+        fprintf(options->log, "Resuming after %.0f MB.\n", (double)resumed / 1e6);
+    if (!check_room(options->folder, bytes - MIN(resumed, bytes), error) || !sk_studio_rank_scenes(studio, error))
+        return false;
+    if (recipe->ranks_scenes && studio->scenes->per_level < 3 && options->log)
+        fprintf(options->log,
+                "Each level of clutter draws on only %zu of the %zu scenes, so its effect may be theirs alone.\n",
+                studio->scenes->per_level, studio->scenes->count);
+    size_t group = recipe->fine_tuning.images_per_category ? 1 : recipe->condition_count;
+    return sk_draft_write_stimuli(draft, group, make_stimulus, studio, studio->threads, error) &&
+           write_opacities(draft, studio, error) &&
+           (!recipe->masks.count || sk_draft_write_masks(draft, make_mask, studio, studio->threads, error)) &&
            (!recipe->ranks_scenes || write_ranking(draft, studio->scenes, error)) &&
-           sk_draft_commit(draft, describe, studio, error);
+           sk_draft_commit(draft, sk_studio_describe, studio, error);
+}
+
+bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error *error)
+{
+    sk_outdir *outdir = sk_outdir_claim(options->folder, "set", error);
+    g_autoptr(sk_draft) draft = outdir ? sk_draft_new(outdir) : NULL;
+    g_autoptr(sk_studio) studio =
+        draft ? sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error) : NULL;
+    return studio && sk_list_contents(studio, draft, error) && write_set(draft, studio, options, error);
+}
+
+bool sk_build_dry_run(const sk_recipe *recipe, const sk_build_options *options, sk_plan_reader *reader, sk_error *error)
+{
+    g_autoptr(sk_draft) draft = sk_draft_new(NULL);
+    g_autoptr(sk_studio) studio = sk_studio_open(recipe, false, sk_thread_count(options->threads), options->log, error);
+    if (!studio || !sk_list_contents(studio, draft, error))
+        return false;
+    sk_set plan = draft->set;
+    plan.path = options->folder ? options->folder : plan.name;
+    plan.objects = (const sk_set_object *)draft->objects->data;
+    plan.object_count = draft->objects->len;
+    plan.stimuli = (const sk_stimulus *)draft->stimuli->data;
+    plan.stimulus_count = draft->stimuli->len;
+    plan.bytes = expected_bytes(draft);
+    reader(&plan);
+    return !options->folder || check_room(options->folder, plan.bytes, error);
 }

@@ -3,36 +3,45 @@
 #include <fftw3.h>
 #include <math.h>
 
-#include "base/csv.h"
 #include "base/isa.h"
 #include "base/text.h"
 #include "image/codec.h"
 #include "image/moments.h"
+#include "set/tables.h"
 
-sk_draft *sk_draft_begin(const char *folder, sk_error *error)
+sk_draft *sk_draft_new(sk_outdir *outdir)
 {
-    sk_outdir *outdir = sk_outdir_begin(folder, "set", error);
-    if (!outdir)
-        return NULL;
     sk_draft *draft = g_new(sk_draft, 1);
     *draft = (sk_draft){.set.control = -1,
                         .objects = g_array_new(FALSE, FALSE, sizeof(sk_set_object)),
                         .stimuli = g_array_new(FALSE, FALSE, sizeof(sk_stimulus)),
+                        .masks = g_array_new(FALSE, FALSE, sizeof(sk_stimulus)),
+                        .scenes = g_array_new(FALSE, FALSE, sizeof(sk_credit)),
+                        .scene_index = sk_index_names(NULL, 0),
+                        .stimulus_ids = sk_index_names(NULL, 0),
                         .strings = g_string_chunk_new(1 << 16),
-                        .stimulus_ids = g_hash_table_new(g_str_hash, g_str_equal),
                         .outdir = outdir,
                         .manifest = sk_manifest_new()};
     return draft;
+}
+
+sk_draft *sk_draft_begin(const char *folder, sk_error *error)
+{
+    sk_outdir *outdir = sk_outdir_begin(folder, "set", error);
+    return outdir ? sk_draft_new(outdir) : NULL;
 }
 
 void sk_draft_free(sk_draft *draft)
 {
     g_array_unref(draft->objects);
     g_array_unref(draft->stimuli);
+    g_array_unref(draft->masks);
+    g_array_unref(draft->scenes);
+    g_hash_table_unref(draft->scene_index);
     g_hash_table_unref(draft->stimulus_ids);
     g_string_chunk_free(draft->strings);
     sk_manifest_free(draft->manifest);
-    sk_outdir_free(draft->outdir);
+    g_clear_pointer(&draft->outdir, sk_outdir_free);
     g_free(draft);
 }
 
@@ -64,143 +73,153 @@ const char *sk_draft_unique_id(sk_draft *draft, GHashTable *taken, const char *w
     return id;
 }
 
-void sk_draft_add_stimulus(sk_draft *draft, size_t object, size_t condition)
+char *sk_stimulus_id(const char *object_id, const char *condition, const sk_stimulus *stimulus)
 {
-    g_autofree char *condition_id = sk_make_id(draft->set.conditions[condition]);
-    g_autofree char *id = g_strconcat(object_at(draft, object)->id, "__", condition_id, NULL);
-    sk_stimulus stimulus = {sk_draft_unique_id(draft, draft->stimulus_ids, id),
-                            object,
-                            object_at(draft, object)->category,
-                            condition,
-                            .hidden = NAN,
-                            .clipped = NAN};
+    g_autofree char *condition_id = sk_make_id(condition);
+    return g_strconcat(object_id, "__", condition_id, stimulus->background ? "__" : NULL, stimulus->background, "_",
+                       stimulus->colour, NULL);
+}
+
+void sk_draft_add(sk_draft *draft, sk_stimulus stimulus)
+{
+    const sk_set_object *object = object_at(draft, stimulus.object);
+    g_autofree char *id = sk_stimulus_id(object->id, draft->set.conditions[stimulus.condition], &stimulus);
+    stimulus.id = sk_draft_unique_id(draft, draft->stimulus_ids, id);
+    stimulus.category = object->category;
     g_array_append_val(draft->stimuli, stimulus);
 }
 
-void sk_stimulus_measure(sk_stimulus *stimulus, const sk_image *image)
+void sk_draft_add_stimulus(sk_draft *draft, size_t object, size_t condition)
 {
-    sk_moments moments = sk_image_moments(image);
-    stimulus->mean = moments.mean;
-    stimulus->sd = moments.sd;
+    sk_draft_add(draft, (sk_stimulus){.object = object, .condition = condition, .hidden = NAN, .clipped = NAN});
 }
 
-void sk_measure_cells(GString *csv, const sk_stimulus *stimulus)
+void sk_draft_add_scene(sk_draft *draft, sk_credit scene)
 {
-    sk_csv_number(csv, stimulus->mean, 8);
-    sk_csv_number(csv, stimulus->sd, 8);
-    sk_csv_number(csv, stimulus->clipped, 6);
-    sk_csv_text(csv, stimulus->scene);
+    sk_index_name(draft->scene_index, scene.source, draft->scenes->len);
+    g_array_append_val(draft->scenes, scene);
 }
+
+/* What is learned by making an image. It holds no pointer, so that it can be stored and resumed. */
+typedef struct {
+    double hidden, clipped;
+    sk_moments moments;
+    ptrdiff_t scene; /* or -1 */
+    sk_hash pixels;  /* if it is its object's portrait */
+} outcome;
 
 typedef struct {
     sk_draft *draft;
+    GArray *items; /* the draft's stimuli or its masks */
     sk_stimulus_maker *make;
     void *context;
-    size_t *portraits; /* for each object, the stimulus whose pixels stand for it */
-    sk_hash *hashes;
+    size_t *portraits; /* for each object, the stimulus whose pixels stand for it; NULL for masks */
+    outcome *outcomes;
 } making;
 
 static bool make_and_measure(void *context, size_t index, int worker, uint8_t *pixels, sk_error *error)
 {
     const making *job = context;
-    sk_stimulus *stimulus = stimulus_at(job->draft, index);
-    sk_image image = job->draft->stimulus_shards.shape;
-    image.pixels = pixels;
-    if (!job->make(job->context, index, stimulus, worker, pixels, error))
+    const sk_image image = {job->draft->set.width, job->draft->set.height, job->draft->set.channels, pixels};
+    sk_stimulus made = g_array_index(job->items, sk_stimulus, index);
+    if (!job->make(job->context, index, &made, worker, pixels, error))
         return false;
-    sk_stimulus_measure(stimulus, &image);
-    if (job->portraits[stimulus->object] == index)
-        job->hashes[stimulus->object] = sk_hash_bytes(pixels, sk_image_bytes(&image));
+    job->outcomes[index] = (outcome){made.hidden, made.clipped, sk_image_moments(&image),
+                                     made.scene ? sk_look_up(job->draft->scene_index, made.scene) : -1};
+    if (job->portraits && job->portraits[made.object] == index)
+        job->outcomes[index].pixels = sk_hash_bytes(pixels, sk_image_bytes(&image));
     return true;
 }
 
-static int64_t category_of(const void *context, size_t index)
+static int64_t label_of(const void *context, size_t index)
 {
-    return (int64_t)stimulus_at(((const making *)context)->draft, index)->category;
+    const making *job = context;
+    return job->portraits ? (int64_t)stimulus_at(job->draft, index)->category : -1;
+}
+
+static bool write_items(making *job, const sk_shard_plan *plan, const char *label, int threads, sk_error *error)
+{
+    sk_draft *draft = job->draft;
+    sk_image_maker maker = {label, make_and_measure, label_of, job, job->outcomes, sizeof(outcome)};
+    if (!sk_write_shards(plan, &maker, threads, draft->outdir, draft->manifest, error))
+        return false;
+    for (size_t i = plan->first; i < plan->first + plan->count; i++) {
+        sk_stimulus *item = &g_array_index(job->items, sk_stimulus, i);
+        const outcome *learned = &job->outcomes[i];
+        item->hidden = learned->hidden;
+        item->clipped = learned->clipped;
+        item->mean = learned->moments.mean;
+        item->sd = learned->moments.sd;
+        item->scene = learned->scene < 0 ? NULL : g_array_index(draft->scenes, sk_credit, learned->scene).source;
+    }
+    return true;
+}
+
+/* An object's portrait is its first control, or else its first stimulus of any condition. */
+static size_t *choose_portraits(const sk_draft *draft)
+{
+    size_t *portraits = g_new(size_t, draft->objects->len);
+    for (guint i = 0; i < draft->objects->len; i++)
+        portraits[i] = SIZE_MAX;
+    for (int only_control = 0; only_control <= 1; only_control++)
+        for (size_t i = draft->stimuli->len; i-- > 0;)
+            if (!only_control || stimulus_at(draft, i)->condition == (size_t)draft->set.control)
+                portraits[stimulus_at(draft, i)->object] = i;
+    return portraits;
 }
 
 bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *make, void *context, int threads,
                             sk_error *error)
 {
-    const sk_set *set = &draft->set;
-    g_autofree size_t *portraits = g_new(size_t, draft->objects->len);
-    g_autofree sk_hash *hashes = g_new(sk_hash, draft->objects->len);
-    /* The first control, or else the first of any condition. */
-    for (int only_control = 0; only_control <= 1; only_control++)
-        for (size_t i = draft->stimuli->len; i-- > 0;)
-            if (!only_control || stimulus_at(draft, i)->condition == (size_t)set->control)
-                portraits[stimulus_at(draft, i)->object] = i;
-    draft->stimulus_shards =
-        (sk_shard_plan){"shards", {set->width, set->height, set->channels}, draft->stimuli->len, group};
-    making job = {draft, make, context, portraits, hashes};
-    sk_image_maker maker = {"Making stimuli", make_and_measure, category_of, &job};
-    if (!sk_write_shards(&draft->stimulus_shards, &maker, threads, draft->outdir, draft->manifest, error))
+    const sk_image shape = {draft->set.width, draft->set.height, draft->set.channels, NULL};
+    const size_t count = draft->stimuli->len, first_part = draft->training_count ? draft->training_count : count;
+    sk_shard_plan *plans = draft->stimulus_shards;
+    plans[0] = (sk_shard_plan){draft->training_count ? "shards/train-" : "shards/", shape, 0, first_part, group};
+    plans[1] = (sk_shard_plan){"shards/validation-", shape, first_part, count - first_part, group};
+    g_autofree size_t *portraits = choose_portraits(draft);
+    g_autofree outcome *outcomes = sk_alloc(count, sizeof *outcomes, error);
+    making job = {draft, draft->stimuli, make, context, portraits, outcomes};
+    if (!outcomes || !write_items(&job, &plans[0], "Making stimuli", threads, error) ||
+        (plans[1].count && !write_items(&job, &plans[1], "Making stimuli for validation", threads, error)))
         return false;
     for (guint i = 0; i < draft->objects->len; i++) {
         sk_set_object *object = object_at(draft, i);
-        object->pixel_hash = sk_draft_keep(draft, hashes[i].text);
+        object->pixel_hash =
+            portraits[i] == SIZE_MAX ? object->source_hash : sk_draft_keep(draft, outcomes[portraits[i]].pixels.text);
         object->source_hash = object->source_hash ? object->source_hash : object->pixel_hash;
     }
     return true;
 }
 
-static GString *stimulus_table(const sk_draft *draft)
-{
-    GString *csv =
-        g_string_new("id,object,category,condition,shard,row,hidden," SK_MEASURE_COLUMNS ",split,background,colour\n");
-    for (guint i = 0; i < draft->stimuli->len; i++) {
-        const sk_stimulus *stimulus = stimulus_at(draft, i);
-        sk_csv_text(csv, stimulus->id);
-        sk_csv_text(csv, object_at(draft, stimulus->object)->id);
-        sk_csv_text(csv, draft->set.categories[stimulus->category]);
-        sk_csv_text(csv, draft->set.conditions[stimulus->condition]);
-        sk_shard_cells(csv, &draft->stimulus_shards, i);
-        sk_csv_number(csv, stimulus->hidden, 8);
-        sk_measure_cells(csv, stimulus);
-        sk_csv_text(csv, stimulus->split);
-        sk_csv_text(csv, stimulus->background);
-        sk_csv_text(csv, stimulus->colour);
-        sk_csv_end_row(csv);
-    }
-    return csv;
-}
-
-static GString *object_table(const sk_draft *draft)
-{
-    GString *csv =
-        g_string_new("object,category,source,source_id,source_area,licence,shard,row,source_hash,pixel_hash\n");
-    for (guint i = 0; i < draft->objects->len; i++) {
-        const sk_set_object *object = object_at(draft, i);
-        sk_csv_text(csv, object->id);
-        sk_csv_text(csv, draft->set.categories[object->category]);
-        sk_csv_text(csv, object->source);
-        sk_csv_text(csv, object->source_id);
-        sk_csv_number(csv, object->source_area, 15);
-        sk_csv_text(csv, object->licence);
-        if (draft->opacity_shards.count)
-            sk_shard_cells(csv, &draft->opacity_shards, i);
-        else
-            g_string_append(csv, ",,");
-        sk_csv_text(csv, object->source_hash);
-        sk_csv_text(csv, object->pixel_hash);
-        sk_csv_end_row(csv);
-    }
-    return csv;
-}
-
-bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const void *), const void *context,
-                     sk_error *error)
+bool sk_draft_write_masks(sk_draft *draft, sk_stimulus_maker *make, void *context, int threads, sk_error *error)
 {
     const sk_set *set = &draft->set;
-    g_autoptr(GString) stimuli = stimulus_table(draft);
-    g_autoptr(GString) objects = object_table(draft);
-    g_autoptr(sk_json_writer) index = sk_index_begin("set", SK_SET_FORMAT);
+    for (size_t i = 0; i < set->mask_count; i++) {
+        g_autofree char *id = g_strdup_printf("mask%zu", i + 1);
+        g_array_append_vals(draft->masks, &(sk_stimulus){sk_draft_keep(draft, id)}, 1);
+    }
+    draft->mask_shards = (sk_shard_plan){"masks/", {set->width, set->height, set->channels}, 0, set->mask_count, 1};
+    g_autofree outcome *outcomes = sk_alloc(set->mask_count, sizeof *outcomes, error);
+    making job = {draft, draft->masks, make, context, NULL, outcomes};
+    return outcomes && write_items(&job, &draft->mask_shards, "Making masks", threads, error);
+}
+
+void sk_describe_libraries(sk_json_writer *index)
+{
     sk_json_open_object(index, "libraries");
     sk_json_text(index, "fftw", fftwf_version);
     sk_json_text(index, "libjpeg-turbo", sk_jpeg_version());
     sk_json_text(index, "libpng", sk_png_version());
     sk_json_close_object(index);
     sk_json_text(index, "instruction_set", sk_isa_name(sk_isa_current()));
+}
+
+bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const void *), const void *context,
+                     sk_error *error)
+{
+    const sk_set *set = &draft->set;
+    g_autoptr(sk_json_writer) index = sk_index_begin("set", SK_SET_FORMAT);
+    sk_describe_libraries(index);
     sk_json_text(index, "name", set->name);
     sk_json_integer(index, "width", set->width);
     sk_json_integer(index, "height", set->height);
@@ -213,7 +232,5 @@ bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const v
     sk_json_text(index, "identity_problem", set->identity_problem);
     if (describe)
         describe(index, context);
-    return sk_manifest_write(draft->manifest, draft->outdir, "stimuli.csv", stimuli, error) &&
-           sk_manifest_write(draft->manifest, draft->outdir, "objects.csv", objects, error) &&
-           sk_index_commit(index, "set", draft->manifest, draft->outdir, error);
+    return sk_write_tables(draft, error) && sk_index_commit(index, "set", draft->manifest, draft->outdir, error);
 }

@@ -8,15 +8,20 @@
 enum { SK_MAX_STIMULI = 50000000 };
 
 typedef struct {
-    sk_set set;                /* the caller fills in its name, shape, categories, conditions, control and mask count */
-    GArray *objects, *stimuli; /* of sk_set_object and sk_stimulus */
+    sk_set set;              /* the caller fills in its name, shape, categories, conditions, control and mask count */
+    GArray *objects;         /* of sk_set_object */
+    GArray *stimuli, *masks; /* of sk_stimulus */
+    size_t training_count;   /* if not 0, so many stimuli go in shards for training, and the rest in others */
+    GArray *scenes;          /* of sk_credit */
+    GHashTable *scene_index, *stimulus_ids;
     GStringChunk *strings;
-    GHashTable *stimulus_ids;
     sk_outdir *outdir;
     sk_manifest *manifest;
-    sk_shard_plan stimulus_shards, opacity_shards; /* the latter is empty in a packed set */
+    sk_shard_plan stimulus_shards[2], mask_shards, opacity_shards; /* those not needed are empty */
 } sk_draft;
 
+/* Takes over `outdir`, which is NULL for a draft that will not be written. */
+sk_draft *sk_draft_new(sk_outdir *outdir);
 SK_MUST_USE sk_draft *sk_draft_begin(const char *folder, sk_error *error);
 void sk_draft_free(sk_draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_draft, sk_draft_free)
@@ -25,13 +30,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_draft, sk_draft_free)
 const char *sk_draft_keep(sk_draft *draft, const char *text);
 /* `wanted`, with a number after it if it is among those `taken`, which is a table from sk_index_names. */
 const char *sk_draft_unique_id(sk_draft *draft, GHashTable *taken, const char *wanted);
-/* Names the stimulus after its object and condition. */
+/* The ID of a stimulus, short of the number that a repeat gets. Free with g_free. */
+char *sk_stimulus_id(const char *object_id, const char *condition, const sk_stimulus *stimulus);
+/* Each fills in the stimulus's ID and category. */
+void sk_draft_add(sk_draft *draft, sk_stimulus stimulus);
 void sk_draft_add_stimulus(sk_draft *draft, size_t object, size_t condition);
-
-/* What is measured of stimuli and masks alike. */
-#define SK_MEASURE_COLUMNS "mean,sd,clipped,scene"
-void sk_stimulus_measure(sk_stimulus *stimulus, const sk_image *image);
-void sk_measure_cells(GString *csv, const sk_stimulus *stimulus);
+/* Borrows the credit's text. A stimulus can name only a scene that was added. */
+void sk_draft_add_scene(sk_draft *draft, sk_credit scene);
 
 /* Fills `pixels`, and whichever of the stimulus's `hidden`, `clipped` and `scene` it knows. */
 typedef bool sk_stimulus_maker(void *context, size_t index, sk_stimulus *stimulus, int worker, uint8_t *pixels,
@@ -39,6 +44,12 @@ typedef bool sk_stimulus_maker(void *context, size_t index, sk_stimulus *stimulu
 /* Makes, measures and writes every stimulus. `group` is as in sk_shard_plan. */
 SK_MUST_USE bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *make, void *context,
                                         int threads, sk_error *error);
+
+SK_MUST_USE bool sk_draft_write_masks(sk_draft *draft, sk_stimulus_maker *make, void *context, int threads,
+                                      sk_error *error);
+
+/* What, beside the program itself, decides a set's pixels. */
+void sk_describe_libraries(sk_json_writer *index);
 
 /* Writes the tables and set.json, to which `describe` may add, and puts the folder in place. */
 SK_MUST_USE bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const void *), const void *context,

@@ -1,4 +1,4 @@
-/* A contact sheet: conditions across, in bands; objects down each band. */
+/* Contact sheets: a grid of tiles with labels. */
 #include <string.h>
 
 #include "base/files.h"
@@ -6,90 +6,154 @@
 #include "image/codec.h"
 #include "image/label.h"
 #include "image/resize.h"
+#include "set/draft.h"
 #include "set/studio.h"
 
-enum { TILE_PX = 216, GAP_PX = 4, LABEL_LINES = 3, MOST_ACROSS = 9 };
+enum { TILE_PX = 216, GAP_PX = 4, LABEL_LINES = 3, MOST_ACROSS = 9, ID_ROWS = 10, ID_COLUMNS = 10 };
 enum { STEP_PX = TILE_PX + GAP_PX, LABEL_PX = LABEL_LINES * SK_LABEL_LINE_PX + GAP_PX };
 
-typedef struct {
+/* Columns run on in bands of `across`. Each band has a row of labels, and `rows` rows of tiles. */
+typedef struct sheet {
     const sk_studio *studio;
-    size_t rows, columns, across; /* a last column shows masks, if there are any */
-    size_t *shown;                /* each row's object */
+    size_t rows, columns, across;
+    int margin_px; /* at the left, for the rows' labels */
+    /* Gives a tile's picture at any size, or leaves it empty, and its column's label. */
+    bool (*draw)(const struct sheet *self, size_t row, size_t column, int worker, sk_image *tile, char **label,
+                 sk_error *error);
+    GArray *conditions; /* of sk_stimulus: what each column does to an object */
+    size_t first_object;
     sk_image image;
 } sheet;
 
-static sk_box tile_of(const sheet *self, size_t row, size_t column)
+static size_t object_of_row(const sheet *self, size_t row)
 {
-    size_t band_top = column / self->across * (LABEL_PX + self->rows * STEP_PX + GAP_PX);
-    return (sk_box){GAP_PX + (int)(1 + column % self->across) * STEP_PX,
-                    GAP_PX + (int)(band_top + LABEL_PX + row * STEP_PX), TILE_PX, TILE_PX};
+    return row * self->studio->objects->all->len / self->rows;
 }
 
-static bool draw_tile(void *context, size_t index, int worker, sk_error *error)
+/* A last column shows masks, if there are any. */
+static bool draw_stimulus(const sheet *self, size_t row, size_t column, int worker, sk_image *tile, char **label,
+                          sk_error *error)
 {
-    const sheet *self = context;
     const sk_studio *studio = self->studio;
-    const size_t row = index / self->columns, column = index % self->columns;
-    const bool is_mask = column == studio->recipe->condition_count;
-    sk_stimulus stimulus = {.object = self->shown[row], .condition = column};
-    g_auto(sk_image) full = {0}, small = {0};
+    const bool is_mask = column == self->conditions->len;
     if (is_mask && row >= (size_t)studio->recipe->masks.count)
         return true;
-    if (!sk_image_alloc(&full, studio->shape.width, studio->shape.height, studio->shape.channels, error) ||
-        !(is_mask ? sk_studio_mask(studio, worker, row, &stimulus, full.pixels, error)
-                  : sk_studio_stimulus(studio, worker, &stimulus, full.pixels, error)) ||
-        !sk_image_resize(&full, TILE_PX, TILE_PX, &small, error))
+    if (!sk_image_alloc(tile, studio->shape.width, studio->shape.height, studio->shape.channels, error))
         return false;
-    sk_box tile = tile_of(self, row, column);
-    for (int y = 0; y < TILE_PX; y++)
-        memcpy(sk_image_at(&self->image, tile.x, tile.y + y), sk_image_at(&small, 0, y),
-               TILE_PX * (size_t)small.channels);
+    if (is_mask) {
+        *label = g_strdup("backward masks");
+        return sk_studio_mask(studio, worker, row, &(sk_stimulus){0}, tile->pixels, error);
+    }
+    sk_stimulus stimulus = g_array_index(self->conditions, sk_stimulus, column);
+    const char *condition = studio->recipe->conditions[stimulus.condition].name;
+    stimulus.object = object_of_row(self, row);
+    g_autofree char *id = sk_stimulus_id(sk_objects_at(studio->objects, stimulus.object)->id, condition, &stimulus);
+    stimulus.id = id;
+    *label = g_strjoin(", ", condition, stimulus.background, stimulus.colour, NULL);
+    return sk_studio_stimulus(studio, worker, &stimulus, tile->pixels, error);
+}
+
+/* The object fills its tile, so that flaws in its mask can be seen. */
+static bool draw_object(const sheet *self, size_t row G_GNUC_UNUSED, size_t column, int worker G_GNUC_UNUSED,
+                        sk_image *tile, char **label, sk_error *error)
+{
+    const sk_studio *studio = self->studio;
+    const int size = studio->recipe->objects.size_px;
+    g_auto(sk_cutout) cutout = {0};
+    if (!sk_object_load(studio->objects, self->first_object + column, studio->shape.channels, NULL, &cutout, error) ||
+        !sk_image_alloc(tile, size, size, studio->shape.channels, error))
+        return false;
+    memset(tile->pixels, studio->recipe->canvas.background, sk_image_bytes(tile));
+    sk_cutout_draw(&cutout, tile);
+    *label = g_strdup(sk_objects_at(studio->objects, self->first_object + column)->id);
     return true;
 }
 
-static void draw_labels(const sheet *self)
+static size_t band_height(const sheet *self)
 {
-    const sk_recipe *recipe = self->studio->recipe;
-    for (size_t column = 0; column < self->columns; column++) {
-        sk_box top = tile_of(self, 0, column);
-        sk_draw_label(&self->image, (sk_box){top.x, top.y - LABEL_PX, TILE_PX, LABEL_PX - GAP_PX},
-                      column < recipe->condition_count ? recipe->conditions[column].name : "backward masks");
-        for (size_t row = 0; column % self->across == 0 && row < self->rows; row++)
-            sk_draw_label(&self->image, (sk_box){GAP_PX, tile_of(self, row, column).y, TILE_PX, TILE_PX / 2},
-                          self->studio->objects->all[self->shown[row]].id);
-    }
+    return LABEL_PX + self->rows * STEP_PX + GAP_PX;
 }
 
-bool sk_preview(const sk_recipe *recipe, const char *png_path, int object_count, int threads, sk_error *error)
+static bool place_tile(void *context, size_t index, int worker, sk_error *error)
 {
-    const char *extension = strrchr(png_path, '.');
-    if (!extension || g_ascii_strcasecmp(extension, ".png") != 0)
-        return sk_bad_input(error, "the preview is a PNG, so its name must end in .png, which %s does not", png_path);
-    g_autoptr(sk_studio) studio = sk_studio_open(recipe, sk_thread_count(threads), error);
-    if (!studio)
+    const sheet *self = context;
+    const size_t row = index / self->columns, column = index % self->columns;
+    const int x = self->margin_px + GAP_PX + (int)(column % self->across) * STEP_PX;
+    const int y = GAP_PX + (int)(column / self->across * band_height(self) + LABEL_PX + row * STEP_PX);
+    g_auto(sk_image) full = {0}, small = {0};
+    g_autofree char *label = NULL;
+    if (!self->draw(self, row, column, worker, &full, &label, error) ||
+        (full.pixels && !sk_image_resize(&full, TILE_PX, TILE_PX, &small, error)))
         return false;
-    sheet self = {studio, MIN((size_t)object_count, studio->objects->count),
-                  recipe->condition_count + (recipe->masks.count > 0)};
-    size_t bands = (self.columns + MOST_ACROSS - 1) / MOST_ACROSS;
-    self.across = (self.columns + bands - 1) / bands;
-    g_autofree size_t *shown = self.shown = g_new(size_t, self.rows);
-    for (size_t row = 0; row < self.rows; row++)
-        shown[row] = row * studio->objects->count / self.rows;
-    size_t height = bands * (LABEL_PX + self.rows * STEP_PX + GAP_PX);
+    sk_image_paste(&small, &self->image, x, y);
+    if (row == 0)
+        sk_draw_label(&self->image, (sk_box){x, y - LABEL_PX, TILE_PX, LABEL_PX - GAP_PX}, label);
+    if (self->margin_px && column % self->across == 0)
+        sk_draw_label(&self->image, (sk_box){GAP_PX, y, TILE_PX, TILE_PX / 2},
+                      sk_objects_at(self->studio->objects, object_of_row(self, row))->id);
+    return true;
+}
+
+static bool write_sheet(sheet *self, const char *path, sk_error *error)
+{
+    const size_t height = (self->columns + self->across - 1) / self->across * band_height(self);
     if (height > SK_MAX_IMAGE_SIDE)
-        return sk_bad_input(error,
-                            "%zu objects under %zu conditions make a sheet over %d pixels high. Show fewer --objects",
-                            self.rows, recipe->condition_count, SK_MAX_IMAGE_SIDE);
+        return sk_bad_input(error, "the sheet would be over %d pixels high. Show fewer --objects", SK_MAX_IMAGE_SIDE);
     g_auto(sk_image) image = {0};
-    if (!sk_image_alloc(&image, GAP_PX + (int)(1 + self.across) * STEP_PX, (int)height, studio->shape.channels, error))
+    if (!sk_image_alloc(&image, self->margin_px + GAP_PX + (int)self->across * STEP_PX, (int)height,
+                        self->studio->shape.channels, error))
         return false;
     memset(image.pixels, 255, sk_image_bytes(&image));
-    self.image = image;
-    draw_labels(&self);
-    if (!sk_parallel_for("Drawing", self.rows * self.columns, studio->threads, draw_tile, &self, error))
+    self->image = image;
+    if (!sk_parallel_for("Drawing", self->rows * self->columns, self->studio->threads, place_tile, self, error))
         return false;
     g_autoptr(GString) png = sk_png_encode(&image, error);
-    g_autofree char *folder = g_path_get_dirname(png_path);
+    g_autofree char *folder = g_path_get_dirname(path);
     return png && (!g_mkdir_with_parents(folder, 0777) || sk_fail_errno(error, "make the folder", folder)) &&
-           sk_file_write(png_path, png->str, png->len, error);
+           sk_file_write(path, png->str, png->len, error);
+}
+
+static bool show_conditions(const sk_studio *studio, const sk_preview_options *options, sk_error *error)
+{
+    const sk_recipe *recipe = studio->recipe;
+    const sk_fine_tuning *mix = &recipe->fine_tuning;
+    g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(sk_stimulus));
+    for (size_t i = 0; i < recipe->condition_count * mix->rendering_count; i++) {
+        sk_stimulus column = {.condition = i / mix->rendering_count};
+        sk_rendering rendering = mix->renderings[i % mix->rendering_count];
+        if (mix->images_per_category)
+            sk_stimulus_render_as(&column, rendering);
+        if (!mix->images_per_category || mix->condition_shares[rendering.on_original][column.condition] > 0)
+            g_array_append_val(conditions, column);
+    }
+    const size_t columns = conditions->len + (recipe->masks.count > 0),
+                 bands = (columns + MOST_ACROSS - 1) / MOST_ACROSS;
+    sheet self = {studio,    MIN((size_t)options->objects, studio->objects->all->len),
+                  columns,   (columns + bands - 1) / bands,
+                  STEP_PX,   draw_stimulus,
+                  conditions};
+    return sk_studio_rank_scenes(studio, error) && write_sheet(&self, options->png_path, error);
+}
+
+static bool show_ids(const sk_studio *studio, const sk_preview_options *options, sk_error *error)
+{
+    const size_t per_page = ID_ROWS * ID_COLUMNS, count = studio->objects->all->len,
+                 pages = (count + per_page - 1) / per_page;
+    if ((size_t)options->page > pages)
+        return sk_bad_input(error, "there is no page %d: the %zu objects fill %zu", options->page, count, pages);
+    const size_t first = (size_t)(options->page - 1) * per_page, columns = MIN(per_page, count - first);
+    if (options->log && pages > 1)
+        fprintf(options->log, "This is page %d of %zu; --page gives the others.\n", options->page, pages);
+    sheet self = {studio, 1, columns, MIN(columns, ID_COLUMNS), .draw = draw_object, .first_object = first};
+    return write_sheet(&self, options->png_path, error);
+}
+
+bool sk_preview(const sk_recipe *recipe, const sk_preview_options *options, sk_error *error)
+{
+    const char *extension = strrchr(options->png_path, '.');
+    if (!extension || g_ascii_strcasecmp(extension, ".png") != 0)
+        return sk_bad_input(error, "the preview is a PNG, so its name must end in .png, which %s does not",
+                            options->png_path);
+    g_autoptr(sk_studio) studio = sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error);
+    return studio && (options->page ? show_ids : show_conditions)(studio, options, error);
 }

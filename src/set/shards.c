@@ -1,6 +1,8 @@
 /* Workers draw runs of images straight into slots, while one more thread writes the finished slots in order. */
 #include "set/shards.h"
 
+#include <string.h>
+
 #include "base/csv.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -21,11 +23,12 @@ size_t sk_rows_per_shard(const sk_shard_plan *plan)
 
 char *sk_shard_name(const sk_shard_plan *plan, size_t shard)
 {
-    return g_strdup_printf("%s/%05zu.safetensors", plan->folder, shard);
+    return g_strdup_printf("%s%05zu.safetensors", plan->prefix, shard);
 }
 
 void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index)
 {
+    index -= plan->first;
     g_autofree char *name = sk_shard_name(plan, index / sk_rows_per_shard(plan));
     sk_csv_text(csv, name);
     sk_csv_integer(csv, (int64_t)(index % sk_rows_per_shard(plan)));
@@ -55,14 +58,24 @@ typedef struct {
     sk_error write_error;
 } pipeline;
 
+static size_t first_of(const pipeline *self, size_t shard)
+{
+    return self->plan->first + shard * sk_rows_per_shard(self->plan);
+}
+
+static size_t rows_of(const pipeline *self, size_t shard)
+{
+    return MIN(sk_rows_per_shard(self->plan), self->plan->first + self->plan->count - first_of(self, shard));
+}
+
 /* The header and the labels. */
 static GString *shard_opening(const pipeline *self, size_t shard)
 {
-    const sk_shard_plan *plan = self->plan;
-    size_t first = shard * sk_rows_per_shard(plan), rows = MIN(sk_rows_per_shard(plan), plan->count - first);
+    const sk_image *shape = &self->plan->shape;
+    const size_t first = first_of(self, shard), rows = rows_of(self, shard);
     const sk_tensor tensors[] = {
         {"labels", "I64", 1, {rows}},
-        {"images", "U8", 4, {rows, plan->shape.height, plan->shape.width, plan->shape.channels}},
+        {"images", "U8", 4, {rows, shape->height, shape->width, shape->channels}},
     };
     GString *opening = sk_safetensors_header(tensors, G_N_ELEMENTS(tensors));
     for (size_t index = first; index < first + rows; index++) {
@@ -72,18 +85,53 @@ static GString *shard_opening(const pipeline *self, size_t shard)
     return opening;
 }
 
+/* What is kept of a finished shard: its hash, the maker's notes, and a hash of both. */
+static GString *shard_note(const pipeline *self, size_t shard, sk_hash hash)
+{
+    const sk_image_maker *maker = self->maker;
+    GString *note = g_string_new_len(hash.text, sizeof hash.text);
+    if (maker->notes)
+        g_string_append_len(note, (char *)maker->notes + first_of(self, shard) * maker->note_bytes,
+                            (gssize)(rows_of(self, shard) * maker->note_bytes));
+    return g_string_append(note, sk_hash_bytes(note->str, note->len).text);
+}
+
+static bool resume_shard(const pipeline *self, size_t shard, uint64_t bytes)
+{
+    const sk_image_maker *maker = self->maker;
+    const size_t note_bytes = rows_of(self, shard) * maker->note_bytes;
+    sk_error ignored;
+    sk_hash hash;
+    size_t size = 0;
+    g_autofree char *name = sk_shard_name(self->plan, shard), *note_path = sk_outdir_note_path(self->outdir, name);
+    g_autofree char *stored = note_path ? sk_file_read(note_path, G_MAXINT, &size, &ignored) : NULL;
+    g_autofree char *path = stored ? sk_outdir_path(self->outdir, name, &ignored) : NULL;
+    if (!path || size < sizeof hash + note_bytes || !sk_hash_file(path, &hash, &ignored))
+        return false;
+    if (maker->notes)
+        memcpy((char *)maker->notes + first_of(self, shard) * maker->note_bytes, stored + sizeof hash, note_bytes);
+    g_autoptr(GString) expected = shard_note(self, shard, hash);
+    if (expected->len != size || memcmp(expected->str, stored, size) != 0)
+        return false;
+    sk_manifest_add(self->written, name, bytes, hash);
+    sk_progress_skip(self->progress, rows_of(self, shard));
+    return true;
+}
+
 static void plan_runs(pipeline *self, int threads)
 {
     const sk_shard_plan *plan = self->plan;
-    const size_t per_shard = sk_rows_per_shard(plan);
     size_t fair_share = MAX(plan->count / (8 * (size_t)threads), plan->group);
     size_t per_run = whole_groups(MIN(RUN_BYTES / self->image_bytes, fair_share), plan->group);
-    for (size_t start = 0; start < plan->count; start += per_shard) {
-        g_autoptr(GString) opening = shard_opening(self, start / per_shard);
-        size_t end = MIN(start + per_shard, plan->count);
-        for (size_t first = start; first < end; first += per_run) {
-            run next = {start / per_shard, first, MIN(per_run, end - first),
-                        opening->len + (first - start) * self->image_bytes, false};
+    for (size_t shard = 0; first_of(self, shard) < plan->first + plan->count; shard++) {
+        g_autoptr(GString) opening = shard_opening(self, shard);
+        const size_t rows = rows_of(self, shard);
+        /* Only those before the first to be made, which keeps the manifest in order. */
+        if (!self->runs->len && resume_shard(self, shard, opening->len + rows * self->image_bytes))
+            continue;
+        for (size_t row = 0; row < rows; row += per_run) {
+            run next = {shard, first_of(self, shard) + row, MIN(per_run, rows - row),
+                        opening->len + row * self->image_bytes, false};
             g_array_append_val(self->runs, next);
         }
     }
@@ -108,7 +156,7 @@ static bool write_run(pipeline *self, size_t index, sk_stream **stream, sk_error
     if (!*stream) {
         g_autofree char *path = sk_outdir_path(self->outdir, name, error);
         g_autoptr(GString) opening = shard_opening(self, next->shard);
-        size_t rows = MIN(sk_rows_per_shard(self->plan), self->plan->count - next->first);
+        size_t rows = rows_of(self, next->shard);
         if (!path || !(*stream = sk_stream_open(path, opening, opening->len + rows * self->image_bytes, error)))
             return false;
     }
@@ -121,7 +169,9 @@ static bool write_run(pipeline *self, size_t index, sk_stream **stream, sk_error
     if (!sk_stream_finish(full, &hash, error))
         return false;
     sk_manifest_add(self->written, name, next->offset + next->count * self->image_bytes, hash);
-    return true;
+    g_autofree char *note_path = sk_outdir_note_path(self->outdir, name);
+    g_autoptr(GString) note = shard_note(self, next->shard, hash);
+    return !note_path || sk_file_write(note_path, note->str, note->len, error);
 }
 
 static void *write_runs(void *context)

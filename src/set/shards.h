@@ -6,10 +6,10 @@
 #include "image/image.h"
 
 typedef struct {
-    const char *folder; /* inside the set */
+    const char *prefix; /* of the shards' paths inside the set */
     sk_image shape;
-    size_t count;
-    size_t group; /* so many images in a row are cheaper when one thread makes them all */
+    size_t first, count; /* it holds the images with these indexes */
+    size_t group;        /* so many images in a row are cheaper when one thread makes them all */
 } sk_shard_plan;
 
 size_t sk_rows_per_shard(const sk_shard_plan *plan);
@@ -24,9 +24,13 @@ typedef struct {
     bool (*make)(void *context, size_t index, int worker, uint8_t *pixels, sk_error *error);
     int64_t (*label_of)(const void *context, size_t index);
     void *context;
+    /* Plain data that `make` leaves for each index, or NULL. It is restored for the shards that are resumed. */
+    void *notes;
+    size_t note_bytes;
 } sk_image_maker;
 
-/* Adds the shards to the manifest if all of them were written. Their bytes do not depend on `threads`. */
+/* Adds the shards to the manifest if all of them were written. Their bytes do not depend on `threads`. Those that a
+   stopped command finished are kept. */
 SK_MUST_USE bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads,
                                  const sk_outdir *outdir, sk_manifest *manifest, sk_error *error);
 

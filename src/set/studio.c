@@ -3,115 +3,200 @@
 #include "image/resize.h"
 #include "set/target.h"
 
-typedef struct sk_easel {
+/* What one thread needs to draw in one colour. */
+typedef struct {
     sk_frame *frame;
     sk_cutout cutout;
     const sk_object *object; /* whose cutout that is */
-    /* When the output is not of the canvas's size: */
-    sk_image canvas;
-    sk_resizer *resizer, *opacity_resizer;
+    bool on_original;
+    sk_image canvas;     /* if the output is of another size or colour */
+    sk_resizer *resizer; /* if it is of another size */
+    sk_image scaled;     /* if it is both */
+} desk;
+
+typedef struct sk_easel {
+    desk desks[2]; /* by sk_colour */
 } easel;
 
-static sk_random stream_of(const sk_recipe *recipe, const char *purpose)
+sk_random sk_recipe_stream(const sk_recipe *recipe, const char *purpose)
 {
     return sk_random_child((sk_random){recipe->seed}, purpose);
 }
 
-static bool open_sources(sk_studio *studio, sk_error *error)
+static bool read_avoided(const sk_texts *sets, GHashTable *hashes, sk_error *error)
+{
+    for (size_t i = 0; i < sets->count; i++) {
+        sk_set *set = sk_set_open(sets->values[i], error);
+        if (!set)
+            return sk_fail_within(error, "%s: build this set first", sets->place);
+        for (size_t object = 0; object < set->object_count; object++)
+            g_hash_table_add(hashes, g_strdup(set->objects[object].source_hash));
+        sk_set_close(set);
+    }
+    return true;
+}
+
+static void log_selection(const sk_objects *objects, FILE *log)
+{
+    const GPtrArray *skipped = objects->catalogue->skipped;
+    g_autofree char *account = sk_objects_account(objects);
+    for (guint i = 0; i < skipped->len; i++)
+        fprintf(log, "Skipped %s\n", (char *)skipped->pdata[i]);
+    if (objects->all->len < objects->catalogue->candidates->len)
+        fprintf(log, "%s.\n", account);
+}
+
+static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
     const sk_path *target_set = &recipe->objects.equalise_to;
-    sk_luma_pool target;
+    sk_luma_pool target = {0};
     if (target_set->actual && !sk_target_read(target_set->actual, &target, error))
         return sk_fail_within(error, "%s", target_set->place);
-    if (recipe->ranks_scenes || recipe->masks.count) {
-        if (!(studio->scenes = sk_scenes_open(recipe->scenes.from.actual, &recipe->canvas, error)))
-            return sk_fail_within(error, "%s", recipe->scenes.from.place);
-        studio->mask_scenes = sk_scenes_shuffled(studio->scenes, stream_of(recipe, "mask scenes"));
-    }
-    studio->objects = sk_objects_open(&recipe->objects, studio->shape.channels, stream_of(recipe, "selection"),
-                                      studio->threads, error);
-    if (!studio->objects)
+    if (!read_avoided(&recipe->objects.avoid, studio->avoided, error))
         return false;
-    if (target_set->actual)
+    if (recipe->ranks_scenes || recipe->masks.count) {
+        if (!(studio->scenes =
+                  sk_scenes_open(&recipe->scenes, &recipe->canvas, sk_recipe_stream(recipe, "scenes"), error)))
+            return false;
+        studio->mask_scenes = sk_scenes_shuffled(studio->scenes, sk_recipe_stream(recipe, "mask scenes"));
+    }
+    bool pools = for_drawing && !target_set->actual && recipe->objects.equalise != SK_EQUALISE_NONE;
+    studio->objects = sk_objects_open((sk_object_request){&recipe->objects, studio->shape.channels, studio->threads,
+                                                          recipe->fine_tuning.images_per_category, pools,
+                                                          studio->avoided, sk_recipe_stream(recipe, "selection")},
+                                      error);
+    if (studio->objects && !pools)
         studio->objects->target = target;
-    return !recipe->ranks_scenes || sk_scenes_rank(studio->scenes, recipe->scenes.share, studio->threads, error);
+    return studio->objects != NULL;
 }
 
-sk_studio *sk_studio_open(const sk_recipe *recipe, int threads, sk_error *error)
+sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads, FILE *log, sk_error *error)
 {
     g_autoptr(sk_studio) studio = g_new(sk_studio, 1);
-    *studio = (sk_studio){
-        recipe, .shape = {recipe->output.size_px, recipe->output.size_px, sk_canvas_channels(&recipe->canvas)},
-        .easels = g_new0(easel, threads), .threads = threads};
-    return open_sources(studio, error) ? g_steal_pointer(&studio) : NULL;
+    *studio =
+        (sk_studio){recipe, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                    .shape = {recipe->output.size_px, recipe->output.size_px, sk_canvas_channels(&recipe->canvas)},
+                    .easels = g_new0(easel, threads), .threads = threads};
+    if (!open_sources(studio, for_drawing, error))
+        return NULL;
+    if (log)
+        log_selection(studio->objects, log);
+    return g_steal_pointer(&studio);
+}
+
+bool sk_studio_rank_scenes(const sk_studio *studio, sk_error *error)
+{
+    return !studio->recipe->ranks_scenes || sk_scenes_rank(studio->scenes, studio->threads, error);
+}
+
+void sk_studio_describe(sk_json_writer *index, const void *studio)
+{
+    const sk_objects *objects = ((const sk_studio *)studio)->objects;
+    sk_recipe_write(((const sk_studio *)studio)->recipe, index, "recipe");
+    sk_json_open_object(index, "selection");
+    sk_json_integer(index, "candidates", objects->catalogue->candidates->len);
+    sk_json_integer(index, "passed", (int64_t)objects->verdicts[SK_FIT]);
+    sk_json_open_object(index, "removed_by");
+    for (sk_verdict verdict = SK_FIT + 1; verdict < SK_VERDICT_COUNT; verdict++)
+        sk_json_integer(index, sk_verdict_key(verdict), (int64_t)objects->verdicts[verdict]);
+    sk_json_close_object(index);
+    sk_json_close_object(index);
+    if (objects->target.objects)
+        sk_target_write(index, &objects->target);
 }
 
 void sk_studio_free(sk_studio *studio)
 {
-    for (easel *own = studio->easels; own < studio->easels + studio->threads; own++) {
+    for (int i = 0; i < 2 * studio->threads; i++) {
+        desk *own = &studio->easels[i / 2].desks[i % 2];
         g_clear_pointer(&own->frame, sk_frame_free);
         g_clear_pointer(&own->resizer, sk_resizer_free);
-        g_clear_pointer(&own->opacity_resizer, sk_resizer_free);
         sk_cutout_clear(&own->cutout);
         sk_image_clear(&own->canvas);
+        sk_image_clear(&own->scaled);
     }
     g_free(studio->easels);
     g_free(studio->mask_scenes);
     g_clear_pointer(&studio->objects, sk_objects_free);
     g_clear_pointer(&studio->scenes, sk_scenes_free);
+    g_hash_table_unref(studio->avoided);
     g_free(studio);
 }
 
-static bool set_up(const sk_studio *studio, easel *own, sk_error *error)
+static desk *desk_for(const sk_studio *studio, int worker, sk_colour colour, sk_error *error)
 {
-    const int from = studio->recipe->canvas.size_px, to = studio->shape.width, channels = studio->shape.channels;
-    if (own->frame)
-        return true;
-    if (from != to && !(sk_image_alloc(&own->canvas, from, from, channels, error) &&
-                        (own->resizer = sk_resizer_new(from, from, to, to, channels, error)) &&
-                        (own->opacity_resizer = sk_resizer_new(from, from, to, to, 1, error))))
-        return false;
-    own->frame = sk_frame_new(&studio->recipe->canvas, sk_scenes_supply(studio->scenes), error);
-    return own->frame != NULL;
+    desk *own = &studio->easels[worker].desks[colour];
+    sk_canvas canvas = studio->recipe->canvas;
+    canvas.colour = colour;
+    const int from = canvas.size_px, to = studio->shape.width, channels = sk_canvas_channels(&canvas);
+    bool ready = own->frame || (sk_image_alloc(&own->canvas, from, from, channels, error) &&
+                                sk_image_alloc(&own->scaled, to, to, channels, error) &&
+                                (from == to || (own->resizer = sk_resizer_new(from, from, to, to, channels, error))) &&
+                                (own->frame = sk_frame_new(&canvas, sk_scenes_supply(studio->scenes), error)));
+    return ready ? own : NULL;
 }
 
-static bool take_object(const sk_studio *studio, easel *own, size_t index, sk_error *error)
+/* Where to draw: the output itself, if it is of the same size and colour. */
+static sk_image canvas_for(const desk *own, int channels, uint8_t *pixels)
 {
-    const sk_object *object = &studio->objects->all[index];
-    if (own->object == object)
+    sk_image canvas = own->canvas;
+    canvas.pixels = own->resizer || channels != canvas.channels ? canvas.pixels : pixels;
+    return canvas;
+}
+
+static void deliver(const desk *own, int channels, uint8_t *pixels)
+{
+    const bool widens = channels != own->canvas.channels;
+    if (own->resizer)
+        sk_resizer_run(own->resizer, own->canvas.pixels, widens ? own->scaled.pixels : pixels);
+    if (widens)
+        sk_image_convert_into(own->resizer ? &own->scaled : &own->canvas, channels, pixels);
+}
+
+static bool take_object(const sk_studio *studio, desk *own, size_t index, bool on_original, sk_error *error)
+{
+    const sk_object *object = sk_objects_at(studio->objects, index);
+    if (own->object == object && own->on_original == on_original)
         return true;
     own->object = NULL;
     sk_cutout_clear(&own->cutout);
-    if (!set_up(studio, own, error) || !sk_objects_get(studio->objects, index, &own->cutout, error))
+    sk_frame_wipe(own->frame);
+    if (!sk_object_load(studio->objects, index, own->canvas.channels, on_original ? &own->frame->plain : NULL,
+                        &own->cutout, error))
         return false;
     own->object = object;
-    sk_frame_take_object(own->frame, &own->cutout, sk_random_child(stream_of(studio->recipe, "objects"), object->id));
+    own->on_original = on_original;
+    sk_frame_take_object(own->frame, &own->cutout);
     return true;
 }
 
-/* Where to draw: the output itself if it needs no scaling. */
-static uint8_t *canvas_for(const easel *own, uint8_t *pixels)
-{
-    return own->resizer ? own->canvas.pixels : pixels;
-}
+static const char *const background_names[] = {"plain", "original"}, *const colour_names[] = {"grey", "rgb"};
 
-static void deliver(const easel *own, sk_resizer *resizer, uint8_t *pixels)
+void sk_stimulus_render_as(sk_stimulus *stimulus, sk_rendering rendering)
 {
-    if (resizer)
-        sk_resizer_run(resizer, own->canvas.pixels, pixels);
+    stimulus->background = background_names[rendering.on_original];
+    stimulus->colour = colour_names[rendering.colour];
 }
 
 bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimulus, uint8_t *pixels, sk_error *error)
 {
-    easel *own = &studio->easels[worker];
-    const sk_condition *condition = &studio->recipe->conditions[stimulus->condition];
-    if (!take_object(studio, own, stimulus->object, error))
+    const sk_recipe *recipe = studio->recipe;
+    const sk_condition *condition = &recipe->conditions[stimulus->condition];
+    const bool for_fine_tuning = recipe->fine_tuning.images_per_category;
+    sk_colour colour = !for_fine_tuning                           ? recipe->canvas.colour
+                       : stimulus->colour == colour_names[SK_RGB] ? SK_RGB
+                                                                  : SK_GREY;
+    desk *own = desk_for(studio, worker, colour, error);
+    if (!own || !take_object(studio, own, stimulus->object, stimulus->background == background_names[true], error))
         return false;
-    if (!sk_frame_render(own->frame, condition, canvas_for(own, pixels), error))
+    /* In a fine-tuning set, each rendering and repeat draws afresh. */
+    sk_random random =
+        sk_random_child(sk_recipe_stream(recipe, "objects"), for_fine_tuning ? stimulus->id : own->object->id);
+    if (!sk_frame_render(own->frame, condition, random, canvas_for(own, studio->shape.channels, pixels).pixels, error))
         return sk_fail_within(error, "%s: condition %s of object %s", condition->place, condition->name,
                               own->object->id);
-    deliver(own, own->resizer, pixels);
+    deliver(own, studio->shape.channels, pixels);
     stimulus->hidden = own->frame->hidden;
     stimulus->clipped = own->frame->clipped;
     stimulus->scene = own->frame->scene;
@@ -120,29 +205,32 @@ bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimul
 
 bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8_t *pixels, sk_error *error)
 {
-    easel *own = &studio->easels[worker];
-    const int size = studio->recipe->canvas.size_px;
-    if (!take_object(studio, own, object, error))
+    const desk *own = desk_for(studio, worker, SK_GREY, error);
+    g_auto(sk_cutout) cutout = {0};
+    if (!own || !sk_object_load(studio->objects, object, 0, NULL, &cutout, error))
         return false;
-    sk_cutout_draw_opacity(&own->cutout, &(sk_image){size, size, 1, canvas_for(own, pixels)});
-    deliver(own, own->opacity_resizer, pixels);
+    sk_image canvas = canvas_for(own, 1, pixels);
+    sk_cutout_draw_opacity(&cutout, &canvas);
+    deliver(own, 1, pixels);
     return true;
 }
 
 bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimulus *mask, uint8_t *pixels,
                     sk_error *error)
 {
-    easel *own = &studio->easels[worker];
+    const desk *own = desk_for(studio, worker, studio->recipe->canvas.colour, error);
+    if (!own)
+        return false;
     const sk_scene *scene = studio->mask_scenes[index % studio->scenes->count];
+    sk_image canvas = canvas_for(own, studio->shape.channels, pixels);
     g_autofree char *number = g_strdup_printf("%zu", index);
-    if (!set_up(studio, own, error) || !sk_scene_draw(studio->scenes, scene, canvas_for(own, pixels), error))
-        return false;
-    own->frame->random = sk_random_child(stream_of(studio->recipe, "masks"), number);
+    own->frame->random = sk_random_child(sk_recipe_stream(studio->recipe, "masks"), number);
     own->frame->clipped = 0;
-    if (!sk_frame_scramble(own->frame, canvas_for(own, pixels), (sk_band){0}, studio->recipe->masks.levels, error))
+    if (!sk_scene_draw(studio->scenes, scene, &canvas, error) ||
+        !sk_frame_scramble(own->frame, canvas.pixels, (sk_band){0}, studio->recipe->masks.levels, error))
         return false;
-    deliver(own, own->resizer, pixels);
+    deliver(own, studio->shape.channels, pixels);
     mask->clipped = own->frame->clipped;
-    mask->scene = scene->name;
+    mask->scene = scene->credit.source;
     return true;
 }

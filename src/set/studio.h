@@ -2,12 +2,14 @@
 #ifndef SK_SET_STUDIO_H
 #define SK_SET_STUDIO_H
 
+#include <stdio.h>
+
 #include "recipe/recipe.h"
-#include "sources/scenes.h"
 #include "stimkiln/set.h"
 
 typedef struct {
     const sk_recipe *recipe;
+    GHashTable *avoided;
     sk_objects *objects;
     sk_scenes *scenes;            /* NULL if none are needed */
     const sk_scene **mask_scenes; /* mask i is made from the one at i modulo their count */
@@ -16,14 +18,26 @@ typedef struct {
     int threads;
 } sk_studio;
 
-/* Borrows `recipe`. */
-SK_MUST_USE sk_studio *sk_studio_open(const sk_recipe *recipe, int threads, sk_error *error);
+/* Chooses the objects and says so on `log`, which may be NULL. Borrows `recipe`. Unless it is `for_drawing`, the studio
+   can only be counted. */
+SK_MUST_USE sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads, FILE *log,
+                                      sk_error *error);
+/* Call it once before drawing stimuli. */
+SK_MUST_USE bool sk_studio_rank_scenes(const sk_studio *studio, sk_error *error);
 void sk_studio_free(sk_studio *studio);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_studio, sk_studio_free)
 
+/* Adds the recipe, the selection and the equalisation target to a set's index. `studio` is an sk_studio. */
+void sk_studio_describe(sk_json_writer *index, const void *studio);
+
+sk_random sk_recipe_stream(const sk_recipe *recipe, const char *purpose);
+/* Sets the stimulus's `background` and `colour`. */
+void sk_stimulus_render_as(sk_stimulus *stimulus, sk_rendering rendering);
+
 /* Each fills `pixels` in the studio's shape; opacity has one channel. No two threads may share a `worker`. */
 
-/* Reads the stimulus's object and condition, and sets its `hidden`, `clipped` and `scene`. */
+/* Reads the stimulus's object and condition, and in a fine-tuning set its ID and rendering. Sets its `hidden`,
+   `clipped` and `scene`. */
 SK_MUST_USE bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimulus, uint8_t *pixels,
                                     sk_error *error);
 SK_MUST_USE bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8_t *pixels,

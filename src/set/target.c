@@ -30,6 +30,7 @@ bool sk_target_read(const char *set_folder, sk_luma_pool *target, sk_error *erro
               sk_json_get_count(stored, "sum_of_sds", &target->sum_of_sds);
     for (size_t level = 0; ok && level < G_N_ELEMENTS(target->histogram); level++)
         ok = sk_json_as_count(histogram->u.array.values[level], &target->histogram[level]);
-    return ok ||
-           sk_bad_input(error, "%s has no equalisation target. Name a set that was built from a recipe", set_folder);
+    return ok || sk_bad_input(
+                     error, "%s has no equalisation target. Name a set that was built from a recipe, with equalisation",
+                     set_folder);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "image/codec.h"
 #include "image/moments.h"
 #include "image/resize.h"
@@ -14,23 +15,63 @@ enum {
     KEPT_BYTES = 200000000,
 };
 
-sk_scenes *sk_scenes_open(const char *folder, const sk_canvas *canvas, sk_error *error)
+/* Every scene draws a lot by its name, and the lowest wins: another scene joining in changes few draws. */
+static int compare_name_lots(const void *a, const void *b, void *random)
 {
-    GPtrArray *names = sk_folder_images(folder, error);
+    uint64_t first = sk_random_child(*(sk_random *)random, *(const char *const *)a).state;
+    uint64_t second = sk_random_child(*(sk_random *)random, *(const char *const *)b).state;
+    return (first > second) - (first < second);
+}
+
+static int compare_lots(const void *a, const void *b, void *random)
+{
+    return compare_name_lots(&(*(const sk_scene *const *)a)->credit.source,
+                             &(*(const sk_scene *const *)b)->credit.source, random);
+}
+
+static bool list_scenes(sk_scenes *scenes, sk_random random, sk_error *error)
+{
+    const sk_scene_settings *settings = scenes->settings;
+    GPtrArray *names = scenes->names = sk_folder_images(settings->from.actual, error);
     if (!names)
-        return NULL;
-    sk_scenes *scenes = g_new(sk_scenes, 1);
-    *scenes = (sk_scenes){folder, *canvas, names, .all = g_new0(sk_scene, names->len), .count = names->len};
-    for (size_t i = 0; i < scenes->count; i++)
-        scenes->all[i].name = names->pdata[i];
-    return scenes;
+        return sk_fail_within(error, "%s", settings->from.place);
+    if ((guint)settings->count > names->len)
+        return sk_bad_input(error, "%s: scenes.count is %d, but %s has %u. Lower it", settings->from.place,
+                            settings->count, settings->from.actual, names->len);
+    if (settings->count) {
+        g_ptr_array_sort_with_data(names, compare_name_lots, &random);
+        g_ptr_array_set_size(names, settings->count);
+        g_ptr_array_sort(names, sk_compare_strings);
+    }
+    scenes->all = g_new0(sk_scene, names->len);
+    scenes->count = names->len;
+    scenes->credits = sk_credits_read(&settings->credits, settings->licence, error);
+    for (size_t i = 0; scenes->credits && i < scenes->count; i++) {
+        scenes->all[i].credit.source = names->pdata[i];
+        if (!sk_credits_apply(scenes->credits, &scenes->all[i].credit, &(const char *){NULL}, error))
+            return false;
+    }
+    return scenes->credits != NULL;
+}
+
+sk_scenes *sk_scenes_open(const sk_scene_settings *settings, const sk_canvas *canvas, sk_random random, sk_error *error)
+{
+    g_autoptr(sk_scenes) scenes = g_new(sk_scenes, 1);
+    *scenes = (sk_scenes){settings, *canvas};
+    return list_scenes(scenes, random, error) ? g_steal_pointer(&scenes) : NULL;
+}
+
+char *sk_scene_path(const sk_scenes *scenes, const sk_scene *scene)
+{
+    return g_build_filename(scenes->settings->from.actual, scene->credit.source, NULL);
 }
 
 void sk_scenes_free(sk_scenes *scenes)
 {
     for (size_t i = 0; i < scenes->count; i++)
         sk_image_clear(&scenes->all[i].kept);
-    g_ptr_array_unref(scenes->names);
+    g_clear_pointer(&scenes->names, g_ptr_array_unref);
+    g_clear_pointer(&scenes->credits, sk_credits_free);
     g_free(scenes->all);
     g_free(scenes->ranked);
     g_free(scenes);
@@ -39,7 +80,7 @@ void sk_scenes_free(sk_scenes *scenes)
 static bool load(const sk_scenes *scenes, const sk_scene *scene, int size_px, int channels, sk_image *square,
                  sk_error *error)
 {
-    g_autofree char *path = g_build_filename(scenes->folder, scene->name, NULL);
+    g_autofree char *path = sk_scene_path(scenes, scene);
     g_auto(sk_image) photograph = {0};
     if (!sk_image_read(path, channels == 1, &photograph, error) || !sk_image_convert(&photograph, channels, error) ||
         !sk_image_resize(&photograph, size_px, size_px, square, error))
@@ -74,10 +115,12 @@ static bool measure_scene(void *context, size_t index, int worker, sk_error *err
 static int compare_scores(const void *a, const void *b)
 {
     const sk_scene *first = *(sk_scene *const *)a, *second = *(sk_scene *const *)b;
-    return first->score == second->score ? strcmp(first->name, second->name) : first->score < second->score ? -1 : 1;
+    return first->score == second->score  ? strcmp(first->credit.source, second->credit.source)
+           : first->score < second->score ? -1
+                                          : 1;
 }
 
-static void assign_levels(sk_scenes *scenes, double share)
+static void assign_levels(sk_scenes *scenes)
 {
     sk_contrast most = {1e-30, 1e-30};
     for (const sk_scene *scene = scenes->all; scene < scenes->all + scenes->count; scene++)
@@ -89,7 +132,7 @@ static void assign_levels(sk_scenes *scenes, double share)
         scene->score = scene->contrast.energy / most.energy + scene->contrast.coherence / most.coherence;
     }
     qsort(scenes->ranked, scenes->count, sizeof *scenes->ranked, compare_scores);
-    scenes->per_level = (size_t)lround(share * (double)scenes->count);
+    scenes->per_level = (size_t)lround(scenes->settings->share * (double)scenes->count);
     scenes->per_level = CLAMP(scenes->per_level, 1, scenes->count / 2);
     for (size_t i = 0; i < scenes->per_level; i++) {
         scenes->ranked[i]->level = "light";
@@ -97,39 +140,30 @@ static void assign_levels(sk_scenes *scenes, double share)
     }
 }
 
-bool sk_scenes_rank(sk_scenes *scenes, double share, int threads, sk_error *error)
+bool sk_scenes_rank(sk_scenes *scenes, int threads, sk_error *error)
 {
     if (scenes->count < 2)
-        return sk_bad_input(error, "%s has one scene, and light and heavy clutter need at least two", scenes->folder);
+        return sk_bad_input(error, "%s has one scene, and light and heavy clutter need at least two",
+                            scenes->settings->from.actual);
     ranking job = {.scenes = scenes};
     bool ok = sk_parallel_for("Ranking scenes", scenes->count, threads, measure_scene, &job, error);
     for (int worker = 0; worker < threads; worker++)
         g_clear_pointer(&job.meters[worker], sk_contrast_meter_free);
     if (ok)
-        assign_levels(scenes, share);
+        assign_levels(scenes);
     return ok;
 }
 
-bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, uint8_t *pixels, sk_error *error)
+bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, const sk_image *canvas, sk_error *error)
 {
     g_auto(sk_image) loaded = {0};
-    if (!scene->kept.pixels &&
-        !load(scenes, scene, scenes->canvas.size_px, sk_canvas_channels(&scenes->canvas), &loaded, error))
+    if (!scene->kept.pixels && !load(scenes, scene, canvas->width, canvas->channels, &loaded, error))
         return false;
-    const sk_image *square = scene->kept.pixels ? &scene->kept : &loaded;
-    memcpy(pixels, square->pixels, sk_image_bytes(square));
+    sk_image_paste(scene->kept.pixels ? &scene->kept : &loaded, canvas, 0, 0);
     return true;
 }
 
-/* Every scene draws a lot by its name, and the lowest wins: another scene joining the level changes few draws. */
-static int compare_lots(const void *a, const void *b, void *random)
-{
-    uint64_t first = sk_random_child(*(sk_random *)random, (*(const sk_scene *const *)a)->name).state;
-    uint64_t second = sk_random_child(*(sk_random *)random, (*(const sk_scene *const *)b)->name).state;
-    return (first > second) - (first < second);
-}
-
-static bool draw_of_level(const void *context, sk_scene_level level, sk_random random, uint8_t *pixels,
+static bool draw_of_level(const void *context, sk_scene_level level, sk_random random, const sk_image *canvas,
                           const char **name, sk_error *error)
 {
     const sk_scenes *scenes = context;
@@ -138,8 +172,8 @@ static bool draw_of_level(const void *context, sk_scene_level level, sk_random r
     for (size_t i = 1; i < scenes->per_level; i++)
         if (compare_lots(&pool[i], &winner, &random) < 0)
             winner = pool[i];
-    *name = winner->name;
-    return sk_scene_draw(scenes, winner, pixels, error);
+    *name = winner->credit.source;
+    return sk_scene_draw(scenes, winner, canvas, error);
 }
 
 sk_scene_supply sk_scenes_supply(const sk_scenes *scenes)

@@ -4,9 +4,17 @@
 
 #include "image/contrast.h"
 #include "ops/op.h"
+#include "sources/credits.h"
 
 typedef struct {
-    const char *name; /* its path below the folder */
+    sk_path from, credits;
+    const char *licence;
+    int count; /* 0 for all */
+    double share;
+} sk_scene_settings;
+
+typedef struct {
+    sk_credit credit; /* its source is its path below the folder */
     /* Once ranked: */
     sk_contrast contrast;
     double score;
@@ -15,26 +23,32 @@ typedef struct {
 } sk_scene;
 
 typedef struct {
-    const char *folder;
+    const sk_scene_settings *settings;
     sk_canvas canvas;
     GPtrArray *names;
+    sk_credits *credits;
     sk_scene *all;
     size_t count;
     sk_scene **ranked; /* from light to heavy; NULL until ranked */
     size_t per_level;
 } sk_scenes;
 
-/* Lists the scenes, and borrows `folder`. */
-SK_MUST_USE sk_scenes *sk_scenes_open(const char *folder, const sk_canvas *canvas, sk_error *error);
+/* Lists the scenes, or as many as the settings ask for, drawn by `random`. Borrows `settings`. */
+SK_MUST_USE sk_scenes *sk_scenes_open(const sk_scene_settings *settings, const sk_canvas *canvas, sk_random random,
+                                      sk_error *error);
 void sk_scenes_free(sk_scenes *scenes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_scenes, sk_scenes_free)
 
-/* Scores every scene, and gives the lowest and the highest `share` of them a level. */
-SK_MUST_USE bool sk_scenes_rank(sk_scenes *scenes, double share, int threads, sk_error *error);
+/* Free with g_free. */
+char *sk_scene_path(const sk_scenes *scenes, const sk_scene *scene);
+
+/* Scores every scene, and gives the lowest and the highest a level. */
+SK_MUST_USE bool sk_scenes_rank(sk_scenes *scenes, int threads, sk_error *error);
 /* For ranked scenes. */
 sk_scene_supply sk_scenes_supply(const sk_scenes *scenes);
 
 /* Fills a canvas with the scene, stretched to a square. */
-SK_MUST_USE bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, uint8_t *pixels, sk_error *error);
+SK_MUST_USE bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, const sk_image *canvas, sk_error *error);
 /* All scenes, in an order that depends on `random` and their names alone. Free with g_free. */
 const sk_scene **sk_scenes_shuffled(const sk_scenes *scenes, sk_random random);
 

@@ -126,7 +126,9 @@ def test_selection_by_category_count_and_area(tmp_path):
     wanted = {"categories": ["cow", "ant"], "per_category": 3, "min_area": 26}
     rows, _ = build(tmp_path, CONTROL, objects=wanted)
     assert [row["object"] for row in rows] == ["cow1", "cow2", "cow3", "ant1", "ant2", "ant3"]
-    assert "'cow' has 3 objects" in refused(tmp_path, CONTROL, objects=wanted | {"per_category": 4})
+    assert "needs 4 objects, but 'cow' has 3, 'ant' has 3" in refused(
+        tmp_path, CONTROL, objects=wanted | {"per_category": 4}
+    )
     assert "nearest is 'bee'" in refused(tmp_path, CONTROL, objects={"categories": ["bees"]})
 
 
@@ -150,7 +152,7 @@ def test_any_names_give_distinct_plain_ids(tmp_path):
         ("cat/x.jpg", np.zeros((9, 9, 3)), "no alpha"),
         ("cat/x.tif", np.full((9, 9, 4), 255), "only PNG and JPEG"),
         ("x.png", np.full((9, 9, 4), 255), "no category"),
-        ("cat/cat1.PNG", np.full((9, 9, 4), 255), "would both be object cat1"),
+        ("cat/cat1.PNG", np.full((9, 9, 4), 255), "both would be object cat1"),
     ],
 )
 def test_unusable_cutouts_are_named(tmp_path, name, pixels, cause):

@@ -77,6 +77,8 @@ def test_a_recipe_saved_on_windows_is_the_same(base):
         ("{blobs:", "{blob:", [":7:", "operation 'blob'", "mean 'blobs'"]),
         ("cutouts:", "cutout:", [":3:", "mean 'cutouts'"]),
         ("0.4", "40", [":7:", "hidden must be a number from 0 to 1, not '40'"]),
+        ("0.4", "0.005", [":7:", "tolerance of 0.005 or less"]),
+        ("control: []", "Blobs: []", [":7:", "only in case"]),
         ("0.4", ".nan", [":7:", "hidden must be"]),
         ("hidden: 0.4, ", "", [":7:", "hidden is missing"]),
         ("[2, 5]", "[5, 2]", [":7:", "[least, most]"]),

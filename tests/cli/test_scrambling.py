@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support import read_csv, read_images
+from support import read_csv, read_images, run
 
-from recipes import build, opacities, radii, refused, save, save_objects, save_scenes, texture
+from recipes import build, opacities, radii, refused, save, save_objects, save_scenes, texture, write_recipe
 
 
 def spectrum(image):
@@ -60,8 +60,15 @@ def test_ways_into_the_range_of_bytes(tmp_path):
 
 
 def test_a_cutoff_that_scrambles_nothing_is_refused(tmp_path):
-    for keep, cutoff in (("low", 10), ("high", 0.05)):
-        assert "nothing to scramble" in refused(tmp_path, {"x": [{"scramble": {"keep": keep, "cutoff_cpd": cutoff}}]})
+    for keep, cutoff, size in (("low", 8.5, 128), ("low", 3, 32), ("high", 15, 128), ("high", 0.05, 128)):
+        scramble = {"x": [{"scramble": {"keep": keep, "cutoff_cpd": cutoff}}]}
+        assert "one band is empty" in refused(tmp_path, scramble, output={"size": size})
+
+
+def test_heavy_clipping_is_pointed_out(tmp_path):
+    save_objects(tmp_path / "objects", ["cat"], 1)
+    recipe = write_recipe(tmp_path, {"low": [{"scramble": {"keep": "low"}}]}, canvas={"size": 128, "background": 255})
+    assert "of the values in low were clipped" in run("build", recipe, "-o", tmp_path / "set").stderr
 
 
 def scene_on_canvas(folder, name):

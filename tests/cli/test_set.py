@@ -147,6 +147,7 @@ def test_a_stopped_build_harms_no_earlier_set(folder, number):
     process = start_long_build(folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     rival = run("build", folder / "recipe.yaml", "-o", folder / "set", status=1)
     process.send_signal(number)
+    process.send_signal(number)  # as `timeout` does
     assert process.wait() == -number
     assert "another stimkiln is writing" in rival.stderr
     assert contents(folder / "set") == before

@@ -143,4 +143,4 @@ def test_masks_keep_their_scenes_spectra(described):
         rounding = 700 * np.sqrt(np.bincount(rings)[1:200] / 12)
         expected = np.hypot(profile(scene) * mask.std() / scene.std(), rounding)
         assert np.abs(profile(mask[..., 0]) / expected - 1).max() < 0.05
-        assert mask.mean() == pytest.approx(scene.mean(), abs=0.5)
+        assert (mask.mean(), mask.std()) == pytest.approx((100, 35), abs=0.5)

@@ -1,0 +1,82 @@
+#include "set/contents.h"
+
+#include "set/deal.h"
+
+static void describe_set(const sk_studio *studio, sk_draft *draft)
+{
+    const sk_recipe *recipe = studio->recipe;
+    draft->set = (sk_set){.name = recipe->name,
+                          .width = studio->shape.width,
+                          .height = studio->shape.height,
+                          .channels = studio->shape.channels,
+                          .categories = (const char *const *)studio->objects->categories->pdata,
+                          .category_count = studio->objects->categories->len,
+                          .conditions = recipe->condition_names,
+                          .condition_count = recipe->condition_count,
+                          .control = -1,
+                          .mask_count = (size_t)recipe->masks.count};
+    for (size_t i = recipe->condition_count; i-- > 0;)
+        draft->set.control = recipe->conditions[i].step_count ? draft->set.control : (int)i;
+    for (size_t i = 0; i < studio->objects->all->len; i++) {
+        const sk_object *object = sk_objects_at(studio->objects, i);
+        const sk_credit *credit = &object->candidate->photograph->credit;
+        sk_set_object row = {object->id,
+                             credit->source,
+                             object->candidate->name,
+                             credit->licence,
+                             (double)object->source_area,
+                             object->source_hash.text,
+                             NULL,
+                             object->category,
+                             credit->licence_url,
+                             credit->url};
+        g_array_append_val(draft->objects, row);
+    }
+    for (size_t i = 0; studio->scenes && i < studio->scenes->count; i++)
+        sk_draft_add_scene(draft, studio->scenes->all[i].credit);
+}
+
+static const char *const split_names[] = {"train", "validation"};
+
+static int compare_shuffled(const void *a, const void *b, void *random)
+{
+    const sk_stimulus *first = a, *second = b;
+    if (first->split != second->split)
+        return first->split == split_names[false] ? -1 : 1;
+    uint64_t first_lot = sk_random_child(*(sk_random *)random, first->id).state;
+    uint64_t second_lot = sk_random_child(*(sk_random *)random, second->id).state;
+    return (first_lot > second_lot) - (first_lot < second_lot);
+}
+
+static bool list_for_fine_tuning(const sk_studio *studio, sk_draft *draft, sk_error *error)
+{
+    g_autoptr(GArray) dealt =
+        sk_deal(studio->recipe, studio->objects, sk_recipe_stream(studio->recipe, "splits"), error);
+    for (guint i = 0; dealt && i < dealt->len; i++) {
+        const sk_dealt *one = &g_array_index(dealt, sk_dealt, i);
+        sk_stimulus stimulus = {
+            .object = one->object, .condition = one->condition, .split = split_names[one->for_validation]};
+        sk_stimulus_render_as(&stimulus, one->rendering);
+        sk_draft_add(draft, stimulus);
+        draft->training_count += !one->for_validation;
+    }
+    sk_random random = sk_recipe_stream(studio->recipe, "order");
+    g_array_sort_with_data(draft->stimuli, compare_shuffled, &random);
+    return dealt != NULL;
+}
+
+bool sk_list_contents(const sk_studio *studio, sk_draft *draft, sk_error *error)
+{
+    const sk_recipe *recipe = studio->recipe;
+    const size_t objects = studio->objects->all->len, per_category = (size_t)recipe->fine_tuning.images_per_category;
+    const size_t count =
+        per_category ? per_category * studio->objects->categories->len : objects * recipe->condition_count;
+    if (count > SK_MAX_STIMULI)
+        return sk_bad_input(error, "the recipe makes %zu stimuli, and the limit is %d in a set", count, SK_MAX_STIMULI);
+    describe_set(studio, draft);
+    if (per_category)
+        return list_for_fine_tuning(studio, draft, error);
+    for (size_t i = 0; i < count; i++)
+        sk_draft_add_stimulus(draft, i / recipe->condition_count, i % recipe->condition_count);
+    return true;
+}

@@ -1,0 +1,116 @@
+/* One object's pixels, from its source to its cutout. */
+#include <string.h>
+
+#include "base/text.h"
+#include "image/codec.h"
+#include "sources/objects.h"
+
+enum { KEPT_BYTES = 200000000 }; /* objects beyond this are read a second time */
+
+static sk_cutout_form form_of(const sk_objects *objects, int channels)
+{
+    const sk_object_settings *settings = objects->request.settings;
+    return (sk_cutout_form){settings->size_px, settings->size_tolerance_px, channels, settings->edges == SK_EDGES_HARD};
+}
+
+static bool read_picture(const sk_candidate *candidate, sk_box wanted, int channels, sk_specimen *specimen,
+                         sk_error *error)
+{
+    g_autofree char *path = sk_photograph_path(candidate->photograph);
+    sk_reading reading = {.grey_suffices = channels == 1,
+                          .width = specimen->region.width,
+                          .height = specimen->region.height,
+                          .wanted = wanted};
+    return specimen->picture.pixels || sk_image_read_as(path, reading, &specimen->picture, error);
+}
+
+/* ADE20K has each photograph at two sizes under one name. A cut-out goes by its pixels, which survive being saved
+   again; any other photograph by its file, which is quicker. */
+static sk_hash identify_photograph(const sk_object *object, const sk_image *picture)
+{
+    const sk_photograph *photograph = object->candidate->photograph;
+    g_autofree char *file = g_path_get_basename(photograph->credit.source), *stem = sk_path_stem(file);
+    if (photograph->original || g_str_has_prefix(stem, "ADE_train_") || g_str_has_prefix(stem, "ADE_val_")) {
+        g_autofree char *name = sk_fold_name(photograph->original ? photograph->original : stem);
+        return sk_hash_bytes(name, strlen(name));
+    }
+    return object->candidate->source->kind == &sk_source_cutouts
+               ? sk_hash_bytes(picture->pixels, sk_image_bytes(picture))
+               : object->file_hash;
+}
+
+static sk_hash hash_region(const sk_region *region)
+{
+    g_autoptr(sk_hasher) hasher = sk_hasher_new();
+    sk_hasher_add(hasher, &region->box, sizeof region->box);
+    sk_hasher_add(hasher, region->opacity.pixels, sk_image_bytes(&region->opacity));
+    return sk_hasher_result(hasher);
+}
+
+bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdict, sk_error *error)
+{
+    const sk_object_request *request = &objects->request;
+    const sk_candidate *candidate = object->candidate;
+    g_auto(sk_specimen) specimen = {0};
+    if (!candidate->source->kind->locate(candidate, &specimen, error))
+        return false;
+    if ((*verdict = sk_judge_region(&request->settings->filters, &specimen.region)) != SK_FIT)
+        return true;
+    g_autofree char *path = sk_photograph_path(candidate->photograph);
+    if (!sk_hash_file(path, &object->file_hash, error))
+        return false;
+    object->source_hash = identify_photograph(object, &specimen.picture);
+    if (g_hash_table_contains(request->avoided, object->source_hash.text)) {
+        *verdict = SK_AVOIDED;
+        return true;
+    }
+    object->source_area = specimen.region.area;
+    object->region_hash = hash_region(&specimen.region);
+    /* Otherwise the photograph is first decoded when it is drawn, and damage to it then ends the build. */
+    if (!request->pools_lumas && request->settings->damaged == SK_DAMAGE_REFUSE)
+        return true;
+    if (!read_picture(candidate, specimen.region.box, request->channels, &specimen, error) ||
+        !sk_cutout_make(&specimen.picture, &specimen.region, form_of(objects, request->channels), &object->kept, error))
+        return false;
+    sk_luma_pool own = sk_cutout_lumas(&object->kept);
+#pragma omp critical(sk_pool_lumas)
+    sk_luma_pool_add(&objects->target, &own);
+    size_t bytes = sk_image_bytes(&object->kept.colour) + sk_image_bytes(&object->kept.opacity);
+    if (atomic_fetch_add(&objects->kept_bytes, bytes) > KEPT_BYTES)
+        sk_cutout_clear(&object->kept);
+    return true;
+}
+
+static bool read_cutout(const sk_candidate *candidate, sk_cutout_form form, const sk_image *surroundings,
+                        sk_cutout *cutout, sk_error *error)
+{
+    g_auto(sk_specimen) specimen = {0};
+    const sk_region *region = &specimen.region;
+    if (!candidate->source->kind->locate(candidate, &specimen, error))
+        return false;
+    if (!region->area)
+        return sk_fail(error, "its mask changed during the build. Run it again");
+    if (!form.channels)
+        return sk_cutout_make(NULL, region, form, cutout, error);
+    sk_box wanted = surroundings ? sk_surroundings_box(region, form, surroundings->width) : region->box;
+    return read_picture(candidate, wanted, form.channels, &specimen, error) &&
+           sk_cutout_make(&specimen.picture, region, form, cutout, error) &&
+           (!surroundings || sk_surroundings_draw(&specimen.picture, region, form, surroundings, error));
+}
+
+bool sk_object_load(const sk_objects *objects, size_t index, int channels, const sk_image *surroundings,
+                    sk_cutout *cutout, sk_error *error)
+{
+    const sk_object *object = sk_objects_at(objects, index);
+    const sk_object_settings *settings = objects->request.settings;
+    *cutout = (sk_cutout){0};
+    bool at_hand =
+        object->kept.colour.pixels && !surroundings && (!channels || channels == object->kept.colour.channels);
+    if (!(at_hand ? sk_image_copy(&object->kept.opacity, &cutout->opacity, error) &&
+                        (!channels || sk_image_copy(&object->kept.colour, &cutout->colour, error))
+                  : read_cutout(object->candidate, form_of(objects, channels), surroundings, cutout, error)))
+        return sk_fail_within(error, "object %s", object->id);
+    if (channels)
+        sk_equalise(cutout, settings->equalise, settings->equalise_tolerance, &objects->target);
+    return true;
+}
