@@ -30,7 +30,7 @@ from bench.timing import Timing, in_turns, time_command
 
 MODELS = ["cornet_z", "cornet_rt", "cornet_s", "resnet18"]
 COLOURS = ["grey", "rgb"]
-FEWEST_IMAGES = 64
+FEWEST_IMAGES = 128  # so that start-up does not dominate the largest networks
 
 
 def multiply_adds(graph: Graph) -> int:
@@ -81,13 +81,14 @@ def check_agreement(folder: Path, colour: str) -> None:
 
 def compare(args: argparse.Namespace, model: str, folder: Path) -> None:
     graph = export_model(args.program, model, folder)
-    count = max(round(args.gmacs * 1e9 / multiply_adds(graph)), FEWEST_IMAGES)
+    affordable = round(args.gmacs * 1e9 / multiply_adds(graph))
+    count = max(affordable, FEWEST_IMAGES)
     pack_samples(args.program, args.set, count, folder)
 
     def peer(engine: str, *options: str | Path) -> Timing:
         return time_command([sys.executable, "-m", "bench.network_peers", engine, folder, *options])
 
-    settings = {engine: peer(engine, f"--count={count // 8}").output.strip() for engine in ENGINES}
+    settings = {engine: peer(engine, f"--count={affordable // 8}").output.strip() for engine in ENGINES}
 
     def own_clock(engine: str, option: str, factor: int) -> Timing:
         timing = peer(engine, "--setting", settings[engine], option)
@@ -99,7 +100,7 @@ def compare(args: argparse.Namespace, model: str, folder: Path) -> None:
         contenders[colour] = partial(time_command, [*command, "--readout", "none", "-o", folder / f"{colour}-run"])
         contenders[f"{colour} peer"] = partial(own_clock, "onnxruntime", f"--set={folder / colour}", 1)
     for engine in ENGINES:
-        contenders[engine] = partial(own_clock, engine, f"--count={count // 4}", count)
+        contenders[engine] = partial(own_clock, engine, f"--count={affordable // 4}", count)
     timings = in_turns(contenders, args.rounds)
 
     for colour in COLOURS:
@@ -117,7 +118,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, required=True)
     parser.add_argument("--set", type=Path, required=True)
     parser.add_argument("--models", nargs="+", default=MODELS)
-    parser.add_argument("--gmacs", type=float, default=600, help="work in a job, which sets its number of images")
+    parser.add_argument("--gmacs", type=float, default=400, help="work in a job, which sets its number of images")
     parser.add_argument("--scratch", type=Path, default=Path(__file__).parent.parent / "out/bench")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()

@@ -228,7 +228,7 @@ static size_t choose_chunk(size_t weight_bytes)
 /* Fresh memory is slow to get, so large weights are stored only if they will be used often enough to repay it. */
 static bool worth_storing(size_t weight_bytes, size_t chunks)
 {
-    return weight_bytes < 64 << 20 || chunks > 6;
+    return weight_bytes < 64 << 20 || chunks > 12;
 }
 
 static void assign_rows(winograd_conv *conv)

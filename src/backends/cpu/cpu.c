@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const sk_network *network;
     const sk_batch_job *job;
-    const sk_engine *engine;
+    const sk_cpu_engine *engine;
     size_t batches;
     worker_memory *workers;
 } shared_work;
@@ -25,7 +25,7 @@ static bool run_batch(void *context, size_t batch, int worker, sk_error *error)
     worker_memory *own = &work->workers[worker];
     if (!own->workspace) {
         own->pixels = sk_alloc((size_t)network->input_size * network->input_size, job->channels, error);
-        own->workspace = own->pixels ? sk_engine_workspace(work->engine, error) : NULL;
+        own->workspace = own->pixels ? sk_cpu_engine_workspace(work->engine, error) : NULL;
         if (!own->workspace)
             return false;
     }
@@ -36,7 +36,7 @@ static bool run_batch(void *context, size_t batch, int worker, sk_error *error)
     for (size_t image = 0; image < count; image++) {
         if (!sk_keep_going(error) || !job->read(job->context, first + image, worker, own->pixels, error))
             return false;
-        sk_engine_feed(work->engine, own->workspace, own->pixels, image, count, outputs);
+        sk_cpu_engine_feed(work->engine, own->workspace, own->pixels, image, count, outputs);
     }
     sk_progress_add(job->progress, count);
     return true;
@@ -49,8 +49,8 @@ static bool run(const sk_network *network, const sk_batch_job *job, int threads,
     /* Every thread gets the same number of batches, of nearly the same size. */
     threads = (int)MIN((size_t)sk_thread_count(threads), job->count);
     size_t batches = MIN(sk_ceil_div(job->count, (size_t)threads * SK_LARGEST_BATCH) * threads, job->count);
-    g_autoptr(sk_engine) engine =
-        sk_engine_new(network->graph, job->channels, job->count, sk_ceil_div(job->count, batches), threads, error);
+    g_autoptr(sk_cpu_engine) engine =
+        sk_cpu_engine_new(network->graph, job->channels, job->count, sk_ceil_div(job->count, batches), threads, error);
     if (!engine)
         return false;
     g_autofree worker_memory *workers = g_new0(worker_memory, threads);

@@ -11,7 +11,7 @@ typedef struct {
     float *scale, *shift;
 } prepared_node;
 
-struct sk_engine {
+struct sk_cpu_engine {
     const sk_graph *graph;
     const sk_map_kernels *maps;
     int channels;
@@ -25,12 +25,12 @@ struct sk_engine {
     float *constants;
 };
 
-static size_t pitch_of(const sk_engine *engine, const sk_node *node)
+static size_t pitch_of(const sk_cpu_engine *engine, const sk_node *node)
 {
     return node->op == SK_OP_IMAGE ? (size_t)engine->channels : sk_pitch(node->shape.channels);
 }
 
-static float *map_of(const sk_engine *engine, float *workspace, const sk_node *node, size_t image)
+static float *map_of(const sk_cpu_engine *engine, float *workspace, const sk_node *node, size_t image)
 {
     const sk_placement *place = &engine->placements[node->index];
     return (node->constant ? engine->constants : workspace) + place->offset +
@@ -45,7 +45,7 @@ typedef struct {
 
 enum { STATISTICS_BYTES_PER_CHANNEL = 2 * sizeof(double) + 2 * sizeof(float) };
 
-static statistics measure(const sk_engine *engine, const float *map, sk_shape shape, double *scratch)
+static statistics measure(const sk_cpu_engine *engine, const float *map, sk_shape shape, double *scratch)
 {
     size_t pitch = sk_pitch(shape.channels);
     float *factors = (float *)(scratch + 2 * pitch);
@@ -74,7 +74,7 @@ static void standardise_groups(const sk_layer *norm, const statistics *stats)
     }
 }
 
-static void run_on_image(const sk_engine *engine, const sk_node *node, const sk_operands *maps, sk_finish finish,
+static void run_on_image(const sk_cpu_engine *engine, const sk_node *node, const sk_operands *maps, sk_finish finish,
                          void *scratch)
 {
     sk_shape input_shape = node->inputs[0]->shape;
@@ -96,7 +96,7 @@ static void run_on_image(const sk_engine *engine, const sk_node *node, const sk_
     }
 }
 
-static sk_operands operands_of(const sk_engine *engine, float *workspace, const sk_node *node, size_t first,
+static sk_operands operands_of(const sk_cpu_engine *engine, float *workspace, const sk_node *node, size_t first,
                                size_t count)
 {
     const sk_node *addend = node->inputs[1];
@@ -107,7 +107,7 @@ static sk_operands operands_of(const sk_engine *engine, float *workspace, const 
                          .output = map_of(engine, workspace, node, first)};
 }
 
-static void run_node(const sk_engine *engine, float *workspace, const sk_node *node, size_t first, size_t count)
+static void run_node(const sk_cpu_engine *engine, float *workspace, const sk_node *node, size_t first, size_t count)
 {
     const prepared_node *prepared = &engine->nodes[node->index];
     sk_finish finish = {prepared->scale, prepared->shift, node->tail.relu_before_add, node->tail.relu};
@@ -123,8 +123,8 @@ static void run_node(const sk_engine *engine, float *workspace, const sk_node *n
     }
 }
 
-void sk_engine_feed(const sk_engine *engine, float *workspace, const uint8_t *pixels, size_t image, size_t count,
-                    float *const outputs[SK_OUTPUT_COUNT])
+void sk_cpu_engine_feed(const sk_cpu_engine *engine, float *workspace, const uint8_t *pixels, size_t image,
+                        size_t count, float *const outputs[SK_OUTPUT_COUNT])
 {
     const sk_graph *graph = engine->graph;
     size_t channels = (size_t)engine->channels, size = sk_shape_pixels(sk_graph_image(graph)->shape) * channels;
@@ -151,7 +151,7 @@ void sk_engine_feed(const sk_engine *engine, float *workspace, const uint8_t *pi
 }
 
 /* A grey image is normalised as the red channel is, and the first layer derives the other two. */
-static void prepare_input(sk_engine *engine)
+static void prepare_input(sk_cpu_engine *engine)
 {
     const double *mean = engine->graph->mean, *sd = engine->graph->sd;
     for (int c = 0; c < 3; c++) {
@@ -163,7 +163,7 @@ static void prepare_input(sk_engine *engine)
 }
 
 /* Steps that apply the same weights in the same way share one packed copy. */
-static const sk_cpu_conv *prepare_conv(sk_engine *engine, const sk_node *node, int threads, sk_error *error)
+static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *node, int threads, sk_error *error)
 {
     const sk_node *input = node->inputs[0];
     sk_conv_spec spec = {.weights = node->layer->parameters[SK_WEIGHT]->values,
@@ -186,7 +186,7 @@ static const sk_cpu_conv *prepare_conv(sk_engine *engine, const sk_node *node, i
     return conv;
 }
 
-static bool prepare_node(sk_engine *engine, const sk_node *node, int threads, sk_error *error)
+static bool prepare_node(sk_cpu_engine *engine, const sk_node *node, int threads, sk_error *error)
 {
     prepared_node *prepared = &engine->nodes[node->index];
     size_t pitch = sk_pitch(node->shape.channels), scratch_bytes = pitch * STATISTICS_BYTES_PER_CHANNEL;
@@ -210,7 +210,7 @@ static bool prepare_node(sk_engine *engine, const sk_node *node, int threads, sk
 }
 
 /* Large maps go image by image and stay in the cache. Small ones wait for company, to share the fetching of weights. */
-static bool plan_memory(sk_engine *engine, size_t batch, sk_error *error)
+static bool plan_memory(sk_cpu_engine *engine, size_t batch, sk_error *error)
 {
     size_t group = 1;
     for (guint index = 0; index < engine->graph->nodes->len; index++) {
@@ -229,9 +229,9 @@ static bool plan_memory(sk_engine *engine, size_t batch, sk_error *error)
     return engine->constants != NULL;
 }
 
-static bool compute_constants(sk_engine *engine, sk_error *error)
+static bool compute_constants(sk_cpu_engine *engine, sk_error *error)
 {
-    g_autofree float *workspace = sk_engine_workspace(engine, error);
+    g_autofree float *workspace = sk_cpu_engine_workspace(engine, error);
     for (guint index = 0; workspace && index < engine->graph->nodes->len; index++) {
         const sk_node *node = sk_graph_node(engine->graph, index);
         if (node->constant && node->op != SK_OP_ZEROS)
@@ -240,16 +240,17 @@ static bool compute_constants(sk_engine *engine, sk_error *error)
     return workspace != NULL;
 }
 
-sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t images, size_t batch, int threads, sk_error *error)
+sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t images, size_t batch, int threads,
+                                 sk_error *error)
 {
-    g_autoptr(sk_engine) engine = g_new(sk_engine, 1);
-    *engine = (sk_engine){.graph = graph,
-                          .maps = SK_ISA_PICK(sk_maps),
-                          .channels = channels,
-                          .images = images,
-                          .convs = g_ptr_array_new_with_free_func((GDestroyNotify)sk_cpu_conv_free),
-                          .nodes = g_new0(prepared_node, graph->nodes->len),
-                          .placements = g_new0(sk_placement, graph->nodes->len)};
+    g_autoptr(sk_cpu_engine) engine = g_new(sk_cpu_engine, 1);
+    *engine = (sk_cpu_engine){.graph = graph,
+                              .maps = SK_ISA_PICK(sk_maps),
+                              .channels = channels,
+                              .images = images,
+                              .convs = g_ptr_array_new_with_free_func((GDestroyNotify)sk_cpu_conv_free),
+                              .nodes = g_new0(prepared_node, graph->nodes->len),
+                              .placements = g_new0(sk_placement, graph->nodes->len)};
     prepare_input(engine);
     for (guint index = 0; index < graph->nodes->len; index++)
         if (!prepare_node(engine, sk_graph_node(graph, index), threads, error))
@@ -257,7 +258,7 @@ sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t images, siz
     return plan_memory(engine, batch, error) && compute_constants(engine, error) ? g_steal_pointer(&engine) : NULL;
 }
 
-void sk_engine_free(sk_engine *engine)
+void sk_cpu_engine_free(sk_cpu_engine *engine)
 {
     for (guint index = 0; index < engine->graph->nodes->len; index++)
         g_free(engine->nodes[index].scale);
@@ -268,7 +269,7 @@ void sk_engine_free(sk_engine *engine)
     g_free(engine);
 }
 
-float *sk_engine_workspace(const sk_engine *engine, sk_error *error)
+float *sk_cpu_engine_workspace(const sk_cpu_engine *engine, sk_error *error)
 {
     return sk_alloc(engine->map_floats * sizeof(float) + engine->scratch_bytes, 1, error);
 }

@@ -8,20 +8,20 @@
 
 enum { SK_LARGEST_BATCH = 16 };
 
-typedef struct sk_engine sk_engine;
+typedef struct sk_cpu_engine sk_cpu_engine;
 
 /* It will see about `images` images of 1 or 3 `channels`, at most `batch` together. The graph must outlive the
    engine. */
-SK_MUST_USE sk_engine *sk_engine_new(const sk_graph *graph, int channels, size_t images, size_t batch, int threads,
-                                     sk_error *error);
-void sk_engine_free(sk_engine *engine);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_engine, sk_engine_free)
+SK_MUST_USE sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t images, size_t batch,
+                                             int threads, sk_error *error);
+void sk_cpu_engine_free(sk_cpu_engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_cpu_engine, sk_cpu_engine_free)
 
 /* All the memory that one thread needs. Free with g_free. */
-SK_MUST_USE float *sk_engine_workspace(const sk_engine *engine, sk_error *error);
+SK_MUST_USE float *sk_cpu_engine_workspace(const sk_cpu_engine *engine, sk_error *error);
 
 /* Takes the images of a batch in order. After the last, `outputs` is filled: an entry is NULL or has a row for each. */
-void sk_engine_feed(const sk_engine *engine, float *workspace, const uint8_t *pixels, size_t image, size_t count,
-                    float *const outputs[SK_OUTPUT_COUNT]);
+void sk_cpu_engine_feed(const sk_cpu_engine *engine, float *workspace, const uint8_t *pixels, size_t image,
+                        size_t count, float *const outputs[SK_OUTPUT_COUNT]);
 
 #endif
