@@ -5,7 +5,7 @@
 #include "image/codec.h"
 #include "image/png_write_kernels.h"
 
-enum { FILTER_PAETH = 4 };
+enum { FILTER_PAETH = 4, OPENING_BYTES = 8 };
 
 typedef struct {
     struct isal_zstream stream;
@@ -53,32 +53,44 @@ static void filter_rows(const sk_image *image, size_t row_bytes, uint8_t *filter
     }
 }
 
-GString *sk_png_encode(const sk_image *image, sk_error *error)
+/* The size of the zlib stream, or 0 on failure. */
+static size_t compress(uint8_t *bytes, size_t size, uint8_t *compressed, size_t room)
 {
-    size_t row_bytes = (size_t)image->width * (size_t)image->channels;
-    size_t size = (1 + row_bytes) * (size_t)image->height;
-    size_t room = size + size / 1000 + 1000; /* what will not shrink is stored, at 5 more bytes for each 65,535 */
-    g_autofree uint8_t *filtered = sk_alloc(size + room, 1, error);
-    if (!filtered)
-        return NULL;
-    filter_rows(image, row_bytes, filtered);
     g_autofree compressor *deflater = g_new(compressor, 1);
     struct isal_zstream *stream = &deflater->stream;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = deflater->work;
     stream->level_buf_size = sizeof deflater->work;
     stream->gzip_flag = IGZIP_ZLIB;
-    stream->end_of_stream = 1;
-    stream->next_in = filtered;
-    stream->avail_in = (uint32_t)size;
-    stream->next_out = filtered + size;
+    stream->next_in = bytes;
+    stream->next_out = compressed;
     stream->avail_out = (uint32_t)room;
-    int status = isal_deflate_stateless(stream);
-    if (status != COMP_OK) {
-        sk_error_set(error, SK_FAILURE, "ISA-L could not compress a PNG of %d x %d (status %d)", image->width,
-                     image->height, status);
+    /* When ISA-L's main x86 loop begins a stream, it hashes the stream's address in place of data, and the output
+       varies from run to run. A few bytes that are flushed alone begin it without that loop. */
+    stream->avail_in = (uint32_t)MIN(size, OPENING_BYTES);
+    stream->flush = SYNC_FLUSH;
+    if (isal_deflate(stream) != COMP_OK)
+        return 0;
+    stream->avail_in = (uint32_t)size - stream->total_in;
+    stream->flush = NO_FLUSH;
+    stream->end_of_stream = 1;
+    return isal_deflate(stream) == COMP_OK && stream->internal_state.state == ZSTATE_END ? stream->total_out : 0;
+}
+
+GString *sk_png_encode(const sk_image *image, sk_error *error)
+{
+    size_t row_bytes = (size_t)image->width * (size_t)image->channels;
+    size_t size = (1 + row_bytes) * (size_t)image->height;
+    size_t room = size + size / 8 + 1000; /* noise grows a little */
+    g_autofree uint8_t *filtered = sk_alloc(size + room, 1, error);
+    if (!filtered)
+        return NULL;
+    filter_rows(image, row_bytes, filtered);
+    size_t compressed_size = compress(filtered, size, filtered + size, room);
+    if (!compressed_size) {
+        sk_error_set(error, SK_FAILURE, "ISA-L could not compress a PNG of %d x %d", image->width, image->height);
         return NULL;
     }
-    return assemble(image, filtered + size, stream->total_out);
+    return assemble(image, filtered + size, compressed_size);
 }
