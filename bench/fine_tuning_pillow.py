@@ -1,4 +1,4 @@
-"""The peer for fine-tuning sets: the same images with pycocotools and Pillow, on every core. Prints its seconds last."""
+"""The peer for fine-tuning sets: the same images with pycocotools and Pillow, on every core. Prints its seconds."""
 
 import argparse
 import multiprocessing

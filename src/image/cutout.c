@@ -26,11 +26,19 @@ bool sk_cutout_make(const sk_image *picture, const sk_region *region, sk_cutout_
     sk_taps_init(&across, sk_whole_axis(box.width, width), filter);
     sk_taps_init(&down, sk_whole_axis(box.height, height), filter);
     *cutout = (sk_cutout){0};
+    g_auto(sk_image) grey = {0};
+    sk_region shifted = *region;
+    if (picture && picture->channels == 3 && form.channels == 1) { /* one channel scales quicker than three */
+        if (!sk_image_crop(picture, box, &grey, error) || !sk_image_convert(&grey, 1, error))
+            return false;
+        picture = &grey;
+        shifted.box.x = shifted.box.y = 0;
+    }
     g_autofree float *scratch = sk_alloc((size_t)(box.width + (1 + down.length) * width), 4 * sizeof *scratch, error);
     if (!scratch || !sk_image_alloc(&cutout->opacity, width, height, 1, error) ||
         (picture && !sk_image_alloc(&cutout->colour, width, height, picture->channels < 3 ? 1 : 3, error)))
         return false;
-    sk_scaling job = {picture, region, &across, &down, form.hard_edges ? 255 : 1, cutout, scratch};
+    sk_scaling job = {picture, &shifted, &across, &down, form.hard_edges ? 255 : 1, cutout, scratch};
     if (!SK_ISA_PICK(sk_cutting)->scale(&job))
         return sk_bad_input(error, "nothing of the object is left at %d px%s", form.size_px,
                             form.hard_edges ? ", as hard edges keep only opaque pixels. Use edges: smooth" : "");

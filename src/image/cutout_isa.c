@@ -160,6 +160,12 @@ static void lumas(const uint8_t *restrict rgb, size_t count, uint8_t *restrict v
         values[i] = sk_luma(rgb + 3 * i);
 }
 
+static void widen(const uint8_t *restrict greys, size_t count, uint8_t *restrict rgb)
+{
+    for (size_t i = 0; i < count; i++)
+        rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = greys[i];
+}
+
 static void shift_lumas(uint8_t *restrict rgb, size_t count, const uint8_t *restrict from, const uint8_t *restrict to)
 {
     for (size_t i = 0; i < count; i++) {
@@ -180,4 +186,4 @@ static void shift_lumas(uint8_t *restrict rgb, size_t count, const uint8_t *rest
     }
 }
 
-const sk_cutout_kernels SK_ISA_NAME(sk_cutting) = {find_extent, scale, blend, lumas, shift_lumas};
+const sk_cutout_kernels SK_ISA_NAME(sk_cutting) = {find_extent, scale, blend, lumas, widen, shift_lumas};

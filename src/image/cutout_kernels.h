@@ -21,6 +21,7 @@ typedef struct {
     bool (*scale)(const sk_scaling *job);
     void (*blend)(const sk_cutout *cutout, sk_box place, const sk_image *canvas);
     void (*lumas)(const uint8_t *rgb, size_t count, uint8_t *lumas);
+    void (*widen)(const uint8_t *greys, size_t count, uint8_t *rgb);
     /* Moves each pixel from one luma to another, shrinking its chroma only if it would leave the gamut. */
     void (*shift_lumas)(uint8_t *rgb, size_t count, const uint8_t *from, const uint8_t *to);
 } sk_cutout_kernels;

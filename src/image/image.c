@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "image/cutout_kernels.h"
+
 bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error)
 {
     if (width < 1 || height < 1 || width > SK_MAX_IMAGE_SIDE || height > SK_MAX_IMAGE_SIDE ||
@@ -44,16 +46,14 @@ void sk_image_convert_into(const sk_image *image, int channels, uint8_t *pixels)
     const size_t count = (size_t)image->width * (size_t)image->height, step = (size_t)image->channels;
     const uint8_t *from = image->pixels;
     const size_t next = step >= 3; /* from one colour of a pixel to another */
-    if (channels == 1)
-        for (size_t i = 0; i < count; i++, from += step)
-            pixels[i] = next ? sk_luma(from) : *from;
+    if (step == 3 && channels == 1)
+        SK_ISA_PICK(sk_cutting)->lumas(from, count, pixels);
+    else if (step == 1 && channels == 3)
+        SK_ISA_PICK(sk_cutting)->widen(from, count, pixels);
     else
-        for (size_t i = 0; i < count; i++, from += step, pixels += 3) {
-            const uint8_t red = from[0], green = from[next], blue = from[2 * next];
-            pixels[0] = red;
-            pixels[1] = green;
-            pixels[2] = blue;
-        }
+        for (size_t i = 0; i < count; i++, from += step)
+            for (size_t channel = 0; channel < (size_t)channels; channel++)
+                *pixels++ = next && channels == 1 ? sk_luma(from) : from[channel * next];
 }
 
 bool sk_image_convert(sk_image *image, int channels, sk_error *error)

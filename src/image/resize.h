@@ -5,7 +5,7 @@
 #include "image/image.h"
 #include "image/taps.h"
 
-/* Weights and scratch memory for one pair of sizes, to be used by one thread at a time. */
+/* Weights and scratch memory for grey or RGB images of one pair of sizes, to be used by one thread at a time. */
 typedef struct sk_resizer sk_resizer;
 
 SK_MUST_USE sk_resizer *sk_resizer_new(int from_width, int from_height, int to_width, int to_height, int channels,

@@ -108,8 +108,8 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
         fprintf(options->log,
                 "Each level of clutter draws on only %zu of the %zu scenes, so its effect may be theirs alone.\n",
                 studio->scenes->per_level, studio->scenes->count);
-    size_t group = recipe->fine_tuning.images_per_category ? 1 : recipe->condition_count;
-    return sk_draft_write_stimuli(draft, group, make_stimulus, studio, studio->threads, error) &&
+
+    return sk_draft_write_stimuli(draft, recipe->condition_count, make_stimulus, studio, studio->threads, error) &&
            write_opacities(draft, studio, error) &&
            (!recipe->masks.count || sk_draft_write_masks(draft, make_mask, studio, studio->threads, error)) &&
            (!recipe->ranks_scenes || write_ranking(draft, studio->scenes, error)) &&

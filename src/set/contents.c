@@ -1,6 +1,7 @@
 #include "set/contents.h"
 
 #include "set/deal.h"
+#include "set/shuffle.h"
 
 static void describe_set(const sk_studio *studio, sk_draft *draft)
 {
@@ -36,33 +37,27 @@ static void describe_set(const sk_studio *studio, sk_draft *draft)
         sk_draft_add_scene(draft, studio->scenes->all[i].credit);
 }
 
-static const char *const split_names[] = {"train", "validation"};
-
-static int compare_shuffled(const void *a, const void *b, void *random)
-{
-    const sk_stimulus *first = a, *second = b;
-    if (first->split != second->split)
-        return first->split == split_names[false] ? -1 : 1;
-    uint64_t first_lot = sk_random_child(*(sk_random *)random, first->id).state;
-    uint64_t second_lot = sk_random_child(*(sk_random *)random, second->id).state;
-    return (first_lot > second_lot) - (first_lot < second_lot);
-}
-
 static bool list_for_fine_tuning(const sk_studio *studio, sk_draft *draft, sk_error *error)
 {
     g_autoptr(GArray) dealt =
         sk_deal(studio->recipe, studio->objects, sk_recipe_stream(studio->recipe, "splits"), error);
-    for (guint i = 0; dealt && i < dealt->len; i++) {
-        const sk_dealt *one = &g_array_index(dealt, sk_dealt, i);
-        sk_stimulus stimulus = {
-            .object = one->object, .condition = one->condition, .split = split_names[one->for_validation]};
-        sk_stimulus_render_as(&stimulus, one->rendering);
-        sk_draft_add(draft, stimulus);
-        draft->training_count += !one->for_validation;
-    }
-    sk_random random = sk_recipe_stream(studio->recipe, "order");
-    g_array_sort_with_data(draft->stimuli, compare_shuffled, &random);
-    return dealt != NULL;
+    if (!dealt)
+        return false;
+    size_t training_count = 0;
+    for (int validation = 0; validation <= 1; validation++)
+        for (guint i = 0; i < dealt->len; i++) {
+            const sk_dealt *one = &g_array_index(dealt, sk_dealt, i);
+            sk_stimulus stimulus = {
+                .object = one->object, .condition = one->condition, .split = validation ? "validation" : "train"};
+            sk_stimulus_render_as(&stimulus, one->rendering);
+            if (one->for_validation == validation)
+                sk_draft_add(draft, stimulus);
+            training_count += !validation && !one->for_validation;
+        }
+    sk_draft_split_shards(draft, training_count);
+    for (int split = 0; split <= 1; split++)
+        sk_shuffle(draft, &draft->stimulus_shards[split], studio->objects, sk_recipe_stream(studio->recipe, "order"));
+    return true;
 }
 
 bool sk_list_contents(const sk_studio *studio, sk_draft *draft, sk_error *error)

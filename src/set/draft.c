@@ -36,6 +36,7 @@ void sk_draft_free(sk_draft *draft)
     g_array_unref(draft->objects);
     g_array_unref(draft->stimuli);
     g_array_unref(draft->masks);
+    g_free(draft->making_order);
     g_array_unref(draft->scenes);
     g_hash_table_unref(draft->scene_index);
     g_hash_table_unref(draft->stimulus_ids);
@@ -168,14 +169,27 @@ static size_t *choose_portraits(const sk_draft *draft)
     return portraits;
 }
 
+static sk_image shape_of(const sk_set *set)
+{
+    return (sk_image){set->width, set->height, set->channels, NULL};
+}
+
+void sk_draft_split_shards(sk_draft *draft, size_t training_count)
+{
+    const size_t count = draft->stimuli->len;
+    const size_t *order = draft->making_order = g_new(size_t, count);
+    draft->stimulus_shards[0] = (sk_shard_plan){"shards/train-", shape_of(&draft->set), 0, training_count, 1, order};
+    draft->stimulus_shards[1] =
+        (sk_shard_plan){"shards/validation-", shape_of(&draft->set), training_count, count - training_count, 1, order};
+}
+
 bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *make, void *context, int threads,
                             sk_error *error)
 {
-    const sk_image shape = {draft->set.width, draft->set.height, draft->set.channels, NULL};
-    const size_t count = draft->stimuli->len, first_part = draft->training_count ? draft->training_count : count;
+    const size_t count = draft->stimuli->len;
     sk_shard_plan *plans = draft->stimulus_shards;
-    plans[0] = (sk_shard_plan){draft->training_count ? "shards/train-" : "shards/", shape, 0, first_part, group};
-    plans[1] = (sk_shard_plan){"shards/validation-", shape, first_part, count - first_part, group};
+    if (!draft->making_order)
+        plans[0] = (sk_shard_plan){"shards/", shape_of(&draft->set), 0, count, group};
     g_autofree size_t *portraits = choose_portraits(draft);
     g_autofree outcome *outcomes = sk_alloc(count, sizeof *outcomes, error);
     making job = {draft, draft->stimuli, make, context, portraits, outcomes};
@@ -198,7 +212,7 @@ bool sk_draft_write_masks(sk_draft *draft, sk_stimulus_maker *make, void *contex
         g_autofree char *id = g_strdup_printf("mask%zu", i + 1);
         g_array_append_vals(draft->masks, &(sk_stimulus){sk_draft_keep(draft, id)}, 1);
     }
-    draft->mask_shards = (sk_shard_plan){"masks/", {set->width, set->height, set->channels}, 0, set->mask_count, 1};
+    draft->mask_shards = (sk_shard_plan){"masks/", shape_of(set), 0, set->mask_count, 1};
     g_autofree outcome *outcomes = sk_alloc(set->mask_count, sizeof *outcomes, error);
     making job = {draft, draft->masks, make, context, NULL, outcomes};
     return outcomes && write_items(&job, &draft->mask_shards, "Making masks", threads, error);

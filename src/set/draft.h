@@ -11,7 +11,7 @@ typedef struct {
     sk_set set;              /* the caller fills in its name, shape, categories, conditions, control and mask count */
     GArray *objects;         /* of sk_set_object */
     GArray *stimuli, *masks; /* of sk_stimulus */
-    size_t training_count;   /* if not 0, so many stimuli go in shards for training, and the rest in others */
+    size_t *making_order;    /* for the stimuli's shards; may be NULL */
     GArray *scenes;          /* of sk_credit */
     GHashTable *scene_index, *stimulus_ids;
     GStringChunk *strings;
@@ -41,6 +41,8 @@ void sk_draft_add_scene(sk_draft *draft, sk_credit scene);
 /* Fills `pixels`, and whichever of the stimulus's `hidden`, `clipped` and `scene` it knows. */
 typedef bool sk_stimulus_maker(void *context, size_t index, sk_stimulus *stimulus, int worker, uint8_t *pixels,
                                sk_error *error);
+/* Plans shards for the first `training_count` stimuli, and others for the rest. The caller fills in `making_order`. */
+void sk_draft_split_shards(sk_draft *draft, size_t training_count);
 /* Makes, measures and writes every stimulus. `group` is as in sk_shard_plan. */
 SK_MUST_USE bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *make, void *context,
                                         int threads, sk_error *error);

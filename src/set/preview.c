@@ -60,7 +60,8 @@ static bool draw_object(const sheet *self, size_t row G_GNUC_UNUSED, size_t colu
     const sk_studio *studio = self->studio;
     const int size = studio->recipe->objects.size_px;
     g_auto(sk_cutout) cutout = {0};
-    if (!sk_object_load(studio->objects, self->first_object + column, studio->shape.channels, NULL, &cutout, error) ||
+    if (!sk_object_load(studio->objects, self->first_object + column, studio->shape.channels, NULL, NULL, &cutout,
+                        error) ||
         !sk_image_alloc(tile, size, size, studio->shape.channels, error))
         return false;
     memset(tile->pixels, studio->recipe->canvas.background, sk_image_bytes(tile));

@@ -9,7 +9,7 @@
 #include "base/safetensors.h"
 #include "base/stream.h"
 
-enum { SHARD_BYTES = 256000000, RUN_BYTES = 9000000, SPARE_SLOTS = 3 };
+enum { SHARD_BYTES = 256000000, RUN_BYTES = 9000000, SPARE_SLOTS = 3, WINDOWS_PER_SHARD = 2 };
 
 static size_t whole_groups(size_t rows, size_t group)
 {
@@ -19,6 +19,14 @@ static size_t whole_groups(size_t rows, size_t group)
 size_t sk_rows_per_shard(const sk_shard_plan *plan)
 {
     return whole_groups(SHARD_BYTES / sk_image_bytes(&plan->shape), plan->group);
+}
+
+size_t sk_window_rows(const sk_shard_plan *plan, size_t index)
+{
+    const size_t per_shard = sk_rows_per_shard(plan),
+                 per_window = (per_shard + WINDOWS_PER_SHARD - 1) / WINDOWS_PER_SHARD;
+    const size_t left = MIN(per_shard - (index - plan->first) % per_shard, plan->first + plan->count - index);
+    return MIN(per_window, left);
 }
 
 char *sk_shard_name(const sk_shard_plan *plan, size_t shard)
@@ -34,18 +42,24 @@ void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index)
     sk_csv_integer(csv, (int64_t)(index % sk_rows_per_shard(plan)));
 }
 
+/* What is written at one go. */
 typedef struct {
     size_t shard, first, count;
     uint64_t offset; /* in the shard's file */
-    bool made;
+    size_t made;
 } run;
+
+/* What one worker makes at one go: a run, or part of one that is a window. */
+typedef struct {
+    size_t run, first, count;
+} task;
 
 typedef struct {
     const sk_shard_plan *plan;
     const sk_image_maker *maker;
     const sk_outdir *outdir;
     size_t image_bytes;
-    GArray *runs;
+    GArray *runs, *tasks;
     uint8_t *slots;
     size_t slot_count, slot_bytes;
     sk_progress *progress;
@@ -122,21 +136,24 @@ static void plan_runs(pipeline *self, int threads)
 {
     const sk_shard_plan *plan = self->plan;
     size_t fair_share = MAX(plan->count / (8 * (size_t)threads), plan->group);
-    size_t per_run = whole_groups(MIN(RUN_BYTES / self->image_bytes, fair_share), plan->group);
+    size_t per_task = whole_groups(MIN(RUN_BYTES / self->image_bytes, fair_share), plan->group);
     for (size_t shard = 0; first_of(self, shard) < plan->first + plan->count; shard++) {
         g_autoptr(GString) opening = shard_opening(self, shard);
         const size_t rows = rows_of(self, shard);
         /* Only those before the first to be made, which keeps the manifest in order. */
         if (!self->runs->len && resume_shard(self, shard, opening->len + rows * self->image_bytes))
             continue;
-        for (size_t row = 0; row < rows; row += per_run) {
-            run next = {shard, first_of(self, shard) + row, MIN(per_run, rows - row),
-                        opening->len + row * self->image_bytes, false};
-            g_array_append_val(self->runs, next);
+        for (size_t row = 0, count; row < rows; row += count) {
+            const size_t first = first_of(self, shard) + row;
+            count = plan->order ? sk_window_rows(plan, first) : MIN(per_task, rows - row);
+            for (size_t done = 0; done < count; done += per_task)
+                g_array_append_vals(self->tasks, &(task){self->runs->len, first + done, MIN(per_task, count - done)},
+                                    1);
+            g_array_append_vals(self->runs, &(run){shard, first, count, opening->len + row * self->image_bytes, 0}, 1);
+            self->slot_bytes = MAX(self->slot_bytes, sk_stream_room(count * self->image_bytes));
         }
     }
-    self->slot_count = MIN((size_t)threads + SPARE_SLOTS, self->runs->len);
-    self->slot_bytes = sk_stream_room(per_run * self->image_bytes);
+    self->slot_count = MIN(plan->order ? 2 : (size_t)threads + SPARE_SLOTS, self->runs->len);
 }
 
 static run *run_at(const pipeline *self, size_t index)
@@ -180,7 +197,7 @@ static void *write_runs(void *context)
     g_autoptr(sk_stream) stream = NULL;
     g_mutex_lock(&self->lock);
     while (!self->stopped && self->runs_written < self->runs->len) {
-        if (!run_at(self, self->runs_written)->made) {
+        if (run_at(self, self->runs_written)->made < run_at(self, self->runs_written)->count) {
             g_cond_wait(&self->changed, &self->lock);
             continue;
         }
@@ -195,10 +212,13 @@ static void *write_runs(void *context)
     return NULL;
 }
 
-static void announce(pipeline *self, bool *flag)
+/* Adds to what is made of a run, or with NULL stops the work. */
+static void announce(pipeline *self, run *progressed, size_t made)
 {
     g_mutex_lock(&self->lock);
-    *flag = true;
+    if (progressed)
+        progressed->made += made;
+    self->stopped |= !progressed;
     g_cond_broadcast(&self->changed);
     g_mutex_unlock(&self->lock);
 }
@@ -214,32 +234,35 @@ static bool await_slot(pipeline *self, size_t index, sk_error *error)
     return free;
 }
 
-/* A run that is given up for another's failure succeeds, so that the error reported is the real one. */
-static bool make_run(void *context, size_t index, int worker, sk_error *error)
+/* A task that is given up for another's failure succeeds, so that the error reported is the real one. */
+static bool do_task(void *context, size_t number, int worker, sk_error *error)
 {
     pipeline *self = context;
-    run *next = run_at(self, index);
-    if (!await_slot(self, index, error))
+    const task *own = &g_array_index(self->tasks, task, number);
+    run *within = run_at(self, own->run);
+    if (!await_slot(self, own->run, error))
         return sk_keep_going(error);
-    for (size_t i = 0; i < next->count; i++) {
-        uint8_t *pixels = pixels_of(self, index) + i * self->image_bytes;
-        if (!sk_keep_going(error) || !self->maker->make(self->maker->context, next->first + i, worker, pixels, error)) {
-            announce(self, &self->stopped);
+    for (size_t i = own->first; i < own->first + own->count; i++) {
+        const size_t index = self->plan->order ? self->plan->order[i] : i;
+        uint8_t *pixels = pixels_of(self, own->run) + (index - within->first) * self->image_bytes;
+        if (!sk_keep_going(error) || !self->maker->make(self->maker->context, index, worker, pixels, error)) {
+            announce(self, NULL, 0);
             return false;
         }
     }
-    announce(self, &next->made);
-    sk_progress_add(self->progress, next->count);
+    announce(self, within, own->count);
+    sk_progress_add(self->progress, own->count);
     return true;
 }
 
 bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads, const sk_outdir *outdir,
                      sk_manifest *manifest, sk_error *error)
 {
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(run));
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(run)), tasks = g_array_new(FALSE, FALSE, sizeof(task));
     g_autoptr(sk_progress) progress = sk_progress_start(maker->label, plan->count);
     g_autoptr(sk_manifest) written = sk_manifest_new();
-    pipeline self = {plan, maker, outdir, sk_image_bytes(&plan->shape), runs, .progress = progress, .written = written};
+    pipeline self = {
+        plan, maker, outdir, sk_image_bytes(&plan->shape), runs, tasks, .progress = progress, .written = written};
     plan_runs(&self, threads);
     g_autofree uint8_t *slots = self.slots = sk_alloc(self.slot_count, self.slot_bytes, error);
     if (!slots)
@@ -247,9 +270,9 @@ bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int
     g_mutex_init(&self.lock);
     g_cond_init(&self.changed);
     GThread *writer = g_thread_new("writer", write_runs, &self);
-    bool ok = sk_parallel_for(NULL, runs->len, threads, make_run, &self, error);
+    bool ok = sk_parallel_for(NULL, tasks->len, threads, do_task, &self, error);
     if (!ok)
-        announce(&self, &self.stopped);
+        announce(&self, NULL, 0);
     g_thread_join(writer);
     g_cond_clear(&self.changed);
     g_mutex_clear(&self.lock);

@@ -10,9 +10,13 @@ typedef struct {
     sk_image shape;
     size_t first, count; /* it holds the images with these indexes */
     size_t group;        /* so many images in a row are cheaper when one thread makes them all */
+    /* NULL, or for each index the image to make at that point. It may differ only within a window. */
+    const size_t *order;
 } sk_shard_plan;
 
 size_t sk_rows_per_shard(const sk_shard_plan *plan);
+/* How many images the window that starts at `index` holds. Windows follow one another from the plan's first image. */
+size_t sk_window_rows(const sk_shard_plan *plan, size_t index);
 /* Free with g_free. */
 char *sk_shard_name(const sk_shard_plan *plan, size_t shard);
 /* Appends the cells `shard` and `row` of an image. */

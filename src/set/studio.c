@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct sk_easel {
     desk desks[2]; /* by sk_colour */
+    sk_last_photograph last;
 } easel;
 
 sk_random sk_recipe_stream(const sk_recipe *recipe, const char *purpose)
@@ -115,6 +116,7 @@ void sk_studio_free(sk_studio *studio)
         sk_cutout_clear(&own->cutout);
         sk_image_clear(&own->canvas);
         sk_image_clear(&own->scaled);
+        sk_image_clear(&studio->easels[i / 2].last.picture);
     }
     g_free(studio->easels);
     g_free(studio->mask_scenes);
@@ -154,7 +156,7 @@ static void deliver(const desk *own, int channels, uint8_t *pixels)
         sk_image_convert_into(own->resizer ? &own->scaled : &own->canvas, channels, pixels);
 }
 
-static bool take_object(const sk_studio *studio, desk *own, size_t index, bool on_original, sk_error *error)
+static bool take_object(const sk_studio *studio, int worker, desk *own, size_t index, bool on_original, sk_error *error)
 {
     const sk_object *object = sk_objects_at(studio->objects, index);
     if (own->object == object && own->on_original == on_original)
@@ -163,7 +165,7 @@ static bool take_object(const sk_studio *studio, desk *own, size_t index, bool o
     sk_cutout_clear(&own->cutout);
     sk_frame_wipe(own->frame);
     if (!sk_object_load(studio->objects, index, own->canvas.channels, on_original ? &own->frame->plain : NULL,
-                        &own->cutout, error))
+                        object->shares_photograph ? &studio->easels[worker].last : NULL, &own->cutout, error))
         return false;
     own->object = object;
     own->on_original = on_original;
@@ -188,7 +190,8 @@ bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimul
                        : stimulus->colour == colour_names[SK_RGB] ? SK_RGB
                                                                   : SK_GREY;
     desk *own = desk_for(studio, worker, colour, error);
-    if (!own || !take_object(studio, own, stimulus->object, stimulus->background == background_names[true], error))
+    if (!own ||
+        !take_object(studio, worker, own, stimulus->object, stimulus->background == background_names[true], error))
         return false;
     /* In a fine-tuning set, each rendering and repeat draws afresh. */
     sk_random random =
@@ -207,7 +210,7 @@ bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8
 {
     const desk *own = desk_for(studio, worker, SK_GREY, error);
     g_auto(sk_cutout) cutout = {0};
-    if (!own || !sk_object_load(studio->objects, object, 0, NULL, &cutout, error))
+    if (!own || !sk_object_load(studio->objects, object, 0, NULL, NULL, &cutout, error))
         return false;
     sk_image canvas = canvas_for(own, 1, pixels);
     sk_cutout_draw_opacity(&cutout, &canvas);

@@ -13,15 +13,16 @@ static sk_cutout_form form_of(const sk_objects *objects, int channels)
     return (sk_cutout_form){settings->size_px, settings->size_tolerance_px, channels, settings->edges == SK_EDGES_HARD};
 }
 
-static bool read_picture(const sk_candidate *candidate, sk_box wanted, int channels, sk_specimen *specimen,
-                         sk_error *error)
+/* A set in colour always decodes colour, so that a grey rendering is the same whatever was decoded before it. */
+static bool read_picture(const sk_objects *objects, const sk_photograph *photograph, const sk_region *region,
+                         sk_box wanted, sk_image *picture, sk_error *error)
 {
-    g_autofree char *path = sk_photograph_path(candidate->photograph);
-    sk_reading reading = {.grey_suffices = channels == 1,
-                          .width = specimen->region.width,
-                          .height = specimen->region.height,
+    g_autofree char *path = sk_photograph_path(photograph);
+    sk_reading reading = {.grey_suffices = objects->request.channels == 1,
+                          .width = region->width,
+                          .height = region->height,
                           .wanted = wanted};
-    return specimen->picture.pixels || sk_image_read_as(path, reading, &specimen->picture, error);
+    return picture->pixels || sk_image_read_as(path, reading, picture, error);
 }
 
 /* ADE20K has each photograph at two sizes under one name. A cut-out goes by its pixels, which survive being saved
@@ -69,7 +70,8 @@ bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdi
     /* Otherwise the photograph is first decoded when it is drawn, and damage to it then ends the build. */
     if (!request->pools_lumas && request->settings->damaged == SK_DAMAGE_REFUSE)
         return true;
-    if (!read_picture(candidate, specimen.region.box, request->channels, &specimen, error) ||
+    if (!read_picture(objects, candidate->photograph, &specimen.region, specimen.region.box, &specimen.picture,
+                      error) ||
         !sk_cutout_make(&specimen.picture, &specimen.region, form_of(objects, request->channels), &object->kept, error))
         return false;
     sk_luma_pool own = sk_cutout_lumas(&object->kept);
@@ -81,8 +83,8 @@ bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdi
     return true;
 }
 
-static bool read_cutout(const sk_candidate *candidate, sk_cutout_form form, const sk_image *surroundings,
-                        sk_cutout *cutout, sk_error *error)
+static bool read_cutout(const sk_objects *objects, const sk_candidate *candidate, sk_cutout_form form,
+                        const sk_image *surroundings, sk_last_photograph *last, sk_cutout *cutout, sk_error *error)
 {
     g_auto(sk_specimen) specimen = {0};
     const sk_region *region = &specimen.region;
@@ -93,22 +95,31 @@ static bool read_cutout(const sk_candidate *candidate, sk_cutout_form form, cons
     if (!form.channels)
         return sk_cutout_make(NULL, region, form, cutout, error);
     sk_box wanted = surroundings ? sk_surroundings_box(region, form, surroundings->width) : region->box;
-    return read_picture(candidate, wanted, form.channels, &specimen, error) &&
-           sk_cutout_make(&specimen.picture, region, form, cutout, error) &&
-           (!surroundings || sk_surroundings_draw(&specimen.picture, region, form, surroundings, error));
+    sk_image *picture = &specimen.picture;
+    if (last && !picture->pixels) {
+        if (last->photograph != candidate->photograph)
+            sk_image_clear(&last->picture);
+        last->photograph = candidate->photograph;
+        picture = &last->picture;
+        wanted = (sk_box){0};
+    }
+    return read_picture(objects, candidate->photograph, region, wanted, picture, error) &&
+           sk_cutout_make(picture, region, form, cutout, error) &&
+           (!surroundings || sk_surroundings_draw(picture, region, form, surroundings, error));
 }
 
 bool sk_object_load(const sk_objects *objects, size_t index, int channels, const sk_image *surroundings,
-                    sk_cutout *cutout, sk_error *error)
+                    sk_last_photograph *last, sk_cutout *cutout, sk_error *error)
 {
     const sk_object *object = sk_objects_at(objects, index);
     const sk_object_settings *settings = objects->request.settings;
     *cutout = (sk_cutout){0};
     bool at_hand =
         object->kept.colour.pixels && !surroundings && (!channels || channels == object->kept.colour.channels);
-    if (!(at_hand ? sk_image_copy(&object->kept.opacity, &cutout->opacity, error) &&
-                        (!channels || sk_image_copy(&object->kept.colour, &cutout->colour, error))
-                  : read_cutout(object->candidate, form_of(objects, channels), surroundings, cutout, error)))
+    if (!(at_hand
+              ? sk_image_copy(&object->kept.opacity, &cutout->opacity, error) &&
+                    (!channels || sk_image_copy(&object->kept.colour, &cutout->colour, error))
+              : read_cutout(objects, object->candidate, form_of(objects, channels), surroundings, last, cutout, error)))
         return sk_fail_within(error, "object %s", object->id);
     if (channels)
         sk_equalise(cutout, settings->equalise, settings->equalise_tolerance, &objects->target);

@@ -34,6 +34,7 @@ typedef struct {
     size_t category;
     uint64_t lot; /* the lowest are taken when there are more than are wanted */
     uint64_t source_area;
+    bool shares_photograph;         /* with another image that is made about the same time */
     sk_hash source_hash;            /* the same for all objects of one photograph */
     sk_hash file_hash, region_hash; /* change if the object does */
     sk_cutout kept;                 /* before equalisation, while memory allows */
@@ -76,9 +77,16 @@ char *sk_objects_account(const sk_objects *objects);
 /* Judges a candidate by its pixels. If it is fit, fills in the object and pools its lumas. */
 SK_MUST_USE bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdict, sk_error *error);
 
+/* The photograph that one thread decoded last, kept for its other objects. */
+typedef struct {
+    const sk_photograph *photograph;
+    sk_image picture;
+} sk_last_photograph;
+
 /* Gives the caller an equalised cutout, or for 0 channels its opacity alone. If `surroundings` is not NULL, the
-   photograph is drawn on that canvas, to lie behind the cutout. */
+   photograph is drawn on that canvas, to lie behind the cutout. `last` is NULL if no other object of this photograph
+   is likely to follow. */
 SK_MUST_USE bool sk_object_load(const sk_objects *objects, size_t index, int channels, const sk_image *surroundings,
-                                sk_cutout *cutout, sk_error *error);
+                                sk_last_photograph *last, sk_cutout *cutout, sk_error *error);
 
 #endif

@@ -59,7 +59,7 @@ static void resizing_follows_its_definition_at_any_size(void **state G_GNUC_UNUS
         for (int trial = 0; trial < 60; trial++) {
             int sides[4];
             for (int i = 0; i < 4; i++)
-                sides[i] = 1 + (int)(sk_random_next(&random) % 50);
+                sides[i] = 1 + (int)(sk_random_next(&random) % (trial % 7 ? 50 : 200));
             g_auto(sk_image) from = {0};
             assert_true(sk_image_alloc(&from, sides[0], sides[1], trial % 2 ? 3 : 1, &error));
             for (size_t i = 0; i < sk_image_bytes(&from); i++)
