@@ -113,7 +113,7 @@ $(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy
 	@clang-tidy --quiet $< -- -std=c11 $(INCLUDES) -DSK_ISA=portable 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-lint: $(TIDY_STAMPS) $(VENV)/lint.installed
+lint: $(TIDY_STAMPS) $(VENV)/lint.installed $(VENV)/bench.installed
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck scripts/* .ci/run assets/sources/render
 	$(PYTHON) -m ruff check .
@@ -123,6 +123,24 @@ lint: $(TIDY_STAMPS) $(VENV)/lint.installed
 format: $(VENV)/lint.installed
 	clang-format -i $(C_FILES)
 	$(PYTHON) -m ruff format .
+
+# Each part also runs alone, as bench-build and so on.
+BENCH = $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
+BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
+BENCH_SCENES := $(SHARED)/data/coco/images
+bench:
+	@for part in build networks sources export; do $(MAKE) -s bench-$$part || exit; done
+
+bench-build bench-export: bench-%: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$(call BENCH,$*) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
+
+bench-sources: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$(call BENCH,sources) --coco $(SHARED)/data/coco
+
+bench-networks: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$< build recipes/maniquet2025-published.yaml -o out/bench/set --set output.size=224 \
+	    --set objects.from=$(BENCH_OBJECTS) --set scenes.from=$(BENCH_SCENES)
+	$(call BENCH,networks) --set out/bench/set $(BENCH_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
