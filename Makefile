@@ -34,7 +34,8 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]'))
 
-.PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format bench clean
+.PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
+.PHONY: bench bench-build bench-networks bench-sources bench-export
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -124,8 +125,8 @@ format: $(VENV)/lint.installed
 	clang-format -i $(C_FILES)
 	$(PYTHON) -m ruff format .
 
-# Each part also runs alone, as bench-build and so on.
-BENCH = $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
+# Each part also runs alone, as bench-build and so on. The lock keeps two from running at once.
+BENCH = flock bench $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
 BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
 BENCH_SCENES := $(SHARED)/data/coco/images
 bench:

@@ -17,7 +17,7 @@ CATEGORIES, PER_CATEGORY, TRAIN2017_ANNOTATIONS = 8, 4000, 860_000
 def grow(small: dict[str, Any], annotations: list[Any], count: int, path: Path) -> int:
     """Writes copies of a dataset until it has `count` annotations. Copy n's images are in the folder n."""
     copies = -(-count // len(annotations))
-    grown = small | {"images": [], "annotations": []}
+    grown: dict[str, Any] = small | {"images": [], "annotations": []}
     for copy in range(copies):
         offset = copy * 10**6
         for image in small["images"]:

@@ -42,6 +42,10 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit then fails the write, like a full disk */
 }
 
+/* OpenBLAS starts a thread per processor as it loads, and they spin for a tenth of a second, which slows a short job by
+   a sixth. We never use them. Only its threaded builds have this function. */
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
 static void print_overview(FILE *stream)
 {
     fputs("usage: stimkiln COMMAND ...\n\n", stream);
@@ -76,6 +80,8 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return SK_BAD_INPUT;
     }
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
     catch_signals();
     sk_error error = {0};
     if (dispatch(argc - 1, argv + 1, &error) &&

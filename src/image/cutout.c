@@ -34,7 +34,7 @@ bool sk_cutout_make(const sk_image *picture, const sk_region *region, sk_cutout_
         picture = &grey;
         shifted.box.x = shifted.box.y = 0;
     }
-    g_autofree float *scratch = sk_alloc((size_t)(box.width + (1 + down.length) * width), 4 * sizeof *scratch, error);
+    g_autofree float *scratch = sk_alloc(box.width + (1 + down.length) * width, 4 * sizeof *scratch, error);
     if (!scratch || !sk_image_alloc(&cutout->opacity, width, height, 1, error) ||
         (picture && !sk_image_alloc(&cutout->colour, width, height, picture->channels < 3 ? 1 : 3, error)))
         return false;

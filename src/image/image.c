@@ -25,14 +25,14 @@ bool sk_image_crop(const sk_image *from, sk_box box, sk_image *to, sk_error *err
     if (!sk_image_alloc(to, box.width, box.height, from->channels, error))
         return false;
     for (int y = 0; y < box.height; y++)
-        memcpy(sk_image_at(to, 0, y), sk_image_at(from, box.x, box.y + y), (size_t)(box.width * from->channels));
+        memcpy(sk_image_at(to, 0, y), sk_image_at(from, box.x, box.y + y), (size_t)box.width * (size_t)from->channels);
     return true;
 }
 
 void sk_image_paste(const sk_image *from, const sk_image *to, int x, int y)
 {
     for (int row = 0; row < from->height; row++)
-        memcpy(sk_image_at(to, x, y + row), sk_image_at(from, 0, row), (size_t)(from->width * from->channels));
+        memcpy(sk_image_at(to, x, y + row), sk_image_at(from, 0, row), (size_t)from->width * (size_t)from->channels);
 }
 
 void sk_image_clear(sk_image *image)

@@ -24,8 +24,7 @@ sk_resizer *sk_resizer_new_for_axes(sk_axis across, sk_axis down, int channels, 
     resizer->to = (sk_image){across.outputs, down.outputs, channels, NULL};
     sk_taps_init(&resizer->across, across, SK_TRIANGLE);
     sk_taps_init(&resizer->down, down, SK_TRIANGLE);
-    resizer->scratch =
-        sk_alloc((size_t)(16 * sk_resize_ring(&resizer->across, channels) + across.outputs * channels), 4, error);
+    resizer->scratch = sk_alloc(16 * sk_resize_ring(&resizer->across, channels) + across.outputs * channels, 4, error);
     if (!resizer->scratch || !sk_image_alloc(&resizer->between, across.outputs, down.inputs, channels, error))
         return NULL;
     return g_steal_pointer(&resizer);

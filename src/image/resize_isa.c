@@ -99,7 +99,7 @@ static void across(const sk_taps *taps, const sk_image *from, const sk_image *to
         const int count = MIN(SK_LANES, from->height - top);
         const uint8_t *from_rows[SK_LANES];
         uint8_t *to_rows[SK_LANES];
-        if (fill_if_plain(from, top, count, sk_image_at(to, 0, top), (size_t)(count * to->width * to->channels)))
+        if (fill_if_plain(from, top, count, sk_image_at(to, 0, top), count * to->width * to->channels))
             continue;
         for (int lane = 0; lane < SK_LANES; lane++) { /* spare lanes repeat the last row */
             from_rows[lane] = sk_image_at(from, 0, top + MIN(lane, count - 1));

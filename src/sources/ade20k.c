@@ -38,7 +38,7 @@ static bool list_scene_parsing(const sk_source *source, const char *table_path, 
     g_autoptr(sk_table) table = sk_table_read(table_path, (const char *[]){"Idx", "Name", NULL}, error);
     g_autofree char *images = g_build_filename(source->path.actual, "images", NULL);
     g_autofree char *masks = g_build_filename(source->path.actual, "annotations", NULL);
-    sk_pairs pairs = {images, masks, .labelled = true};
+    sk_pairs pairs = {images, masks, .labelled = true, .names_are_unique = true};
     const char *names[SK_LABEL_VALUES] = {0};
     for (size_t row = 0; table && row < table->rows; row++) {
         guint64 value = 0;

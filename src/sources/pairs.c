@@ -135,7 +135,8 @@ static bool add_single(const sk_pairs *settings, const sk_source *source, sk_cat
 static void add_labelled(const sk_pairs *settings, const sk_source *source, sk_catalogue *catalogue, const pair *one)
 {
     const sk_photograph *photograph = one->shown->len ? sk_catalogue_photograph(catalogue, one->photograph) : NULL;
-    g_autofree char *stem = g_strdelimit(g_strdup(one->stem), "/", '_');
+    g_autofree char *stem =
+        settings->names_are_unique ? g_path_get_basename(one->stem) : g_strdelimit(g_strdup(one->stem), "/", '_');
     for (guint i = 0; i < one->shown->len; i++) {
         const unsigned code = g_array_index(one->shown, uint16_t, i), label = code >> 8, instance = code & 255;
         g_autofree char *name = settings->instances ? g_strdup_printf("%s_%u_%u", stem, label, instance)

@@ -14,6 +14,7 @@ typedef struct {
     const char *categories[SK_LABEL_VALUES];
     bool named[SK_LABEL_VALUES], labelled;
     const char *category;
+    bool names_are_unique; /* so an object's name needs none of its folders */
 } sk_pairs;
 
 SK_MUST_USE bool sk_pairs_list(const sk_pairs *settings, const sk_source *source, sk_catalogue *catalogue,

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "sources/objects.h"
 
-enum { WAVE = 16384, CENSUS_LIMIT = 20000 };
+enum { WAVE = 16384, CENSUS_LIMIT = 20000, COST_OF_DECODING = 50 };
 
 typedef struct {
     const sk_candidate *candidate;
@@ -188,11 +188,12 @@ static bool count_the_rest(sk_objects *objects, const GArray *queue, const progr
 {
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
     census job = {&objects->request.settings->filters, rest, {0}};
+    size_t cost = 0;
     for (const progress *own = categories; own < categories + objects->categories->len; own++)
         for (size_t i = own->next; i < own->end; i++) {
             const sk_candidate *candidate = g_array_index(queue, entry, i).candidate;
-            if (!sk_filters_regions(job.filters) || !candidate->source->kind->locates_quickly ||
-                rest->len == CENSUS_LIMIT)
+            cost += candidate->source->kind->locates_quickly ? 1 : COST_OF_DECODING;
+            if (!sk_filters_regions(job.filters) || cost > CENSUS_LIMIT)
                 return true;
             g_ptr_array_add(rest, (void *)candidate);
         }
