@@ -9,7 +9,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     int classes = SK_DEFAULT_CLASSES;
     if (!cli_integer(arguments, "classes", 1, SK_MAX_CLASSES, &classes, error))
         return false;
-    g_autoptr(sk_graph) graph = sk_zoo_graph(arguments->operands[0], classes, error);
+    g_autoptr(sk_graph) graph = sk_zoo_graph(arguments->operands[0], classes, NULL, error);
     if (!graph)
         return false;
     if (cli_value(arguments, "pruned"))
@@ -24,7 +24,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 }
 
 static const cli_option OPTIONS[] = {
-    {.name = "classes", .value = "N", .help = "outputs of the last layer (default: 1000)"},
+    {.name = "classes", .value = "N", .help = "outputs of the last layer (default: the model's own)"},
     {.name = "pruned", .help = "leave out work that is repeated or cannot reach the logits"},
     {.name = "output", .value = "FILE", .help = "where to write (default: standard output)"},
     {0},

@@ -51,7 +51,7 @@ static bool evaluate_set(const sk_eval_options *options, const sk_set *set, sk_e
                          sk_error *error)
 {
     g_autoptr(sk_readout) readout = sk_readout_plan(options->readout ? options->readout : "cv", set, error);
-    g_autoptr(sk_network) network = readout ? sk_network_load(options->model, options->weights, error) : NULL;
+    g_autoptr(sk_network) network = readout ? sk_network_load(options->model, options->weights, NULL, error) : NULL;
     g_autoptr(sk_outdir) outdir = network ? sk_outdir_begin(options->output, "run", error) : NULL;
     if (!outdir || !sk_set_verify(set, engine.threads, error) ||
         (readout->training && !sk_set_verify(readout->training, engine.threads, error)))

@@ -11,9 +11,9 @@ typedef struct {
 static const area AREAS[AREA_COUNT] = {{"V1", 3, 64, 7}, {"V2", 64, 128, 3}, {"V4", 128, 256, 3}, {"IT", 256, 512, 3}};
 static const sk_window POOL = {.kernel = 3, .stride = 2, .padding = 1};
 
-static void decode(sk_graph *graph, sk_node *it, int classes)
+static sk_layer *declare_decoder(sk_graph *graph, int classes)
 {
-    sk_head(graph, sk_linear_layer(graph, "decoder", "linear", it->shape.channels, classes), sk_mean(graph, it));
+    return sk_linear_layer(graph, "decoder", "linear", AREAS[AREA_COUNT - 1].out, classes);
 }
 
 void sk_build_cornet_z(sk_graph *graph, int classes)
@@ -22,8 +22,9 @@ void sk_build_cornet_z(sk_graph *graph, int classes)
     for (const area *a = AREAS; a < AREAS + AREA_COUNT; a++) {
         sk_layer *conv = sk_conv_layer(graph, a->name, "conv", a->in, a->out, a->kernel, SK_WITH_BIAS);
         x = sk_max_pool(graph, sk_relu(graph, sk_conv(graph, conv, x, a == AREAS ? 2 : 1)), POOL);
+        sk_name(graph, a->name, x);
     }
-    decode(graph, x, classes);
+    sk_head(graph, declare_decoder(graph, classes), sk_mean(graph, x));
 }
 
 typedef struct {
@@ -57,18 +58,19 @@ void sk_build_cornet_rt(sk_graph *graph, int classes)
 {
     recurrent_area areas[AREA_COUNT];
     sk_node *image = sk_graph_image(graph);
-    graph->steps = 5;
     for (int a = 0; a < AREA_COUNT; a++)
         areas[a] = declare_recurrent_area(graph, &AREAS[a], (a ? areas[a - 1].state : image)->shape);
-    for (int step = 0; step < graph->steps; step++) {
-        sk_node *below = image;
+    sk_layer *decoder = declare_decoder(graph, classes);
+    for (graph->step = 0; graph->step < graph->steps; graph->step++) {
+        sk_node *below = sk_graph_input(graph);
         for (int a = 0; a < AREA_COUNT; a++) {
-            sk_node *previous = step ? areas[a].state : NULL;
+            sk_node *previous = graph->step ? areas[a].state : NULL;
             step_recurrent_area(graph, &areas[a], below);
-            below = previous;
+            sk_name(graph, AREAS[a].name, areas[a].state);
+            below = graph->schedule == SK_SCHEDULE_SWEEP ? areas[a].state : previous;
         }
+        sk_head(graph, decoder, sk_mean(graph, areas[AREA_COUNT - 1].state));
     }
-    decode(graph, areas[AREA_COUNT - 1].state, classes);
 }
 
 static sk_layer *norm_of_step(sk_graph *graph, const area *a, int number, int step, int channels)
@@ -89,12 +91,14 @@ static sk_node *bottleneck_area(sk_graph *graph, const area *a, sk_node *below, 
     sk_layer *conv3 = sk_conv_layer(graph, a->name, "conv3", wide, a->out, 1, SK_WITHOUT_BIAS);
     sk_node *x = sk_conv(graph, conv_input, below, 1);
     for (int step = 0; step < steps; step++) {
+        graph->step = step;
         sk_node *shortcut = step ? x : sk_norm(graph, norm_skip, sk_conv(graph, skip, x, 2));
         x = sk_conv_unit(graph, conv1, norm_of_step(graph, a, 1, step, wide), x, 1);
         x = sk_conv_unit(graph, conv2, norm_of_step(graph, a, 2, step, wide), x, step ? 1 : 2);
         x = sk_norm(graph, norm_of_step(graph, a, 3, step, a->out), sk_conv(graph, conv3, x, 1));
-        x = sk_relu(graph, sk_add(graph, x, shortcut));
+        x = sk_name(graph, a->name, sk_relu(graph, sk_add(graph, x, shortcut)));
     }
+    graph->step = 0;
     return x;
 }
 
@@ -107,8 +111,8 @@ void sk_build_cornet_s(sk_graph *graph, int classes)
     sk_layer *conv2 = sk_conv_layer(graph, v1->name, "conv2", v1->out, v1->out, 3, SK_WITHOUT_BIAS);
     sk_layer *norm2 = sk_batch_norm_layer(graph, v1->name, "norm2", v1->out);
     sk_node *x = sk_max_pool(graph, sk_conv_unit(graph, conv1, norm1, sk_graph_image(graph), 2), POOL);
-    x = sk_conv_unit(graph, conv2, norm2, x, 1);
+    x = sk_name(graph, v1->name, sk_conv_unit(graph, conv2, norm2, x, 1));
     for (int a = 1; a < AREA_COUNT; a++)
         x = bottleneck_area(graph, &AREAS[a], x, steps[a]);
-    decode(graph, x, classes);
+    sk_head(graph, declare_decoder(graph, classes), sk_mean(graph, x));
 }

@@ -21,9 +21,9 @@ static sk_node *add_node(sk_graph *graph, sk_node node)
 {
     sk_node *added = g_memdup2(&node, sizeof node);
     added->index = graph->nodes->len;
-    added->constant = node.op != SK_OP_IMAGE;
     for (size_t i = 0; i < G_N_ELEMENTS(node.inputs); i++)
-        added->constant &= !node.inputs[i] || node.inputs[i]->constant;
+        added->sources |= node.inputs[i] ? node.inputs[i]->sources : 0;
+    added->constant = !added->sources;
     g_ptr_array_add(graph->nodes, added);
     return added;
 }
@@ -38,9 +38,18 @@ sk_graph *sk_graph_new(const char *model, int input_size)
                         .sd = {0.229, 0.224, 0.225},
                         .layers = g_ptr_array_new_with_free_func(free_layer),
                         .parameters = g_ptr_array_new_with_free_func(free_parameter),
-                        .nodes = g_ptr_array_new_with_free_func(g_free)};
-    add_node(graph, (sk_node){.op = SK_OP_IMAGE, .shape = {input_size, input_size, 3}});
+                        .nodes = g_ptr_array_new_with_free_func(g_free),
+                        .probes = g_array_new(FALSE, FALSE, sizeof(sk_probe)),
+                        .output_sources = g_array_new(FALSE, FALSE, sizeof(unsigned))};
+    add_node(graph, (sk_node){.op = SK_OP_IMAGE, .shape = {input_size, input_size, 3}, .sources = SK_FROM_STIMULUS});
     return graph;
+}
+
+void sk_graph_add_mask(sk_graph *graph, int first_step)
+{
+    g_assert(graph->nodes->len == 1);
+    graph->mask_step = first_step;
+    add_node(graph, (sk_node){.op = SK_OP_MASK, .shape = sk_graph_image(graph)->shape, .sources = SK_FROM_MASK});
 }
 
 void sk_graph_free(sk_graph *graph)
@@ -48,6 +57,8 @@ void sk_graph_free(sk_graph *graph)
     g_ptr_array_unref(graph->layers);
     g_ptr_array_unref(graph->parameters);
     g_ptr_array_unref(graph->nodes);
+    g_array_unref(graph->probes);
+    g_array_unref(graph->output_sources);
     g_free(graph);
 }
 
@@ -119,11 +130,12 @@ sk_layer *sk_group_norm_layer(sk_graph *graph, const char *scope, const char *na
 static sk_node *apply_layer(sk_graph *graph, const sk_layer *layer, sk_node *input, sk_window window)
 {
     g_assert(layer->in_channels == input->shape.channels);
-    return add_node(graph, (sk_node){.op = layer->op,
-                                     .inputs = {input},
-                                     .layer = layer,
-                                     .window = window,
-                                     .shape = sk_window_output(window, input->shape, layer->out_channels)});
+    sk_node node = {.op = layer->op,
+                    .inputs = {input},
+                    .layer = layer,
+                    .window = window,
+                    .shape = sk_window_output(window, input->shape, layer->out_channels)};
+    return sk_name(graph, layer->name, add_node(graph, node));
 }
 
 static const sk_window ONE_PIXEL = {.kernel = 1, .stride = 1};
@@ -168,8 +180,17 @@ sk_node *sk_mean(sk_graph *graph, sk_node *input)
 void sk_head(sk_graph *graph, const sk_layer *linear, sk_node *features)
 {
     g_assert(sk_shape_pixels(features->shape) == 1);
+    g_assert(graph->step == (int)graph->output_sources->len);
+    g_array_append_val(graph->output_sources, features->sources);
+    if (!graph->every_step && graph->step < graph->steps - 1)
+        return;
+    sk_node *logits = apply_layer(graph, linear, features, ONE_PIXEL);
+    size_t slot = graph->every_step ? (size_t)graph->step : 0;
+    const sk_probe probes[] = {{SK_PROBE_FEATURES, NULL, graph->step, slot, features},
+                               {SK_PROBE_LOGITS, NULL, graph->step, slot, logits}};
+    g_array_append_vals(graph->probes, probes, G_N_ELEMENTS(probes));
     graph->outputs[SK_OUTPUT_FEATURES] = features;
-    graph->outputs[SK_OUTPUT_LOGITS] = apply_layer(graph, linear, features, ONE_PIXEL);
+    graph->outputs[SK_OUTPUT_LOGITS] = logits;
 }
 
 sk_node *sk_conv_unit(sk_graph *graph, const sk_layer *conv, const sk_layer *norm, sk_node *input, int stride)

@@ -5,10 +5,11 @@
 #ifndef SK_MODELS_GRAPH_H
 #define SK_MODELS_GRAPH_H
 
-#include "base/error.h"
+#include "models/options.h"
 
 typedef enum {
     SK_OP_IMAGE,
+    SK_OP_MASK,
     SK_OP_ZEROS,
     SK_OP_CONV,
     SK_OP_LINEAR,
@@ -60,19 +61,35 @@ typedef struct sk_node {
     const sk_layer *layer;
     sk_window window;
     sk_shape shape;
-    bool constant; /* the same for every image */
+    unsigned sources; /* SK_FROM_... */
+    bool constant;    /* the same for every image */
     sk_tail tail;
 } sk_node;
 
 typedef enum { SK_OUTPUT_FEATURES, SK_OUTPUT_LOGITS, SK_OUTPUT_COUNT } sk_output;
 
+/* A value that can be read from outside. The passes keep those that are read, as they are, and forget the others. */
+typedef struct {
+    enum { SK_PROBE_UNREAD, SK_PROBE_FEATURES, SK_PROBE_LOGITS, SK_PROBE_LAYER } kind;
+    const char *name; /* of a layer or a block; NULL for an output */
+    int step;
+    size_t slot; /* which of the steps that are output, or which of the recorded layers */
+    sk_node *node;
+} sk_probe;
+
 typedef struct sk_graph {
     const char *model;
     int input_size, steps;
+    sk_schedule schedule;
+    bool every_step;
+    int mask_step;
+    int step; /* that the builder is at */
     double mean[3], sd[3];
     GPtrArray *layers, *parameters; /* both in the order of the state_dict */
     GPtrArray *nodes;
-    sk_node *outputs[SK_OUTPUT_COUNT];
+    sk_node *outputs[SK_OUTPUT_COUNT]; /* at the last step */
+    GArray *probes;
+    GArray *output_sources; /* by step */
 } sk_graph;
 
 /* The graph starts with its image node, ImageNet's normalisation and one step. `model` must outlive it. */
@@ -90,9 +107,41 @@ static inline sk_node *sk_graph_image(const sk_graph *graph)
     return sk_graph_node(graph, 0);
 }
 
+/* Call it before any other node is added. */
+void sk_graph_add_mask(sk_graph *graph, int first_step);
+
+/* What the network is shown at the builder's step. */
+static inline sk_node *sk_graph_input(const sk_graph *graph)
+{
+    return sk_graph_node(graph, graph->mask_step && graph->step >= graph->mask_step);
+}
+
+static inline bool sk_node_is_input(const sk_node *node)
+{
+    return node->op == SK_OP_IMAGE || node->op == SK_OP_MASK;
+}
+
+static inline sk_probe *sk_graph_probe(const sk_graph *graph, guint index)
+{
+    return &g_array_index(graph->probes, sk_probe, index);
+}
+
+static inline unsigned sk_graph_output_sources(const sk_graph *graph, int step)
+{
+    return g_array_index(graph->output_sources, unsigned, step);
+}
+
+/* Marks the layers or blocks with these names as read, at every step. Call it before the passes. */
+SK_MUST_USE bool sk_graph_record(sk_graph *graph, const char *const *names, size_t count, sk_error *error);
+
 static inline size_t sk_shape_pixels(sk_shape shape)
 {
     return (size_t)shape.height * (size_t)shape.width;
+}
+
+static inline size_t sk_shape_size(sk_shape shape)
+{
+    return sk_shape_pixels(shape) * (size_t)shape.channels;
 }
 
 sk_shape sk_window_output(sk_window window, sk_shape input, int channels);
@@ -114,7 +163,9 @@ sk_node *sk_relu(sk_graph *graph, sk_node *input);
 sk_node *sk_add(sk_graph *graph, sk_node *a, sk_node *b);
 sk_node *sk_max_pool(sk_graph *graph, sk_node *input, sk_window window);
 sk_node *sk_mean(sk_graph *graph, sk_node *input);
-/* Applies the last layer, and so sets the graph's outputs. */
+/* Lets a block's output be recorded, as every layer's can be. Returns the node. */
+sk_node *sk_name(sk_graph *graph, const char *name, sk_node *node);
+/* Ends each step of the whole network. If the step's outputs are wanted, it applies the last layer. */
 void sk_head(sk_graph *graph, const sk_layer *linear, sk_node *features);
 
 /* A convolution, a norm and a ReLU. */

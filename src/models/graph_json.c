@@ -4,6 +4,7 @@ enum { FORMAT_VERSION = 1 };
 
 static const char *const OP_NAMES[] = {
     [SK_OP_IMAGE] = "image",
+    [SK_OP_MASK] = "mask",
     [SK_OP_ZEROS] = "zeros",
     [SK_OP_CONV] = "conv",
     [SK_OP_LINEAR] = "linear",

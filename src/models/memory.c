@@ -21,8 +21,6 @@ static lifetime *find_lifetimes(const sk_graph *graph, sk_placement *placements)
             if (node->inputs[i])
                 lives[node->inputs[i]->index].last = index;
     }
-    for (int output = 0; output < SK_OUTPUT_COUNT; output++)
-        lives[graph->outputs[output]->index].last = count - 1;
     for (guint index = 0; index < count; index++) {
         placements[index].capacity = placements[lives[index].last].group;
         /* While it fills for a larger group, all the nodes before it run again. */

@@ -16,7 +16,7 @@ typedef struct {
     size_t working, constants; /* constant nodes have a block of their own, and one copy serves all images */
 } sk_memory_sizes;
 
-/* `placements` has an entry for each node. Outputs keep their place until the last node has run. */
+/* `placements` has an entry for each node. Read a probe as soon as its node has run. */
 sk_memory_sizes sk_plan_memory(const sk_graph *graph, sk_placement *placements);
 
 #endif

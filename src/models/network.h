@@ -3,11 +3,27 @@
 #define SK_MODELS_NETWORK_H
 
 #include "base/hash.h"
+#include "models/options.h"
+
+/* A recorded layer. It has a value at `steps` steps from `first_step` on; in cornet_s those are its area's own. */
+typedef struct {
+    const char *name;
+    int channels, height, width;
+    int first_step, steps;
+} sk_recording;
 
 typedef struct {
     const char *model;
     int input_size, classes, features;
-    int steps;            /* time steps of the whole network; 1 if it has no such loop */
+    int steps;        /* time steps of the whole network; 1 if it has no such loop */
+    int output_steps; /* that have logits and features: `steps`, or 1 for the last alone */
+    sk_schedule schedule;
+    int mask_step;                         /* 0 without a mask */
+    unsigned output_sources[SK_MAX_STEPS]; /* for every step, what its output depends on: SK_FROM_... */
+    int steps_for_top_down;   /* the fewest in which SK_FROM_TOP_DOWN reaches the output; 0 without such connections */
+    bool reconstructed;       /* from a paper's text, without its authors' code */
+    sk_recording *recordings; /* in the order of the options' layers */
+    size_t recording_count;
     float mean[3], sd[3]; /* the input is (byte / 255 - mean) / sd */
     bool untrained;       /* the weights are random */
     uint64_t seed;        /* of random weights */
@@ -15,8 +31,9 @@ typedef struct {
     struct sk_graph *graph;
 } sk_network;
 
-/* `weights` is a safetensors file or random:SEED. */
-SK_MUST_USE sk_network *sk_network_load(const char *model, const char *weights, sk_error *error);
+/* `weights` is a safetensors file or random:SEED. `options` may be NULL; the network does not keep them. */
+SK_MUST_USE sk_network *sk_network_load(const char *model, const char *weights, const sk_network_options *options,
+                                        sk_error *error);
 void sk_network_free(sk_network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_network, sk_network_free)
 

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-/* How often each node is read by an output or by a node that leads to one. Free with g_free. */
+/* How often each node is read by a probe or by a node that leads to one. Free with g_free. */
 static int *count_readers(const sk_graph *graph)
 {
     int *readers = g_new0(int, graph->nodes->len);
-    for (int output = 0; output < SK_OUTPUT_COUNT; output++)
-        readers[graph->outputs[output]->index]++;
+    for (guint i = 0; i < graph->probes->len; i++)
+        readers[sk_graph_probe(graph, i)->node->index] += sk_graph_probe(graph, i)->kind != SK_PROBE_UNREAD;
     for (guint index = graph->nodes->len; index-- > 0;) {
         const sk_node *node = sk_graph_node(graph, index);
         for (size_t i = 0; readers[index] && i < G_N_ELEMENTS(node->inputs); i++)
@@ -20,8 +20,11 @@ static int *count_readers(const sk_graph *graph)
 static void drop_unread(sk_graph *graph)
 {
     g_autofree int *readers = count_readers(graph);
-    for (guint index = graph->nodes->len; index-- > 1;) /* the image stays first */
-        if (!readers[index])
+    for (guint i = graph->probes->len; i-- > 0;)
+        if (sk_graph_probe(graph, i)->kind == SK_PROBE_UNREAD)
+            g_array_remove_index(graph->probes, i);
+    for (guint index = graph->nodes->len; index-- > 0;)
+        if (!readers[index] && !sk_node_is_input(sk_graph_node(graph, index)))
             g_ptr_array_remove_index(graph->nodes, index);
     for (guint index = 0; index < graph->nodes->len; index++)
         sk_graph_node(graph, index)->index = index;
@@ -57,6 +60,8 @@ void sk_graph_prune(sk_graph *graph)
     }
     for (int output = 0; output < SK_OUTPUT_COUNT; output++)
         graph->outputs[output] = replacements[graph->outputs[output]->index];
+    for (guint i = 0; i < graph->probes->len; i++)
+        sk_graph_probe(graph, i)->node = replacements[sk_graph_probe(graph, i)->node->index];
     drop_unread(graph);
 }
 
@@ -92,6 +97,7 @@ static void fuse_node(sk_node *node, const int *readers)
     }
     fused.tail.relu = node->op == SK_OP_RELU;
     fused.index = node->index;
+    fused.sources = node->sources;
     fused.constant = node->constant;
     *node = fused;
 }

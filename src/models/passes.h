@@ -7,7 +7,7 @@
 /* Drops additions of zero, merges nodes that repeat one another, and drops those that cannot reach an output. */
 void sk_graph_prune(sk_graph *graph);
 
-/* Moves every batch norm, addition and ReLU into a node's tail. No output is changed by what follows it. */
+/* Moves every batch norm, addition and ReLU into a node's tail. No probe's value is changed by what follows it. */
 void sk_graph_fuse(sk_graph *graph);
 
 /* The factor and the offset, for each channel, that stand for a node's bias and the batch norm of its tail. They stay

@@ -23,10 +23,13 @@ void sk_build_resnet18(sk_graph *graph, int classes)
 {
     sk_node *x = sk_relu(graph, normed_conv(graph, NULL, "conv1", "bn1", sk_graph_image(graph), FIRST_WIDTH, 7, 2));
     x = sk_max_pool(graph, x, (sk_window){.kernel = 3, .stride = 2, .padding = 1});
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        g_autofree char *name = g_strdup_printf("layer%d", stage + 1);
         for (int block = 0; block < 2; block++) {
-            g_autofree char *scope = g_strdup_printf("layer%d.%d", stage + 1, block);
-            x = basic_block(graph, scope, x, FIRST_WIDTH << stage, stage > 0 && block == 0 ? 2 : 1);
+            g_autofree char *scope = g_strdup_printf("%s.%d", name, block);
+            x = sk_name(graph, scope, basic_block(graph, scope, x, FIRST_WIDTH << stage, stage && !block ? 2 : 1));
         }
+        sk_name(graph, name, x);
+    }
     sk_head(graph, sk_linear_layer(graph, NULL, "fc", x->shape.channels, classes), sk_mean(graph, x));
 }

@@ -1,27 +1,99 @@
 #include "models/zoo.h"
 
-static const struct {
-    const char *name;
-    int input_size;
-    sk_model_builder *build;
-} MODELS[] = {
-    {"cornet_z", 224, sk_build_cornet_z},
-    {"cornet_rt", 224, sk_build_cornet_rt},
-    {"cornet_s", 224, sk_build_cornet_s},
-    {"resnet18", 224, sk_build_resnet18},
+const sk_model sk_models[] = {
+    {"cornet_z", "C", "CORnet", "none", sk_build_cornet_z, 224, 1000, 1},
+    {"cornet_rt", "CL", "CORnet", "lateral", sk_build_cornet_rt, 224, 1000, 5, .delayed = true},
+    {"cornet_s", "CS", "CORnet", "within areas", sk_build_cornet_s, 224, 1000, 1},
+    {"resnet18", NULL, "ResNet", "none", sk_build_resnet18, 224, 1000, 1},
+    {0},
 };
 
-sk_graph *sk_zoo_graph(const char *model, int classes, sk_error *error)
+const sk_model *sk_zoo_find(const char *name, sk_error *error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(MODELS); i++) {
-        if (g_str_equal(model, MODELS[i].name)) {
-            sk_graph *graph = sk_graph_new(MODELS[i].name, MODELS[i].input_size);
-            MODELS[i].build(graph, classes);
-            return graph;
-        }
-        g_string_append_printf(known, "%s%s", i ? ", " : "", MODELS[i].name);
+    for (const sk_model *model = sk_models; model->name; model++) {
+        if (g_str_equal(name, model->name))
+            return model;
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", model->name);
     }
-    sk_error_set(error, SK_BAD_INPUT, "there is no model '%s'. Choose one of: %s", model, known->str);
+    sk_error_set(error, SK_BAD_INPUT, "there is no model '%s'. Choose one of: %s", name, known->str);
     return NULL;
+}
+
+static sk_graph *build(const sk_model *model, int classes, const sk_network_options *options, int steps)
+{
+    sk_graph *graph = sk_graph_new(model->name, model->input_size);
+    graph->steps = steps;
+    graph->schedule = options->schedule;
+    graph->every_step = options->every_step;
+    if (options->mask_step)
+        sk_graph_add_mask(graph, options->mask_step);
+    model->build(graph, classes == SK_DEFAULT_CLASSES ? model->classes : classes);
+    return graph;
+}
+
+int sk_zoo_steps_needed(const sk_model *model, const sk_network_options *options, unsigned source)
+{
+    enum { LONGEST_DELAY = 8 };
+    int steps = model->steps == 1 ? 1 : options->mask_step + LONGEST_DELAY;
+    g_autoptr(sk_graph) graph = build(model, SK_DEFAULT_CLASSES, options, steps);
+    for (int step = 0; step < steps; step++)
+        if (sk_graph_output_sources(graph, step) & source)
+            return step + 1;
+    return 0;
+}
+
+static bool check_options(const sk_model *model, const sk_network_options *options, sk_error *error)
+{
+    if (options->steps < 0 || options->steps > SK_MAX_STEPS)
+        return sk_bad_input(error, "the number of steps must be from 1 to %d", SK_MAX_STEPS);
+    if (options->mask_step < 0 || options->mask_step >= SK_MAX_STEPS)
+        return sk_bad_input(error, "the mask's first step must be from 1 to %d", SK_MAX_STEPS - 1);
+    const char *timed = options->mask_step    ? "a mask"
+                        : options->steps      ? "a number of steps"
+                        : options->every_step ? "outputs at every step"
+                        : options->schedule   ? "a schedule"
+                                              : NULL;
+    if (timed && model->steps == 1)
+        return sk_bad_input(error,
+                            "%s has no time steps of the whole network, so it has no use for %s. Leave that out, or "
+                            "choose a model with steps from `stimkiln models`",
+                            model->name, timed);
+    return !options->schedule || model->delayed ||
+           sk_bad_input(error, "each area of %s already reads the one below at the same step. Leave out --schedule",
+                        model->name);
+}
+
+static bool check_reach(const sk_model *model, const sk_network_options *options, const sk_graph *graph,
+                        sk_error *error)
+{
+    unsigned last = sk_graph_output_sources(graph, graph->steps - 1), any = 0;
+    for (int step = 0; step < graph->steps; step++)
+        any |= sk_graph_output_sources(graph, step);
+    if (options->mask_step && !(last & SK_FROM_MASK))
+        return sk_bad_input(error, "a mask from step %d cannot reach the output of %s in %d steps: it needs %d steps",
+                            options->mask_step, model->name, graph->steps,
+                            sk_zoo_steps_needed(model, options, SK_FROM_MASK));
+    if (!(any & SK_FROM_STIMULUS))
+        return sk_bad_input(error, "the stimulus cannot reach the output of %s in %d steps: it needs %d steps",
+                            model->name, graph->steps, sk_zoo_steps_needed(model, options, SK_FROM_STIMULUS));
+    return options->every_step || last & SK_FROM_STIMULUS ||
+           sk_bad_input(error,
+                        "with a mask from step %d, the last output of %s depends on the mask alone. Ask for the "
+                        "outputs at every step",
+                        options->mask_step, model->name);
+}
+
+sk_graph *sk_zoo_graph(const char *name, int classes, const sk_network_options *options, sk_error *error)
+{
+    static const sk_network_options defaults = {0};
+    options = options ? options : &defaults;
+    const sk_model *model = sk_zoo_find(name, error);
+    if (!model || !check_options(model, options, error))
+        return NULL;
+    g_autoptr(sk_graph) graph = build(model, classes, options, options->steps ? options->steps : model->steps);
+    return check_reach(model, options, graph, error) &&
+                   sk_graph_record(graph, options->layers, options->layer_count, error)
+               ? g_steal_pointer(&graph)
+               : NULL;
 }

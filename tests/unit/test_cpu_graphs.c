@@ -93,7 +93,7 @@ typedef struct {
 
 static bool run(sk_graph *graph, size_t first, size_t count, int channels, int threads, outputs *out)
 {
-    sk_network network = {.input_size = SIDE, .classes = CLASSES, .features = WIDTH, .graph = graph};
+    sk_network network = {.input_size = SIDE, .classes = CLASSES, .features = WIDTH, .output_steps = 1, .graph = graph};
     image_source source = {first, (size_t)SIDE * SIDE * channels};
     sk_batch_job job = {count, channels, read_image, &source, out->logits[first], out->features[first]};
     return sk_cpu_backend.run(&network, &job, threads, &out->error);

@@ -85,7 +85,7 @@ static void matches_golden(void **state)
         float logits[IMAGES][CLASSES];
         sk_batch_job job = {.count = IMAGES, .channels = 3, .read = read_image, .logits = (float *)logits};
         assert_true(sk_isa_use(sk_isa_name(isa), &error));
-        g_autoptr(sk_network) network = sk_network_load(model, "random:0", &error);
+        g_autoptr(sk_network) network = sk_network_load(model, "random:0", NULL, &error);
         assert_non_null(network);
         check_weights(network->graph, golden);
         assert_true(sk_cpu_backend.run(network, &job, IMAGES, &error));

@@ -13,7 +13,7 @@
 static sk_graph *graph_of(const char *model)
 {
     sk_error error;
-    sk_graph *graph = sk_zoo_graph(model, SK_DEFAULT_CLASSES, &error);
+    sk_graph *graph = sk_zoo_graph(model, SK_DEFAULT_CLASSES, NULL, &error);
     assert_non_null(graph);
     return graph;
 }
@@ -55,14 +55,16 @@ static void fusion_absorbs_every_norm_sum_and_relu_of_a_resnet(G_GNUC_UNUSED voi
     assert_int_equal(graph->nodes->len, 20 + 4); /* with the image, the pool, the mean and the head */
 }
 
-static void fusion_leaves_an_output_as_it_was(G_GNUC_UNUSED void **state)
+static void fusion_leaves_a_recorded_layer_as_it_was(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sk_graph) graph = sk_graph_new("tiny", 1);
     sk_node *conv = sk_conv(graph, sk_conv_layer(graph, NULL, "conv", 3, 4, 1, SK_WITH_BIAS), sk_graph_image(graph), 1);
     sk_head(graph, sk_linear_layer(graph, NULL, "head", 4, 2), sk_relu(graph, conv));
-    graph->outputs[SK_OUTPUT_FEATURES] = conv;
+    sk_error error;
+    assert_true(sk_graph_record(graph, (const char *[]){"conv"}, 1, &error));
     sk_graph_fuse(graph);
-    assert_false(graph->outputs[SK_OUTPUT_FEATURES]->tail.relu);
+    assert_int_equal(sk_graph_probe(graph, 0)->kind, SK_PROBE_LAYER);
+    assert_false(sk_graph_probe(graph, 0)->node->tail.relu);
     assert_true(graph->outputs[SK_OUTPUT_LOGITS]->inputs[0]->tail.relu);
 }
 
@@ -80,7 +82,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pruning_leaves_the_work_that_reaches_the_logits),
         cmocka_unit_test(fusion_absorbs_every_norm_sum_and_relu_of_a_resnet),
-        cmocka_unit_test(fusion_leaves_an_output_as_it_was),
+        cmocka_unit_test(fusion_leaves_a_recorded_layer_as_it_was),
         cmocka_unit_test(a_chain_needs_room_for_two_maps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

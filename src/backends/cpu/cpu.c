@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 
 typedef struct {
-    float *workspace;
+    float *workspace, *recorded;
     uint8_t *pixels;
 } worker_memory;
 
@@ -17,33 +17,72 @@ typedef struct {
     worker_memory *workers;
 } shared_work;
 
+typedef struct {
+    const shared_work *work;
+    size_t first;
+    int worker;
+} batch_place;
+
+static bool take_probe(void *context, const sk_probe *probe, size_t image, const float *map, sk_error *error)
+{
+    const batch_place *place = context;
+    const sk_batch_job *job = place->work->job;
+    size_t index = place->first + image;
+    sk_shape shape = probe->node->shape;
+    if (probe->kind == SK_PROBE_LAYER) {
+        float *values = place->work->workers[place->worker].recorded;
+        if (!job->record)
+            return true;
+        sk_channels_first(map, shape, values);
+        return job->record(job->context, index, place->worker, probe->slot, probe->step, values, error);
+    }
+    float *rows = probe->kind == SK_PROBE_LOGITS ? job->logits : job->features;
+    size_t row = index * place->work->network->output_steps + probe->slot;
+    if (rows)
+        sk_channels_first(map, shape, rows + row * sk_shape_size(shape));
+    return true;
+}
+
+static size_t image_bytes(const shared_work *work)
+{
+    return (size_t)work->network->input_size * work->network->input_size * work->job->channels;
+}
+
+static bool equip(const shared_work *work, worker_memory *own, sk_error *error)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < work->network->recording_count; i++) {
+        const sk_recording *one = &work->network->recordings[i];
+        largest = MAX(largest, (size_t)one->channels * one->height * one->width);
+    }
+    own->pixels = sk_alloc(2, image_bytes(work), error);
+    own->recorded = own->pixels ? sk_alloc(largest, sizeof(float), error) : NULL;
+    own->workspace = own->recorded ? sk_cpu_engine_workspace(work->engine, error) : NULL;
+    return own->workspace != NULL;
+}
+
 static bool run_batch(void *context, size_t batch, int worker, sk_error *error)
 {
     const shared_work *work = context;
-    const sk_network *network = work->network;
     const sk_batch_job *job = work->job;
     worker_memory *own = &work->workers[worker];
-    if (!own->workspace) {
-        own->pixels = sk_alloc((size_t)network->input_size * network->input_size, job->channels, error);
-        own->workspace = own->pixels ? sk_cpu_engine_workspace(work->engine, error) : NULL;
-        if (!own->workspace)
-            return false;
-    }
+    if (!own->workspace && !equip(work, own, error))
+        return false;
     size_t first = job->count * batch / work->batches, count = job->count * (batch + 1) / work->batches - first;
-    float *const outputs[SK_OUTPUT_COUNT] = {
-        [SK_OUTPUT_FEATURES] = job->features ? job->features + first * network->features : NULL,
-        [SK_OUTPUT_LOGITS] = job->logits ? job->logits + first * network->classes : NULL};
-    for (size_t image = 0; image < count; image++) {
-        if (!sk_keep_going(error) || !job->read(job->context, first + image, worker, own->pixels, error))
+    sk_cpu_sink sink = {take_probe, &(batch_place){work, first, worker}};
+    for (size_t image = 0; image < count; image++)
+        if (!sk_keep_going(error) || !job->read(job->context, first + image, worker, own->pixels, error) ||
+            (work->network->mask_step &&
+             !job->read_mask(job->context, first + image, worker, own->pixels + image_bytes(work), error)) ||
+            !sk_cpu_engine_feed(work->engine, own->workspace, own->pixels, image, count, &sink, error))
             return false;
-        sk_cpu_engine_feed(work->engine, own->workspace, own->pixels, image, count, outputs);
-    }
     sk_progress_add(job->progress, count);
     return true;
 }
 
 static bool run(const sk_network *network, const sk_batch_job *job, int threads, sk_error *error)
 {
+    g_assert(job->read_mask || !network->mask_step);
     if (job->count == 0)
         return true;
     /* Every thread gets the same number of batches, of nearly the same size. */
@@ -58,6 +97,7 @@ static bool run(const sk_network *network, const sk_batch_job *job, int threads,
                               error);
     for (int worker = 0; worker < threads; worker++) {
         g_free(workers[worker].workspace);
+        g_free(workers[worker].recorded);
         g_free(workers[worker].pixels);
     }
     return ok;

@@ -9,6 +9,7 @@
 typedef struct {
     const sk_cpu_conv *conv;
     float *scale, *shift;
+    GSList *probes;
 } prepared_node;
 
 struct sk_cpu_engine {
@@ -27,7 +28,7 @@ struct sk_cpu_engine {
 
 static size_t pitch_of(const sk_cpu_engine *engine, const sk_node *node)
 {
-    return node->op == SK_OP_IMAGE ? (size_t)engine->channels : sk_pitch(node->shape.channels);
+    return sk_node_is_input(node) ? (size_t)engine->channels : sk_pitch(node->shape.channels);
 }
 
 static float *map_of(const sk_cpu_engine *engine, float *workspace, const sk_node *node, size_t image)
@@ -123,31 +124,34 @@ static void run_node(const sk_cpu_engine *engine, float *workspace, const sk_nod
     }
 }
 
-void sk_cpu_engine_feed(const sk_cpu_engine *engine, float *workspace, const uint8_t *pixels, size_t image,
-                        size_t count, float *const outputs[SK_OUTPUT_COUNT])
+static void normalise_input(const sk_cpu_engine *engine, const sk_node *node, const uint8_t *pixels, float *map)
 {
-    const sk_graph *graph = engine->graph;
-    size_t channels = (size_t)engine->channels, size = sk_shape_pixels(sk_graph_image(graph)->shape) * channels;
-    float *input = map_of(engine, workspace, sk_graph_image(graph), image);
+    size_t channels = (size_t)engine->channels, size = sk_shape_pixels(node->shape) * channels;
+    pixels += node->op == SK_OP_MASK ? size : 0;
     for (size_t c = 0; c < channels; c++)
         for (size_t i = c; i < size; i += channels)
-            input[i] = engine->normalised[c][pixels[i]];
+            map[i] = engine->normalised[c][pixels[i]];
+}
 
-    size_t arrived = image + 1, first = 0;
-    for (guint index = 1; index < graph->nodes->len; index++) {
-        size_t group = engine->placements[index].group;
+bool sk_cpu_engine_feed(const sk_cpu_engine *engine, float *workspace, const uint8_t *pixels, size_t image,
+                        size_t count, const sk_cpu_sink *sink, sk_error *error)
+{
+    size_t arrived = image + 1;
+    for (guint index = 0; index < engine->graph->nodes->len; index++) {
+        const sk_node *node = sk_graph_node(engine->graph, index);
+        size_t group = engine->placements[index].group, first = image / group * group;
         if (arrived % group && arrived < count)
-            return;
-        first = image / group * group;
-        if (!sk_graph_node(graph, index)->constant)
-            run_node(engine, workspace, sk_graph_node(graph, index), first, arrived - first);
+            break;
+        if (sk_node_is_input(node))
+            normalise_input(engine, node, pixels, map_of(engine, workspace, node, image));
+        else if (!node->constant)
+            run_node(engine, workspace, node, first, arrived - first);
+        for (const GSList *probe = engine->nodes[index].probes; probe; probe = probe->next)
+            for (size_t done = first; done < arrived; done++)
+                if (!sink->take(sink->context, probe->data, done, map_of(engine, workspace, node, done), error))
+                    return false;
     }
-    for (int output = 0; output < SK_OUTPUT_COUNT; output++) {
-        const sk_node *node = graph->outputs[output];
-        for (size_t done = first; outputs[output] && done < arrived; done++)
-            memcpy(outputs[output] + done * node->shape.channels, map_of(engine, workspace, node, done),
-                   node->shape.channels * sizeof(float));
-    }
+    return true;
 }
 
 /* A grey image is normalised as the red channel is, and the first layer derives the other two. */
@@ -172,7 +176,7 @@ static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *nod
                          .window = node->window,
                          .input_pitch = pitch_of(engine, input),
                          .images = engine->images,
-                         .grey = input->op == SK_OP_IMAGE && engine->channels == 1 ? &engine->grey : NULL};
+                         .grey = sk_node_is_input(input) && engine->channels == 1 ? &engine->grey : NULL};
     for (guint i = 0; i < engine->convs->len; i++) {
         const sk_cpu_conv *conv = g_ptr_array_index(engine->convs, i);
         if (conv->spec.weights == spec.weights && conv->spec.input_pitch == spec.input_pitch &&
@@ -192,8 +196,8 @@ static bool prepare_node(sk_cpu_engine *engine, const sk_node *node, int threads
     size_t pitch = sk_pitch(node->shape.channels), scratch_bytes = pitch * STATISTICS_BYTES_PER_CHANNEL;
     bool product = node->op == SK_OP_CONV || node->op == SK_OP_LINEAR;
     /* The image's channels are not padded, which only a convolution can read. */
-    g_assert(node->inputs[1] != sk_graph_image(engine->graph));
-    g_assert(node->inputs[0] != sk_graph_image(engine->graph) || product);
+    g_assert(!node->inputs[1] || !sk_node_is_input(node->inputs[1]));
+    g_assert(!node->inputs[0] || !sk_node_is_input(node->inputs[0]) || product);
     if (product || node->op == SK_OP_COPY) {
         prepared->scale = g_new0(float, 2 * pitch);
         prepared->shift = prepared->scale + pitch;
@@ -252,6 +256,11 @@ sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t ima
                               .nodes = g_new0(prepared_node, graph->nodes->len),
                               .placements = g_new0(sk_placement, graph->nodes->len)};
     prepare_input(engine);
+    for (guint i = 0; i < graph->probes->len; i++) {
+        sk_probe *probe = sk_graph_probe(graph, i);
+        prepared_node *probed = &engine->nodes[probe->node->index];
+        probed->probes = g_slist_prepend(probed->probes, probe);
+    }
     for (guint index = 0; index < graph->nodes->len; index++)
         if (!prepare_node(engine, sk_graph_node(graph, index), threads, error))
             return NULL;
@@ -260,8 +269,10 @@ sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t ima
 
 void sk_cpu_engine_free(sk_cpu_engine *engine)
 {
-    for (guint index = 0; index < engine->graph->nodes->len; index++)
+    for (guint index = 0; index < engine->graph->nodes->len; index++) {
         g_free(engine->nodes[index].scale);
+        g_slist_free(engine->nodes[index].probes);
+    }
     g_ptr_array_unref(engine->convs);
     g_free(engine->nodes);
     g_free(engine->placements);

@@ -20,8 +20,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_cpu_engine, sk_cpu_engine_free)
 /* All the memory that one thread needs. Free with g_free. */
 SK_MUST_USE float *sk_cpu_engine_workspace(const sk_cpu_engine *engine, sk_error *error);
 
-/* Takes the images of a batch in order. After the last, `outputs` is filled: an entry is NULL or has a row for each. */
-void sk_cpu_engine_feed(const sk_cpu_engine *engine, float *workspace, const uint8_t *pixels, size_t image,
-                        size_t count, float *const outputs[SK_OUTPUT_COUNT]);
+/* Where one thread's results go. `map` is laid out as kernels.h says, and valid only during the call. */
+typedef struct {
+    bool (*take)(void *context, const sk_probe *probe, size_t image, const float *map, sk_error *error);
+    void *context;
+} sk_cpu_sink;
+
+/* Takes the images of a batch in order: in `pixels` the stimulus and then, if the graph has one, the mask. By the end
+   of the last, the sink has had every probe of every image. */
+SK_MUST_USE bool sk_cpu_engine_feed(const sk_cpu_engine *engine, float *workspace, const uint8_t *pixels, size_t image,
+                                    size_t count, const sk_cpu_sink *sink, sk_error *error);
 
 #endif

@@ -22,6 +22,17 @@ static inline size_t sk_pitch(int channels)
     return sk_ceil_div((size_t)channels, SK_WIDEST_VECTOR) * SK_WIDEST_VECTOR;
 }
 
+/* One image's map as [channel, row, column], without padding. */
+static inline void sk_channels_first(const float *map, sk_shape shape, float *to)
+{
+    enum { RUN = 16 }; /* pixels whose channels stay in the cache together */
+    size_t pitch = sk_pitch(shape.channels), pixels = sk_shape_pixels(shape);
+    for (size_t first = 0; first < pixels; first += RUN)
+        for (size_t c = 0; c < (size_t)shape.channels; c++)
+            for (size_t pixel = first; pixel < MIN(first + RUN, pixels); pixel++)
+                to[c * pixels + pixel] = map[pixel * pitch + c];
+}
+
 /* A node's tail, applied to each value before it is stored: scale, shift, ReLU, addend, ReLU. */
 typedef struct {
     const float *scale, *shift; /* by channel */
