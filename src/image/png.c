@@ -3,6 +3,7 @@
 
 #include "image/codec.h"
 #include "image/decoders.h"
+#include "image/png_rows.h"
 
 static void on_error(png_structp png, const char *message)
 {
@@ -33,8 +34,8 @@ static bool read_pixels(png_structp png, png_infop info, bool as_labels, sk_imag
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk's CRC already covers the data */
     png_read_info(png, info);
+    const int stored_channels = png_get_bit_depth(png, info) == 8 ? png_get_channels(png, info) : 0;
     if (as_labels && png_get_bit_depth(png, info) == 16)
         return sk_bad_input(error, "labels are read from 8-bit or palette images, and this has 16 bits. Convert it");
     if (as_labels)
@@ -47,10 +48,15 @@ static bool read_pixels(png_structp png, png_infop info, bool as_labels, sk_imag
     if (!sk_image_alloc(image, (int)png_get_image_width(png, info), (int)png_get_image_height(png, info),
                         png_get_channels(png, info), error))
         return false;
-    for (int pass = 0; pass < passes; pass++)
-        for (int y = 0; y < image->height; y++)
-            png_read_row(png, sk_image_at(image, 0, y), NULL);
-    png_read_end(png, info);
+    const byte_source *source = png_get_io_ptr(png);
+    const uint8_t *chunks = source->next - 8; /* libpng has read the length and type of the first IDAT */
+    if (passes > 1 || image->channels != stored_channels ||
+        !sk_png_read_rows(chunks, (size_t)(source->end - chunks), image)) {
+        for (int pass = 0; pass < passes; pass++)
+            for (int y = 0; y < image->height; y++)
+                png_read_row(png, sk_image_at(image, 0, y), NULL);
+        png_read_end(png, info);
+    }
     png_uint_32 exif_size = 0;
     png_bytep exif_bytes = NULL;
     if (png_get_eXIf_1(png, info, &exif_size, &exif_bytes))

@@ -89,7 +89,7 @@ bool sk_catalogue_tolerate(sk_catalogue *catalogue, sk_error *error)
         return false;
     g_ptr_array_add(catalogue->skipped, g_strdup(error->message));
     return catalogue->skips_damage ||
-           sk_bad_input(error, "%s.\nTo leave out whatever is damaged, set objects.damaged: skip",
+           sk_bad_input(error, "%s. To leave out whatever is damaged, set objects.damaged: skip",
                         (char *)catalogue->skipped->pdata[catalogue->skipped->len - 1]);
 }
 

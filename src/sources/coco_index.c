@@ -130,7 +130,8 @@ static int on_value(void *context, const char *value, size_t length)
     else if (self->field == WIDTH || self->field == HEIGHT)
         *(self->field == WIDTH ? &record->width : &record->height) = parse_side(text);
     else if (self->field == (self->list == IMAGES ? FILE_NAME : NAME) && self->list != ANNOTATIONS && length)
-        record->name = g_string_chunk_insert(self->index->strings, text);
+        record->name = self->list == IMAGES ? g_string_chunk_insert(self->index->strings, text)
+                                            : g_strstrip(g_string_chunk_insert(self->index->strings, text));
     else if ((self->field == URL || self->field == FLICKR_URL) && self->list != ANNOTATIONS && length)
         record->url = g_string_chunk_insert(self->index->strings, text);
     return 1;

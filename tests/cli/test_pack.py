@@ -1,11 +1,14 @@
 import json
+import struct
+import zlib
 
 import numpy as np
 import pytest
+from coco_files import trim, unscaled
 from PIL import Image, ImageOps
-from support import read_csv, read_images, refusal, run
+from support import instruction_sets, read_csv, read_images, refusal, run
 
-from recipes import contents, save, texture
+from recipes import contents, opacities, save, texture, write_recipe
 
 
 def pack(folder, source="in", *arguments):
@@ -134,6 +137,42 @@ def test_exif_orientation_is_applied_as_pillow_does(tmp_path, extension, orienta
     exif[0x0112] = orientation
     save(path, texture((16, 24, 3), 1), exif=exif)
     assert np.abs(pack(tmp_path)[1][0].astype(int) - ImageOps.exif_transpose(Image.open(path))).max() <= 2
+
+
+def png_bytes(filtered, width, colour_type):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    data = zlib.compress(filtered.astype(np.uint8).tobytes())
+    header = struct.pack(">IIBBBBB", width, len(filtered), 8, colour_type, 0, 0, 0)
+    pieces = [(b"IHDR", header), (b"IDAT", data[:50]), (b"IDAT", data[50:]), (b"IEND", b"")]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*piece) for piece in pieces)
+
+
+@pytest.mark.parametrize(("colour_type", "channels"), [(0, 1), (4, 2), (2, 3), (6, 4)])
+def test_every_png_filter_is_undone_as_pillow_does(tmp_path, colour_type, channels):
+    random = np.random.default_rng(channels)
+    filtered = random.integers(0, 256, (128, 1 + 128 * channels))
+    filtered[random.random(filtered.shape) < np.linspace(0.8, 1, 128)[:, None]] = 0
+    filtered[:, 0] = random.integers(0, 5, 128)
+    path = tmp_path / "in/a/1.png"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(png_bytes(filtered, 128, colour_type))
+    expected = np.array(Image.open(path).convert("RGBA"))
+    recipe = write_recipe(tmp_path, {"control": []}, **unscaled([{"photographs": "in"}]))
+    for isa in instruction_sets():
+        run("build", recipe, "-o", tmp_path / "set", env={"STIMKILN_ISA": isa})
+        assert np.array_equal(trim(opacities(tmp_path)[0]), trim(expected[..., 3]))
+        solid = read_images(tmp_path / "set")[1][0][opacities(tmp_path)[0] == 255]
+        assert np.array_equal(solid, expected[expected[..., 3] == 255, :3])
+    filtered[70, 0] = 5
+    for damaged in (
+        png_bytes(filtered, 128, colour_type),
+        png_bytes(filtered[:70, :-1], 128, colour_type),
+        path.read_bytes().replace(b"IEND", b"IDAT"),
+    ):
+        path.write_bytes(damaged)
+        assert "damaged PNG" in refusal("build", recipe, "-o", tmp_path / "set")
 
 
 def test_a_cmyk_jpeg_of_pure_cyan(tmp_path):
