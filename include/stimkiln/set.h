@@ -25,6 +25,7 @@ typedef struct {
     const char *source_hash, *pixel_hash;
     size_t category;
     const char *licence_url, *url; /* NULL when read: they are stored in attribution.csv */
+    const char *file_hash;         /* of the photograph's file; empty in a packed set. It counts like the other two */
 } sk_set_object;
 
 typedef struct {

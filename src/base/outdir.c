@@ -22,7 +22,7 @@ struct sk_outdir {
     char *lock, *fresh, *displaced, *notes;
     char *heading; /* the marker's first line */
     sk_fd lock_fd;
-    bool started, resumable;
+    bool discards, resumable;
     uint64_t resumed_bytes;
 };
 
@@ -201,7 +201,7 @@ static bool keep_noted_files(sk_outdir *outdir, sk_error *error)
 
 bool sk_outdir_start(sk_outdir *outdir, const char *fingerprint, sk_error *error)
 {
-    outdir->started = true;
+    outdir->discards = true;
     outdir->resumable = fingerprint != NULL;
     if (has_fingerprint(outdir->fresh, fingerprint) && g_file_test(outdir->notes, G_FILE_TEST_IS_DIR))
         return keep_noted_files(outdir, error);
@@ -270,12 +270,20 @@ bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
     return fd < 0 || !fsync(fd) || errno == EINVAL || sk_fail_errno(error, "sync", parent);
 }
 
+const char *sk_outdir_keep(sk_outdir *outdir)
+{
+    outdir->resumed_bytes = 0;
+    if (!outdir->resumable || !keep_noted_files(outdir, &(sk_error){0}) || !outdir->resumed_bytes)
+        return NULL;
+    outdir->discards = false;
+    return outdir->workspace;
+}
+
 void sk_outdir_free(sk_outdir *outdir)
 {
     if (outdir->lock_fd >= 0) {
         settle_displaced(outdir);
-        /* An empty folder of notes can be removed, and then nothing is worth keeping. */
-        if (outdir->started && (!outdir->resumable || sk_keep_going(&(sk_error){0}) || !rmdir(outdir->notes)))
+        if (outdir->discards)
             discard_work(outdir);
         unlink(outdir->lock);
         close(outdir->lock_fd);

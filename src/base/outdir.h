@@ -30,7 +30,10 @@ uint64_t sk_outdir_resumed_bytes(const sk_outdir *outdir);
 SK_MUST_USE char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error);
 SK_MUST_USE bool sk_outdir_write(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error);
 SK_MUST_USE bool sk_outdir_commit(sk_outdir *outdir, sk_error *error);
-/* Removes what was written, unless it was committed, or was interrupted and can be resumed. */
+/* After a failure: spares the files that have notes, and lends the folder that holds them, or NULL if there are none.
+ */
+const char *sk_outdir_keep(sk_outdir *outdir);
+/* Removes what was written, unless it was committed or kept. */
 void sk_outdir_free(sk_outdir *outdir);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_outdir, sk_outdir_free)
 

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "image/image.h"
+#include "sources/photograph_index.h"
 
 #define OTHER_READOUTS "or train on another set with --readout fit:SET"
 
@@ -87,15 +88,15 @@ static bool check_no_shared_image(const sk_set *training, const sk_set *test, sk
 
 bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *error)
 {
-    g_autoptr(GHashTable) trained = index_hashes(training);
+    g_autoptr(sk_photograph_index) trained = sk_photograph_index_new();
+    sk_photograph_index_add(trained, training);
     for (const sk_set_object *object = test->objects; object < test->objects + test->object_count; object++) {
-        const sk_set_object *twin = g_hash_table_lookup(trained, object->source_hash);
-        twin = twin ? twin : g_hash_table_lookup(trained, object->pixel_hash);
+        const char *twin = sk_photograph_index_find(trained, object);
         if (twin)
             return sk_bad_input(error,
                                 "the training set %s and the test set %s share a photograph, %s: it is object %s in "
                                 "the first and %s in the second. Leave it out of one, or use --readout cv",
-                                training->path, test->path, *object->source ? object->source : object->id, twin->id,
+                                training->path, test->path, *object->source ? object->source : object->id, twin,
                                 object->id);
     }
     return check_no_shared_image(training, test, error);

@@ -38,6 +38,7 @@ static void drop_unshared_conditions(sk_recipe *recipe, double *shares)
         shares[kept] = shares[i];
         kept += shares[i] > 0;
     }
+    recipe->fine_tuning.unshared_count = recipe->condition_count - kept;
     recipe->condition_count = kept;
 }
 

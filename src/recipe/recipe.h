@@ -29,6 +29,7 @@ typedef struct {
     /* These follow from the rest. Any other set has one rendering, and no shares. */
     sk_rendering renderings[4];
     size_t rendering_count;
+    size_t unshared_count;       /* of conditions that were dropped */
     double *condition_shares[2]; /* on the plain background and on the original one */
 } sk_fine_tuning;
 

@@ -122,7 +122,15 @@ bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error
     g_autoptr(sk_draft) draft = outdir ? sk_draft_new(outdir) : NULL;
     g_autoptr(sk_studio) studio =
         draft ? sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error) : NULL;
-    return studio && sk_list_contents(studio, draft, error) && write_set(draft, studio, options, error);
+    if (!studio || !sk_list_contents(studio, draft, error))
+        return false;
+    if (write_set(draft, studio, options, error))
+        return true;
+    /* Mending bad input changes the set, so only after other failures can its shards be used again. */
+    const char *kept = error->status == SK_FAILURE ? sk_outdir_keep(outdir) : NULL;
+    if (kept && options->log)
+        fprintf(options->log, "The finished shards are kept in %s, and the same command resumes from them.\n", kept);
+    return false;
 }
 
 bool sk_build_dry_run(const sk_recipe *recipe, const sk_build_options *options, sk_plan_reader *reader, sk_error *error)

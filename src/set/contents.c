@@ -30,7 +30,8 @@ static void describe_set(const sk_studio *studio, sk_draft *draft)
                              NULL,
                              object->category,
                              credit->licence_url,
-                             credit->url};
+                             credit->url,
+                             object->file_hash.text};
         g_array_append_val(draft->objects, row);
     }
     for (size_t i = 0; studio->scenes && i < studio->scenes->count; i++)

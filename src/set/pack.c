@@ -8,6 +8,7 @@
 #include "set/draft.h"
 #include "set/export_names.h"
 #include "set/pack_list.h"
+#include "sources/photograph_index.h"
 #include "sources/source.h"
 #include "stimkiln/build.h"
 
@@ -109,7 +110,7 @@ static void hash_sources(sk_draft *draft)
         if (object->source && !object->source_hash) {
             g_autofree char *folded = sk_fold_name(object->source);
             const char *given = g_hash_table_lookup(hashes, folded);
-            object->source_hash = given ? given : sk_draft_keep(draft, sk_hash_bytes(folded, strlen(folded)).text);
+            object->source_hash = given ? given : sk_draft_keep(draft, sk_hash_of_name(object->source).text);
         }
 }
 

@@ -94,9 +94,9 @@ static double number_in(const char *cell)
 
 static bool read_objects(open_set *self, GHashTable *object_ids, sk_error *error)
 {
-    enum { ID, CATEGORY, SOURCE, SOURCE_ID, AREA, LICENCE, SOURCE_HASH, PIXEL_HASH, COLUMNS };
+    enum { ID, CATEGORY, SOURCE, SOURCE_ID, AREA, LICENCE, SOURCE_HASH, PIXEL_HASH, FILE_HASH, COLUMNS };
     static const char *const columns[] = {"object",  "category",    "source",     "source_id", "source_area",
-                                          "licence", "source_hash", "pixel_hash", NULL};
+                                          "licence", "source_hash", "pixel_hash", "file_hash", NULL};
     int places[COLUMNS];
     if (!(self->objects = read_table(self, "objects.csv", columns, places, error)))
         return false;
@@ -112,7 +112,7 @@ static bool read_objects(open_set *self, GHashTable *object_ids, sk_error *error
             return disagrees(self->objects, row, error);
         objects[row] = (sk_set_object){cells[ID],         cells[SOURCE],          cells[SOURCE_ID],
                                        cells[LICENCE],    number_in(cells[AREA]), cells[SOURCE_HASH],
-                                       cells[PIXEL_HASH], (size_t)category};
+                                       cells[PIXEL_HASH], (size_t)category,       .file_hash = cells[FILE_HASH]};
         sk_index_name(object_ids, cells[ID], row);
     }
     return true;

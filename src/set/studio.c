@@ -24,15 +24,21 @@ sk_random sk_recipe_stream(const sk_recipe *recipe, const char *purpose)
     return sk_random_child((sk_random){recipe->seed}, purpose);
 }
 
-static bool read_avoided(const sk_texts *sets, GHashTable *hashes, sk_error *error)
+static bool read_avoided(const sk_texts *sets, sk_photograph_index *avoided, sk_error *error)
 {
     for (size_t i = 0; i < sets->count; i++) {
         sk_set *set = sk_set_open(sets->values[i], error);
         if (!set)
             return sk_fail_within(error, "%s: build this set first", sets->place);
-        for (size_t object = 0; object < set->object_count; object++)
-            g_hash_table_add(hashes, g_strdup(set->objects[object].source_hash));
+        const bool known = sk_knows_photographs(set);
+        sk_photograph_index_add(avoided, set);
         sk_set_close(set);
+        if (!known)
+            return sk_bad_input(
+                error,
+                "%s: %s does not say which photographs it comes from. Pack it from a table that gives their "
+                "file names as source",
+                sets->place, sets->values[i]);
     }
     return true;
 }
@@ -43,7 +49,7 @@ static void log_selection(const sk_objects *objects, FILE *log)
     g_autofree char *account = sk_objects_account(objects);
     for (guint i = 0; i < skipped->len; i++)
         fprintf(log, "Skipped %s\n", (char *)skipped->pdata[i]);
-    if (objects->all->len < objects->catalogue->candidates->len)
+    if (objects->all->len < objects->catalogue->candidates->len || objects->request.settings->avoid.count)
         fprintf(log, "%s.\n", account);
 }
 
@@ -58,7 +64,8 @@ static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
         return false;
     if (recipe->ranks_scenes || recipe->masks.count) {
         if (!(studio->scenes =
-                  sk_scenes_open(&recipe->scenes, &recipe->canvas, sk_recipe_stream(recipe, "scenes"), error)))
+                  sk_scenes_open(&recipe->scenes, &recipe->canvas, recipe->objects.avoid.count ? studio->avoided : NULL,
+                                 sk_recipe_stream(recipe, "scenes"), error)))
             return false;
         studio->mask_scenes = sk_scenes_shuffled(studio->scenes, sk_recipe_stream(recipe, "mask scenes"));
     }
@@ -76,13 +83,16 @@ sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads
 {
     g_autoptr(sk_studio) studio = g_new(sk_studio, 1);
     *studio =
-        (sk_studio){recipe, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        (sk_studio){recipe, sk_photograph_index_new(),
                     .shape = {recipe->output.size_px, recipe->output.size_px, sk_canvas_channels(&recipe->canvas)},
                     .easels = g_new0(easel, threads), .threads = threads};
     if (!open_sources(studio, for_drawing, error))
         return NULL;
     if (log)
         log_selection(studio->objects, log);
+    if (log && recipe->fine_tuning.unshared_count)
+        fprintf(log, "Conditions that fine_tuning.shares leaves no share for are left out: %zu.\n",
+                recipe->fine_tuning.unshared_count);
     return g_steal_pointer(&studio);
 }
 
@@ -98,6 +108,7 @@ void sk_studio_describe(sk_json_writer *index, const void *studio)
     sk_json_open_object(index, "selection");
     sk_json_integer(index, "candidates", objects->catalogue->candidates->len);
     sk_json_integer(index, "passed", (int64_t)objects->verdicts[SK_FIT]);
+    sk_json_integer(index, "skipped_as_damaged", objects->catalogue->skipped->len);
     sk_json_open_object(index, "removed_by");
     for (sk_verdict verdict = SK_FIT + 1; verdict < SK_VERDICT_COUNT; verdict++)
         sk_json_integer(index, sk_verdict_key(verdict), (int64_t)objects->verdicts[verdict]);
@@ -122,7 +133,7 @@ void sk_studio_free(sk_studio *studio)
     g_free(studio->mask_scenes);
     g_clear_pointer(&studio->objects, sk_objects_free);
     g_clear_pointer(&studio->scenes, sk_scenes_free);
-    g_hash_table_unref(studio->avoided);
+    sk_photograph_index_free(studio->avoided);
     g_free(studio);
 }
 

@@ -9,7 +9,7 @@
 
 typedef struct {
     const sk_recipe *recipe;
-    GHashTable *avoided;
+    sk_photograph_index *avoided;
     sk_objects *objects;
     sk_scenes *scenes;            /* NULL if none are needed */
     const sk_scene **mask_scenes; /* mask i is made from the one at i modulo their count */

@@ -43,7 +43,8 @@ static void stimulus_rows(const sk_draft *draft, GString *csv)
 
 static void object_rows(const sk_draft *draft, GString *csv)
 {
-    g_string_append(csv, "object,category,source,source_id,source_area,licence,shard,row,source_hash,pixel_hash\n");
+    g_string_append(
+        csv, "object,category,source,source_id,source_area,licence,shard,row,source_hash,pixel_hash,file_hash\n");
     for (guint i = 0; i < draft->objects->len; i++) {
         const sk_set_object *object = &g_array_index(draft->objects, sk_set_object, i);
         TEXT_CELLS(csv, object->id, draft->set.categories[object->category], object->source, object->source_id);
@@ -53,7 +54,7 @@ static void object_rows(const sk_draft *draft, GString *csv)
             sk_shard_cells(csv, &draft->opacity_shards, i);
         else
             TEXT_CELLS(csv, NULL, NULL);
-        TEXT_CELLS(csv, object->source_hash, object->pixel_hash);
+        TEXT_CELLS(csv, object->source_hash, object->pixel_hash, object->file_hash);
         sk_csv_end_row(csv);
     }
 }

@@ -148,6 +148,10 @@ static bool list_full(const sk_source *source, sk_catalogue *catalogue, survey *
     g_autoptr(GPtrArray) files = sk_folder_files(job->root, error);
     for (guint i = 0; files && i < files->len; i++) {
         const char *file = files->pdata[i];
+        if (g_str_has_suffix(file, "/objectInfo150.txt"))
+            return sk_bad_input(
+                error, "%s holds a release of ADE20K in a folder below it (%s). Name the folder of one release",
+                job->root, file);
         if (g_str_has_suffix(file, SEGMENTATION_SUFFIX))
             g_array_append_vals(job->scenes,
                                 &(scene){g_strndup(file, strlen(file) - strlen(SEGMENTATION_SUFFIX)),

@@ -16,7 +16,8 @@ const char *sk_verdict_key(sk_verdict verdict)
 typedef struct {
     const sk_texts *names;
     GHashTable *index;
-    bool *answered;
+    const sk_source **answered; /* for each name, the source of the first candidate that had it */
+    const char *ambiguous;      /* a source_id that several sources have */
 } roll;
 
 struct sk_filters {
@@ -26,7 +27,7 @@ struct sk_filters {
 
 static roll new_roll(const sk_texts *names)
 {
-    return (roll){names, sk_index_names(names->items, names->count), g_new0(bool, names->count)};
+    return (roll){names, sk_index_names(names->items, names->count), g_new0(const sk_source *, names->count)};
 }
 
 sk_filters *sk_filters_new(const sk_filter_settings *settings)
@@ -48,26 +49,37 @@ void sk_filters_free(sk_filters *filters)
     g_free(filters);
 }
 
-static bool answers(const roll *list, const char *const *aliases, size_t count)
+static bool answers(const roll *list, const sk_source *source, const char *const *aliases, size_t count)
 {
     bool any = false;
     for (size_t i = 0; list->names->count && i < count; i++) {
         ptrdiff_t found = aliases[i] ? sk_look_up(list->index, aliases[i]) : -1;
-        if (found >= 0)
-            any = list->answered[found] = true;
+        any |= found >= 0;
+        if (found >= 0 && !list->answered[found])
+            list->answered[found] = source;
     }
     return any;
+}
+
+static bool is_listed(roll *list, const sk_candidate *candidate, const char *id)
+{
+    const char *file = candidate->photograph->credit.source, *slash = strrchr(file, '/');
+    bool listed =
+        answers(list, candidate->source, (const char *[]){id, candidate->name, file, slash ? slash + 1 : NULL}, 4);
+    ptrdiff_t by_name = listed ? sk_look_up(list->index, candidate->name) : -1;
+    if (by_name >= 0 && list->answered[by_name] != candidate->source)
+        list->ambiguous = candidate->name;
+    return listed;
 }
 
 sk_verdict sk_judge_candidate(sk_filters *filters, const sk_candidate *candidate, const char *id)
 {
     const sk_credit *credit = &candidate->photograph->credit;
-    const char *slash = strrchr(credit->source, '/');
-    const char *const aliases[] = {id, candidate->name, credit->source, slash ? slash + 1 : NULL};
-    bool included = answers(&filters->include, aliases, G_N_ELEMENTS(aliases)) || !filters->include.names->count;
-    bool excluded = answers(&filters->exclude, aliases, G_N_ELEMENTS(aliases));
-    bool licensed = answers(&filters->licences, (const char *[]){credit->licence, credit->licence_url}, 2) ||
-                    !filters->licences.names->count;
+    bool included = is_listed(&filters->include, candidate, id) || !filters->include.names->count;
+    bool excluded = is_listed(&filters->exclude, candidate, id);
+    bool licensed =
+        answers(&filters->licences, candidate->source, (const char *[]){credit->licence, credit->licence_url}, 2) ||
+        !filters->licences.names->count;
     if (credit->licence && !licensed)
         g_hash_table_add(filters->licences_met, (char *)credit->licence);
     return !included                                                            ? SK_NOT_INCLUDED
@@ -89,7 +101,10 @@ bool sk_filters_check(const sk_filters *filters, sk_error *error)
 {
     const roll *const lists[] = {&filters->include, &filters->exclude};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        if (first_unanswered(lists[i]))
+        if (lists[i]->ambiguous)
+            return sk_bad_input(error, "%s names '%s', which is a source_id in several sources. Give the object's ID",
+                                lists[i]->names->place, lists[i]->ambiguous);
+        else if (first_unanswered(lists[i]))
             return sk_bad_input(
                 error, "%s names '%s', which is no object ID, source_id or image file in the wanted categories",
                 lists[i]->names->place, first_unanswered(lists[i]));

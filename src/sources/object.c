@@ -1,7 +1,5 @@
 /* One object's pixels, from its source to its cutout. */
-#include <string.h>
 
-#include "base/text.h"
 #include "image/codec.h"
 #include "sources/objects.h"
 
@@ -27,17 +25,20 @@ static bool read_picture(const sk_objects *objects, const sk_photograph *photogr
 
 /* ADE20K has each photograph at two sizes under one name. A cut-out goes by its pixels, which survive being saved
    again; any other photograph by its file, which is quicker. */
-static sk_hash identify_photograph(const sk_object *object, const sk_image *picture)
+static bool identify_photograph(sk_object *object, const sk_image *picture, sk_error *error)
 {
     const sk_photograph *photograph = object->candidate->photograph;
-    g_autofree char *file = g_path_get_basename(photograph->credit.source), *stem = sk_path_stem(file);
-    if (photograph->original || g_str_has_prefix(stem, "ADE_train_") || g_str_has_prefix(stem, "ADE_val_")) {
-        g_autofree char *name = sk_fold_name(photograph->original ? photograph->original : stem);
-        return sk_hash_bytes(name, strlen(name));
-    }
-    return object->candidate->source->kind == &sk_source_cutouts
-               ? sk_hash_bytes(picture->pixels, sk_image_bytes(picture))
-               : object->file_hash;
+    g_autofree char *path = sk_photograph_path(photograph), *file = g_path_get_basename(path),
+                    *stem = sk_path_stem(file);
+    if (object->candidate->source->kind == &sk_source_cutouts)
+        object->file_hash = sk_hash_bytes(picture->pixels, sk_image_bytes(picture));
+    else if (!sk_hash_file(path, &object->file_hash, error))
+        return sk_fail_within(error, "check the source's images");
+    object->goes_by_name =
+        photograph->original || g_str_has_prefix(stem, "ADE_train_") || g_str_has_prefix(stem, "ADE_val_");
+    object->source_hash =
+        object->goes_by_name ? sk_hash_of_name(photograph->original ? photograph->original : stem) : object->file_hash;
+    return true;
 }
 
 static sk_hash hash_region(const sk_region *region)
@@ -57,11 +58,12 @@ bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdi
         return false;
     if ((*verdict = sk_judge_region(&request->settings->filters, &specimen.region)) != SK_FIT)
         return true;
-    g_autofree char *path = sk_photograph_path(candidate->photograph);
-    if (!sk_hash_file(path, &object->file_hash, error))
+    if (!identify_photograph(object, &specimen.picture, error))
         return false;
-    object->source_hash = identify_photograph(object, &specimen.picture);
-    if (g_hash_table_contains(request->avoided, object->source_hash.text)) {
+    const sk_set_object known = {.source = candidate->photograph->credit.source,
+                                 .source_hash = object->source_hash.text,
+                                 .file_hash = object->file_hash.text};
+    if (sk_photograph_index_find(request->avoided, &known)) {
         *verdict = SK_AVOIDED;
         return true;
     }
@@ -120,7 +122,8 @@ bool sk_object_load(const sk_objects *objects, size_t index, int channels, const
               ? sk_image_copy(&object->kept.opacity, &cutout->opacity, error) &&
                     (!channels || sk_image_copy(&object->kept.colour, &cutout->colour, error))
               : read_cutout(objects, object->candidate, form_of(objects, channels), surroundings, last, cutout, error)))
-        return sk_fail_within(error, "object %s", object->id);
+        return sk_fail_within(error, "object %s, which objects.exclude or objects.damaged: skip would leave out",
+                              object->id);
     if (channels)
         sk_equalise(cutout, settings->equalise, settings->equalise_tolerance, &objects->target);
     return true;

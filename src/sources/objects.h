@@ -9,6 +9,7 @@
 #include "image/equalise.h"
 #include "sources/catalogue.h"
 #include "sources/filters.h"
+#include "sources/photograph_index.h"
 
 typedef enum { SK_EDGES_SMOOTH, SK_EDGES_HARD } sk_edges;
 typedef enum { SK_DAMAGE_REFUSE, SK_DAMAGE_SKIP } sk_damage_policy;
@@ -36,6 +37,7 @@ typedef struct {
     uint64_t source_area;
     bool shares_photograph;         /* with another image that is made about the same time */
     sk_hash source_hash;            /* the same for all objects of one photograph */
+    bool goes_by_name;              /* that hash is of a name, not of content */
     sk_hash file_hash, region_hash; /* change if the object does */
     sk_cutout kept;                 /* before equalisation, while memory allows */
 } sk_object;
@@ -45,7 +47,7 @@ typedef struct {
     int channels, threads;
     int most_per_category; /* 0 for no limit; unlike per_category, fewer will do */
     bool pools_lumas;
-    GHashTable *avoided; /* the set of source hashes that may not be used */
+    const sk_photograph_index *avoided;
     sk_random random;
 } sk_object_request;
 

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "image/codec.h"
+#include "sources/object_mask.h"
 
 enum { LABEL, INSTANCE };               /* a candidate's locator; a label of 0 means a mask of one object */
 enum { UNLABELLED = 0, IGNORED = 255 }; /* values that mark no object */
@@ -165,48 +166,11 @@ bool sk_pairs_list(const sk_pairs *settings, const sk_source *source, sk_catalog
     return ok;
 }
 
-static bool varies_in_alpha(const sk_image *mask)
-{
-    for (size_t i = (size_t)mask->channels - 1; sk_image_has_alpha(mask) && i < sk_image_bytes(mask);
-         i += (size_t)mask->channels)
-        if (mask->pixels[i] != 255)
-            return true;
-    return false;
-}
-
-/* One value beside black marks the object, whatever it is. Many values are a soft edge or a JPEG's noise, and are cut
-   at half. A few are labels, which cannot be told apart without their names. */
-static bool locate_single(const char *path, sk_region *region, sk_error *error)
-{
-    g_auto(sk_image) mask = {0};
-    if (!sk_image_read(path, true, &mask, error))
-        return false;
-    if (varies_in_alpha(&mask))
-        return sk_region_from_opacity(&mask, region, error);
-    if (!sk_image_convert(&mask, 1, error))
-        return false;
-    bool seen[256] = {false};
-    int values = 0, brightest = 0;
-    for (size_t i = 0; i < sk_image_bytes(&mask); i++)
-        seen[mask.pixels[i]] = true;
-    for (int value = 1; value < 256; value++) {
-        values += seen[value];
-        brightest = seen[value] ? value : brightest;
-    }
-    if (values > 1 && (values < 8 || brightest < 250))
-        return sk_bad_input(error,
-                            "%s has %d values beside black, so it is no mask of one object. Give the source labels",
-                            path, values);
-    for (size_t i = 0; i < sk_image_bytes(&mask); i++)
-        mask.pixels[i] = 2 * mask.pixels[i] > brightest ? 255 : 0;
-    return sk_region_from_opacity(&mask, region, error);
-}
-
 bool sk_pairs_locate(const sk_candidate *candidate, sk_specimen *specimen, sk_error *error)
 {
     const char *path = candidate->photograph->mask;
     if (candidate->locator[LABEL] == UNLABELLED)
-        return locate_single(path, &specimen->region, error) &&
+        return sk_read_object_mask(path, &specimen->region, error) &&
                (specimen->region.area || sk_bad_input(error, "%s is empty. Replace or remove it", path));
     g_auto(sk_image) labels = {0}, instances = {0};
     if (!read_masks(candidate->photograph, &labels, &instances, error))

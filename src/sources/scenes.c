@@ -29,20 +29,34 @@ static int compare_lots(const void *a, const void *b, void *random)
                              &(*(const sk_scene *const *)b)->credit.source, random);
 }
 
-static bool list_scenes(sk_scenes *scenes, sk_random random, sk_error *error)
+static bool choose_names(const sk_scene_settings *settings, const sk_photograph_index *avoided, sk_random random,
+                         GPtrArray *chosen, sk_error *error)
+{
+    g_autoptr(GPtrArray) names = sk_folder_images(settings->from.actual, error);
+    if (!names)
+        return false;
+    g_ptr_array_sort_with_data(names, compare_name_lots, &random);
+    for (guint i = 0; i < names->len && (!settings->count || chosen->len < (guint)settings->count); i++) {
+        g_autofree char *path = g_build_filename(settings->from.actual, names->pdata[i], NULL);
+        sk_hash hash;
+        if (avoided && !sk_hash_file(path, &hash, error))
+            return false;
+        if (!avoided ||
+            !sk_photograph_index_find(avoided, &(sk_set_object){.source = names->pdata[i], .file_hash = hash.text}))
+            g_ptr_array_add(chosen, g_strdup(names->pdata[i]));
+    }
+    g_ptr_array_sort(chosen, sk_compare_strings);
+    return chosen->len >= (guint)MAX(settings->count, 1) ||
+           sk_bad_input(error, "%s has %u scenes that may be used, and %d are needed. Add some, or lower scenes.count",
+                        settings->from.actual, chosen->len, MAX(settings->count, 1));
+}
+
+static bool list_scenes(sk_scenes *scenes, const sk_photograph_index *avoided, sk_random random, sk_error *error)
 {
     const sk_scene_settings *settings = scenes->settings;
-    GPtrArray *names = scenes->names = sk_folder_images(settings->from.actual, error);
-    if (!names)
+    GPtrArray *names = scenes->names = g_ptr_array_new_with_free_func(g_free);
+    if (!choose_names(settings, avoided, random, names, error))
         return sk_fail_within(error, "%s", settings->from.place);
-    if ((guint)settings->count > names->len)
-        return sk_bad_input(error, "%s: scenes.count is %d, but %s has %u. Lower it", settings->from.place,
-                            settings->count, settings->from.actual, names->len);
-    if (settings->count) {
-        g_ptr_array_sort_with_data(names, compare_name_lots, &random);
-        g_ptr_array_set_size(names, settings->count);
-        g_ptr_array_sort(names, sk_compare_strings);
-    }
     scenes->all = g_new0(sk_scene, names->len);
     scenes->count = names->len;
     scenes->credits = sk_credits_read(&settings->credits, settings->licence, error);
@@ -54,11 +68,12 @@ static bool list_scenes(sk_scenes *scenes, sk_random random, sk_error *error)
     return scenes->credits != NULL;
 }
 
-sk_scenes *sk_scenes_open(const sk_scene_settings *settings, const sk_canvas *canvas, sk_random random, sk_error *error)
+sk_scenes *sk_scenes_open(const sk_scene_settings *settings, const sk_canvas *canvas,
+                          const sk_photograph_index *avoided, sk_random random, sk_error *error)
 {
     g_autoptr(sk_scenes) scenes = g_new(sk_scenes, 1);
     *scenes = (sk_scenes){settings, *canvas};
-    return list_scenes(scenes, random, error) ? g_steal_pointer(&scenes) : NULL;
+    return list_scenes(scenes, avoided, random, error) ? g_steal_pointer(&scenes) : NULL;
 }
 
 char *sk_scene_path(const sk_scenes *scenes, const sk_scene *scene)

@@ -5,6 +5,7 @@
 #include "image/contrast.h"
 #include "ops/op.h"
 #include "sources/credits.h"
+#include "sources/photograph_index.h"
 
 typedef struct {
     sk_path from, credits;
@@ -33,9 +34,10 @@ typedef struct {
     size_t per_level;
 } sk_scenes;
 
-/* Lists the scenes, or as many as the settings ask for, drawn by `random`. Borrows `settings`. */
-SK_MUST_USE sk_scenes *sk_scenes_open(const sk_scene_settings *settings, const sk_canvas *canvas, sk_random random,
-                                      sk_error *error);
+/* Lists the scenes, or as many as the settings ask for, drawn by `random`. Those in `avoided`, which may be NULL,
+   are passed over. Borrows `settings`. */
+SK_MUST_USE sk_scenes *sk_scenes_open(const sk_scene_settings *settings, const sk_canvas *canvas,
+                                      const sk_photograph_index *avoided, sk_random random, sk_error *error);
 void sk_scenes_free(sk_scenes *scenes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_scenes, sk_scenes_free)
 

@@ -193,13 +193,13 @@ static bool count_the_rest(sk_objects *objects, const GArray *queue, const progr
         for (size_t i = own->next; i < own->end; i++) {
             const sk_candidate *candidate = g_array_index(queue, entry, i).candidate;
             cost += candidate->source->kind->locates_quickly ? 1 : COST_OF_DECODING;
-            if (!sk_filters_regions(job.filters) || cost > CENSUS_LIMIT)
+            if (!sk_filters_regions(job.filters) || objects->request.settings->avoid.count || cost > CENSUS_LIMIT)
                 return true;
             g_ptr_array_add(rest, (void *)candidate);
         }
     if (!sk_parallel_for("Counting", rest->len, objects->request.threads, count_candidate, &job, error))
         return false;
-    for (sk_verdict verdict = 0; verdict < SK_VERDICT_COUNT; verdict++)
+    for (sk_verdict verdict = 0; verdict < SK_DAMAGED; verdict++) /* damage to what is not needed removes nothing */
         objects->verdicts[verdict] += job.verdicts[verdict];
     return true;
 }
@@ -210,8 +210,8 @@ char *sk_objects_account(const sk_objects *objects)
     size_t judged = objects->verdicts[SK_FIT];
     g_string_printf(text, "Took %u of %u objects", objects->all->len, objects->catalogue->candidates->len);
     for (sk_verdict verdict = SK_FIT + 1; verdict < SK_VERDICT_COUNT; verdict++) {
-        if (objects->verdicts[verdict])
-            g_string_append_printf(text, "%s %zu by %s", judged == objects->verdicts[SK_FIT] ? "; removed" : ",",
+        if (objects->verdicts[verdict] || (verdict == SK_AVOIDED && objects->request.settings->avoid.count))
+            g_string_append_printf(text, "%s %zu by %s", !strchr(text->str, ';') ? "; removed" : ",",
                                    objects->verdicts[verdict], sk_verdict_key(verdict));
         judged += objects->verdicts[verdict];
     }
@@ -249,6 +249,40 @@ static bool check_counts(sk_objects *objects, const progress *categories, sk_err
                         needed, shortfalls->str, account);
 }
 
+/* One file is one photograph, even if only some of its sources give that a name. */
+static void unify_photographs(GArray *all)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int pass = 0; pass < 2; pass++)
+        for (guint i = 0; i < all->len; i++) {
+            sk_object *object = &g_array_index(all, sk_object, i);
+            const sk_object *first = g_hash_table_lookup(named, object->file_hash.text);
+            if (first)
+                object->source_hash = first->source_hash;
+            else if (object->goes_by_name)
+                g_hash_table_insert(named, object->file_hash.text, object);
+        }
+}
+
+static bool check_sources_differ(const GArray *all, sk_error *error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const sk_object *object = &g_array_index(all, sk_object, i);
+        g_autofree char *key = g_strconcat(object->file_hash.text, object->region_hash.text, NULL);
+        const sk_object *twin = g_hash_table_lookup(seen, key);
+        if (twin && twin->candidate->source != object->candidate->source)
+            return sk_bad_input(
+                error,
+                "%s: objects %s and %s are the same mask of %s, from two sources. Give the sources different "
+                "categories, or exclude one",
+                object->candidate->source->path.place, twin->id, object->id,
+                object->candidate->photograph->credit.source);
+        g_hash_table_insert(seen, g_steal_pointer(&key), (void *)object);
+    }
+    return true;
+}
+
 static int compare_places(const void *a, const void *b)
 {
     const sk_object *first = a, *second = b;
@@ -270,7 +304,8 @@ static bool select_objects(sk_objects *objects, sk_error *error)
     bool ok = take_objects(objects, queue, categories, error) && count_the_rest(objects, queue, categories, error) &&
               check_counts(objects, categories, error);
     g_array_sort(objects->all, compare_places);
-    return ok;
+    unify_photographs(objects->all);
+    return ok && check_sources_differ(objects->all, error);
 }
 
 sk_objects *sk_objects_open(sk_object_request request, sk_error *error)

@@ -105,6 +105,38 @@ def test_avoiding_a_set_leaves_out_its_photographs_under_any_name(folder):
     assert list(take(folder, [SOURCE], avoid=["people"])) == ["8", "9"]
 
 
+def test_a_photograph_is_recognised_however_each_set_knows_it(folder):
+    (folder / "credits.csv").write_text("file,photograph\n1.png,one\n2.png,two\n3.png,three\n")
+    named = SOURCE | {"credits": "credits.csv"}
+    (folder / "table.csv").write_text("path,category,condition,source\nimages/2.png,cat,control,1.png\n")
+    run("pack", folder / "table.csv", "-o", folder / "packed")
+    for name, source in (("plain", SOURCE), ("named", named)):
+        take(folder, [source], include=["1"])
+        (folder / "set").rename(folder / name)
+    for other, source in (("plain", named), ("named", SOURCE), ("packed", SOURCE)):
+        assert list(take(folder, [source], avoid=[other])) == ["6", "8", "9"]
+    dataset = json.loads((folder / "coco.json").read_text())
+    dataset["annotations"] = [annotation(n, 1, [rectangle(9, 9, 9, 9)], 2) for n in (1, 2)]
+    (folder / "other.json").write_text(json.dumps(dataset))
+    sources = [SOURCE | {"coco": "other.json"}, named]
+    build(folder, CONTROL, **unscaled(sources, include=["hot_dog_1", "cat_2"]))
+    assert len({row["source_hash"] for row in read_csv(folder / "set/objects.csv")}) == 1
+    evaluation = ["eval", folder / "packed", "--model", "cornet_z", "--weights", "random:1", "-o", folder / "run"]
+    assert "share a photograph" in refusal(*evaluation, "--readout", f"fit:{folder}/set")
+    assert "source_id in several sources" in refused(folder, CONTROL, **unscaled(sources, exclude=["1"]))
+    assert "from two sources" in refused(folder, CONTROL, **unscaled([SOURCE, SOURCE]))
+    (folder / "table.csv").write_text("path,category,condition\nimages/2.png,cat,control\n")
+    run("pack", folder / "table.csv", "-o", folder / "packed")
+    assert "does not say which photographs" in refused(folder, CONTROL, **unscaled([SOURCE], avoid=["packed"]))
+
+
+def test_avoided_photographs_are_no_scenes_either(folder):
+    take(folder, [SOURCE], include=["1"])
+    (folder / "set").rename(folder / "people")
+    build(folder, CONTROL, scenes={"from": "images"}, masks={"count": 9}, **unscaled([SOURCE], avoid=["people"]))
+    assert {row["scene"] for row in read_csv(folder / "set/masks.csv")} == {"2.png", "3.png"}
+
+
 def test_attribution_names_every_object_and_scene(folder):
     save_scenes(folder / "scenes", 3)
     save_objects(folder / "objects", ["dog"], 2)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from coco_files import assert_taken, take, unscaled
 from PIL import Image
+from scipy import ndimage
 
 from recipes import refused, save, texture
 
@@ -70,6 +71,32 @@ def test_masks_that_could_be_misread_are_refused(tmp_path, source, labels, cause
     assert cause in refused(tmp_path, CONTROL, **unscaled([PAIRS | source]))
 
 
+@pytest.mark.parametrize(
+    ("pixels", "cause"),
+    [
+        (np.repeat([0, *range(1, 9), 255], 200).reshape(40, 50), "9 values beside black"),
+        (np.dstack([255 * A, 255 * ~B]), "both alpha and brightness"),
+        (255 * ~A, "black on white"),
+    ],
+)
+def test_a_mask_that_could_mean_another_region_is_refused(tmp_path, pixels, cause):
+    save(tmp_path / "images/a.png", PHOTOGRAPH)
+    save(tmp_path / "masks/cat/a.png", pixels)
+    assert cause in refused(tmp_path, CONTROL, **unscaled([PAIRS]))
+
+
+@pytest.mark.parametrize("extension", ["png", "jpg"])
+def test_a_soft_or_noisy_mask_is_cut_at_half(tmp_path, extension):
+    save(tmp_path / "images/a.png", PHOTOGRAPH)
+    save(
+        tmp_path / f"masks/cat/a.{extension}",
+        ndimage.gaussian_filter(255.0 * np.pad(np.ones((20, 20)), [(10, 10), (10, 20)]), 1.5),
+    )
+    assert_taken(
+        take(tmp_path, [PAIRS])["a"], np.array(Image.open(tmp_path / f"masks/cat/a.{extension}")) > 127, PHOTOGRAPH
+    )
+
+
 def test_voc_gives_instances_with_their_classes(tmp_path):
     save(tmp_path / "voc/JPEGImages/a.png", PHOTOGRAPH)
     save_palette(tmp_path / "voc/SegmentationClass/a.png", 8 * (A | B) + 15 * C)
@@ -103,10 +130,11 @@ def test_ade20k_in_both_layouts(tmp_path):
     taken = list(take(tmp_path, [{"ade20k": "full"}, {"ade20k": "parsing", "rename": {"car, auto": "car"}}]).values())
     assert [row["category"] for row, _, _ in taken] == ["building", "building", "car", "car, railcar", "tree", "tree"]
     for one, mask, photograph in zip(
-        taken, (B, A, A, B, C, C), (large, large, small, small, large, small), strict=True
+        taken, (B, A, A, B, C, C), (large, large, small, small, small, large), strict=True
     ):
         assert_taken(one, mask, photograph)
     assert len({row["source_hash"] for row, _, _ in taken}) == 1
+    assert "one release" in refused(tmp_path, CONTROL, **unscaled([{"ade20k": "."}]))
 
 
 def test_whole_photographs_and_cutouts_mix_and_merge(tmp_path):

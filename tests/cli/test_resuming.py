@@ -1,4 +1,5 @@
 import json
+import resource
 import shutil
 import signal
 import subprocess
@@ -55,6 +56,19 @@ def test_only_a_change_in_content_causes_a_rebuild(tmp_path):
     assert is_rebuilt() and not is_rebuilt() and is_rebuilt("--set", "seed=2")
 
 
+def test_a_failure_of_the_disk_keeps_finished_shards(tmp_path):
+    save_objects(tmp_path / "objects", ["cat"], 1)
+    save_scenes(tmp_path / "scenes", 2)
+    recipe = write_recipe(tmp_path, {"control": []}, scenes={"from": "scenes"}, masks={"count": 99})
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    assert "are kept" in run("build", recipe, "-o", tmp_path / "set", status=1, preexec_fn=limit_file_size).stderr
+    assert "Resuming" in run("build", recipe, "-o", tmp_path / "set").stderr
+    run("verify", tmp_path / "set")
+
+
 @pytest.mark.parametrize(
     ("number", "change"),
     [(signal.SIGKILL, None), (signal.SIGTERM, None), (signal.SIGKILL, "seed"), (signal.SIGKILL, "byte")],
@@ -63,7 +77,7 @@ def test_a_stopped_build_resumes_to_the_same_bytes(tmp_path, number, change):
     save_objects(tmp_path / "objects", ["cat"], 1)
     # The first shard is quick, and the second slow enough to be stopped in.
     quick = {f"a{n}": [{"blobs": {"hidden": 0.4, "radius": 300, "tolerance": 0.1}}] for n in range(15)}
-    slow = {f"b{n}": [{"blobs": {"hidden": 0.4, "radius": [5, 15], "tolerance": 0.0005}}] for n in range(6)}
+    slow = {f"b{n}": [{"blobs": {"hidden": 0.4, "radius": [5, 15], "tolerance": 0.001}}] for n in range(6)}
     recipe = write_recipe(tmp_path, quick | slow, {"size": 500}, canvas={"size": 4096})
     process = subprocess.Popen([PROGRAM, "build", recipe, "-o", tmp_path / "set", "--threads", "1"])
     while process.poll() is None and not list(tmp_path.glob(".set.partial/notes/*.safetensors")):
