@@ -10,15 +10,17 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 LIBRARIES := glib-2.0 fftw3f libjpeg libpng libisal libarchive libexif yaml-0.1 yajl libxxhash openblas lapacke gsl
+# Only their headers are needed to build. They are loaded when first used, which spares every other command the wait.
+LOADED_LIBRARIES := libcurl
 system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
-INCLUDES := -D_GNU_SOURCE -Iinclude -Isrc $(call system_headers,$(LIBRARIES))
+INCLUDES := -D_GNU_SOURCE -Iinclude -Isrc $(call system_headers,$(LIBRARIES) $(LOADED_LIBRARIES))
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(if $(WERROR),-Werror)
 # Stimulus bytes must not depend on the compiler's choice of fused multiply-adds.
 LANGUAGE := -std=c11 -fopenmp -ffp-contract=off -fno-math-errno
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP
 LINK = $(CC) -fopenmp $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed
-LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -lm
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -lm -ldl
 
 # A file named *_isa.c is compiled once for each instruction set: see src/base/isa.h.
 ISAS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
@@ -42,7 +44,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]'))
 all: $(BUILD)/stimkiln
 
 libraries:
-	@pkg-config --print-errors --exists $(LIBRARIES) || \
+	@pkg-config --print-errors --exists $(LIBRARIES) $(LOADED_LIBRARIES) || \
 	    { echo "Libraries are missing. On Debian or Ubuntu, run: scripts/setup build" >&2; exit 1; }
 
 $(BUILD)/stimkiln: $(PROGRAM_OBJECTS) $(BUILD)/libstimkiln.a

@@ -28,7 +28,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 
 static const cli_option options[] = {
     {.name = "model", .value = "NAME", .help = "the network, such as resnet18", .required = true},
-    {.name = "weights", .value = "WEIGHTS", .help = "a safetensors file, or random:SEED (untrained)", .required = true},
+    {.name = "weights", .value = "WEIGHTS", .help = "a file, pretrained, or random:SEED (untrained)", .required = true},
     {.name = "output", .value = "RUN", .help = "the folder to write", .required = true},
     {.name = "readout",
      .value = "READOUT",

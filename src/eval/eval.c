@@ -22,13 +22,6 @@ static bool check_name(const char *name, sk_error *error)
            sk_bad_input(error, "--name takes one line of UTF-8 text, of 1 to %d bytes", MOST_BYTES);
 }
 
-static bool check_weights(const char *weights, sk_error *error)
-{
-    return !g_str_equal(weights, "pretrained") ||
-           sk_bad_input(error, "this version cannot download --weights pretrained. Name a safetensors file, or "
-                               "random:SEED for an untrained network");
-}
-
 static void name_observer(const char *name, const sk_network *network, sk_eval_summary *summary)
 {
     name = name ? name : network->model;
@@ -68,7 +61,7 @@ bool sk_eval(const sk_eval_options *options, sk_eval_summary *summary, sk_error 
 {
     sk_engine engine = {.threads = sk_thread_count(options->threads)};
     if (!choose_backend(options->device ? options->device : "auto", &engine, error) ||
-        !check_weights(options->weights, error) || (options->name && !check_name(options->name, error)))
+        (options->name && !check_name(options->name, error)))
         return false;
     sk_set *set = sk_set_open(options->set, error);
     if (!set)

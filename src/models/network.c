@@ -4,18 +4,21 @@
 #include "models/weights.h"
 #include "models/zoo.h"
 
-static const char RANDOM_PREFIX[] = "random:";
-
-static bool load_random(sk_network *network, const char *seed, sk_error *error)
+static bool read_seed(sk_network *network, const char *seed, sk_error *error)
 {
     guint64 value = 0;
     /* Seeds are recorded in JSON and CSV, whose readers hold them as signed numbers. */
     if (!g_ascii_string_to_unsigned(seed, 10, 0, G_MAXINT64, &value, NULL))
         return sk_bad_input(error, "the seed in '%s%s' must be a whole number from 0 to 2^63 - 1, as in %s1",
-                            RANDOM_PREFIX, seed, RANDOM_PREFIX);
+                            SK_RANDOM_PREFIX, seed, SK_RANDOM_PREFIX);
     network->untrained = true;
     network->seed = value;
-    if (!sk_weights_draw(network->graph, value, error))
+    return true;
+}
+
+static bool draw_weights(sk_network *network, sk_error *error)
+{
+    if (!sk_weights_draw(network->graph, network->seed, error))
         return false;
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
     for (guint i = 0; i < network->graph->parameters->len; i++) {
@@ -26,16 +29,29 @@ static bool load_random(sk_network *network, const char *seed, sk_error *error)
     return true;
 }
 
-static bool load_file(sk_network *network, const char *path, const sk_network_options *options, sk_error *error)
+static bool open_file(sk_network *network, const char *path, const sk_network_options *options, sk_error *error)
 {
-    g_autoptr(sk_safetensors) file = sk_safetensors_open(path, error);
-    if (!file)
+    network->checkpoint = sk_checkpoint_open(path, error);
+    if (!network->checkpoint)
         return false;
     g_autoptr(sk_graph) with_default_head = network->graph;
-    network->graph =
-        sk_zoo_graph(with_default_head->model, sk_weights_classes(with_default_head, file), options, error);
-    return network->graph && sk_weights_read(network->graph, file, error) &&
-           sk_hash_file(path, &network->weights_hash, error);
+    network->graph = sk_zoo_graph(with_default_head->model, sk_weights_classes(with_default_head, network->checkpoint),
+                                  options, error);
+    return network->graph && sk_weights_check(network->graph, network->checkpoint, error);
+}
+
+static bool open_weights(sk_network *network, const char *weights, const sk_network_options *options, sk_error *error)
+{
+    if (g_str_has_prefix(weights, SK_RANDOM_PREFIX))
+        return read_seed(network, weights + strlen(SK_RANDOM_PREFIX), error);
+    if (g_str_equal(weights, "random"))
+        return sk_bad_input(error,
+                            "random weights need a seed: write " SK_RANDOM_PREFIX "SEED, as in " SK_RANDOM_PREFIX "1");
+    if (!g_str_equal(weights, SK_PRETRAINED))
+        return open_file(network, weights, options, error);
+    network->published = sk_pretrained_of(network->graph->model);
+    g_autofree char *path = sk_pretrained_fetch(network->graph->model, error);
+    return path && open_file(network, path, options, error);
 }
 
 static void describe_recordings(sk_network *network, size_t count)
@@ -69,35 +85,55 @@ static void describe_time(sk_network *network, const sk_model *model)
     network->reconstructed = model->reconstructed;
 }
 
-sk_network *sk_network_load(const char *model, const char *weights, const sk_network_options *options, sk_error *error)
+sk_network *sk_network_open(const char *model, const char *weights, const sk_network_options *options, sk_error *error)
 {
+    static const double halves[3] = {0.5, 0.5, 0.5};
     g_autoptr(sk_network) network = g_new0(sk_network, 1);
     network->graph = sk_zoo_graph(model, SK_DEFAULT_CLASSES, options, error);
-    if (!network->graph)
-        return NULL;
-    if (!(g_str_has_prefix(weights, RANDOM_PREFIX) ? load_random(network, weights + strlen(RANDOM_PREFIX), error)
-                                                   : load_file(network, weights, options, error)))
+    if (!network->graph || !open_weights(network, weights, options, error))
         return NULL;
 
-    sk_graph *graph = network->graph;
-    sk_graph_prune(graph);
-    sk_graph_fuse(graph);
+    const sk_graph *graph = network->graph;
     network->model = graph->model;
     network->input_size = graph->input_size;
     describe_time(network, sk_zoo_find(model, error));
     describe_recordings(network, options ? options->layer_count : 0);
     network->classes = graph->outputs[SK_OUTPUT_LOGITS]->shape.channels;
     network->features = graph->outputs[SK_OUTPUT_FEATURES]->shape.channels;
-    for (int c = 0; c < 3; c++) {
-        network->mean[c] = (float)graph->mean[c];
-        network->sd[c] = (float)graph->sd[c];
-    }
+    bool centred = network->published && network->published->centred;
+    sk_network_normalise(network, centred ? halves : graph->mean, centred ? halves : graph->sd);
     return g_steal_pointer(&network);
+}
+
+void sk_network_normalise(sk_network *network, const double mean[3], const double sd[3])
+{
+    for (int c = 0; c < 3; c++) {
+        network->mean[c] = (float)(network->graph->mean[c] = mean[c]);
+        network->sd[c] = (float)(network->graph->sd[c] = sd[c]);
+    }
+}
+
+bool sk_network_fill(sk_network *network, sk_error *error)
+{
+    if (!(network->untrained ? draw_weights(network, error)
+                             : sk_weights_read(network->graph, network->checkpoint, error) &&
+                                   sk_hash_file(network->checkpoint->path, &network->weights_hash, error)))
+        return false;
+    sk_graph_prune(network->graph);
+    sk_graph_fuse(network->graph);
+    return true;
+}
+
+sk_network *sk_network_load(const char *model, const char *weights, const sk_network_options *options, sk_error *error)
+{
+    g_autoptr(sk_network) network = sk_network_open(model, weights, options, error);
+    return network && sk_network_fill(network, error) ? g_steal_pointer(&network) : NULL;
 }
 
 void sk_network_free(sk_network *network)
 {
     g_clear_pointer(&network->graph, sk_graph_free);
+    g_clear_pointer(&network->checkpoint, sk_checkpoint_close);
     g_free(network->recordings);
     g_free(network);
 }

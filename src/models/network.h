@@ -3,7 +3,11 @@
 #define SK_MODELS_NETWORK_H
 
 #include "base/hash.h"
+#include "models/checkpoint.h"
 #include "models/options.h"
+#include "models/pretrained.h"
+
+#define SK_RANDOM_PREFIX "random:"
 
 /* A recorded layer. It has a value at `steps` steps from `first_step` on; in cornet_s those are its area's own. */
 typedef struct {
@@ -28,12 +32,20 @@ typedef struct {
     bool untrained;       /* the weights are random */
     uint64_t seed;        /* of random weights */
     sk_hash weights_hash;
+    sk_checkpoint *checkpoint;             /* NULL for random weights */
+    const sk_public_checkpoint *published; /* NULL unless the weights are `pretrained` */
     struct sk_graph *graph;
 } sk_network;
 
-/* `weights` is a safetensors file or random:SEED. `options` may be NULL; the network does not keep them. */
+/* `weights` is a file, pretrained or random:SEED. `options` may be NULL; the network does not keep them. */
 SK_MUST_USE sk_network *sk_network_load(const char *model, const char *weights, const sk_network_options *options,
                                         sk_error *error);
+/* The same in two steps. The first is quick: it checks that the weights fit, and gives all but `weights_hash`. */
+SK_MUST_USE sk_network *sk_network_open(const char *model, const char *weights, const sk_network_options *options,
+                                        sk_error *error);
+SK_MUST_USE bool sk_network_fill(sk_network *network, sk_error *error);
+/* Call it between the two. */
+void sk_network_normalise(sk_network *network, const double mean[3], const double sd[3]);
 void sk_network_free(sk_network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_network, sk_network_free)
 

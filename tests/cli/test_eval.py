@@ -186,7 +186,7 @@ def test_outputs_that_overflow_are_an_error(tmp_path, readout):
         (["--readout", "fit:"], "random:1", "cv, fit:SET or none"),
         (["--name", " "], "random:1", "--name"),
         (["--name", "a\nb"], "random:1", "--name"),
-        ([], "pretrained", "cannot download"),
+        ([], "random", "write random:SEED"),
     ],
 )
 def test_refuses_arguments(home, tmp_path, options, weights, expected):

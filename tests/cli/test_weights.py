@@ -4,30 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from run_support import cornet_z_weights, design, evaluate, logits_of, pack_rows
+from run_support import cornet_z_weights
 from safetensors.numpy import save_file
 from support import ROOT, instruction_sets
 
 KEY = "V2.conv.weight"
-
-
-@pytest.fixture(scope="module")
-def stimuli(tmp_path_factory):
-    return pack_rows(tmp_path_factory.mktemp("weights") / "set", design(1, ("ant", "bee"), ("control",)))
-
-
-@pytest.fixture
-def use(stimuli, tmp_path):
-    """Runs a model with these weights, and gives its logits or, for status 2, its message."""
-
-    def run_with(weights, status=0, **options):
-        if isinstance(weights, dict):
-            save_file(weights, tmp_path / "weights.safetensors")
-            weights = tmp_path / "weights.safetensors"
-        result = evaluate(stimuli, tmp_path / "run", "--readout", "none", weights=weights, status=status, **options)
-        return result.stderr if status else logits_of(tmp_path / "run")
-
-    return run_with
 
 
 def save_as_bfloat16(tensors, path):
@@ -104,6 +85,12 @@ def test_batch_norm_counters_are_optional(use):
     weights = resnet_weights()
     without = {key: values for key, values in weights.items() if not key.endswith("num_batches_tracked")}
     np.testing.assert_array_equal(use(without, model="resnet18"), use(weights, model="resnet18"))
+
+
+def test_a_file_for_another_model_says_which(use):
+    assert "no tensor 'V1.conv.weight', which cornet_z needs. The file fits --model resnet18" in use(
+        resnet_weights(), 2
+    )
 
 
 def test_a_negative_variance_is_named(use):

@@ -1,0 +1,22 @@
+import pytest
+from run_support import design, evaluate, logits_of, pack_rows
+from safetensors.numpy import save_file
+
+
+@pytest.fixture(scope="session")
+def two_stimuli(tmp_path_factory):
+    return pack_rows(tmp_path_factory.mktemp("weights") / "set", design(1, ("ant", "bee"), ("control",)))
+
+
+@pytest.fixture
+def use(two_stimuli, tmp_path):
+    """Runs a model with these weights, and gives its logits or, if it is to fail, its message."""
+
+    def run_with(weights, status=0, **options):
+        if isinstance(weights, dict):
+            save_file(weights, tmp_path / "weights.safetensors")
+            weights = tmp_path / "weights.safetensors"
+        result = evaluate(two_stimuli, tmp_path / "run", "--readout", "none", weights=weights, status=status, **options)
+        return result.stderr if status else logits_of(tmp_path / "run")
+
+    return run_with
