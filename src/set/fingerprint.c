@@ -1,6 +1,7 @@
 #include "set/fingerprint.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/parallel.h"
 #include "set/draft.h"
@@ -33,7 +34,8 @@ bool sk_fingerprint(const sk_studio *studio, sk_hash *fingerprint, sk_error *err
 {
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(paths, g_strdup("/proc/self/exe")); /* two builds of one version may draw differently */
+    /* The program itself, since two builds of one version may draw differently. */
+    g_ptr_array_add(paths, g_strdup(GSIZE_TO_POINTER(getauxval(AT_EXECFN))));
     g_autoptr(sk_json_writer) json = sk_json_writer_new(false);
     sk_json_open_object(json, NULL);
     sk_describe_libraries(json);

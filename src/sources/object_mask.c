@@ -14,9 +14,12 @@ static variation find_variation(const sk_image *mask)
     const size_t colours = (size_t)mask->channels - 1;
     const uint8_t *first_opaque = NULL, *end = mask->pixels + sk_image_bytes(mask);
     for (const uint8_t *pixel = mask->pixels; sk_image_has_alpha(mask) && pixel < end; pixel += mask->channels) {
-        first_opaque = first_opaque || pixel[colours] != 255 ? first_opaque : pixel;
-        found.alpha |= pixel[colours] != 255;
-        found.colour |= pixel[colours] == 255 && memcmp(pixel, first_opaque, colours) != 0;
+        if (pixel[colours] != 255)
+            found.alpha = true;
+        else if (first_opaque)
+            found.colour |= memcmp(pixel, first_opaque, colours) != 0;
+        else
+            first_opaque = pixel;
     }
     return found;
 }
