@@ -8,7 +8,6 @@ PyTorch runs eagerly, with channels last.
 """
 
 import argparse
-import math
 import shutil
 import subprocess
 import sys
@@ -31,11 +30,6 @@ from bench.timing import Timing, in_turns, time_command
 MODELS = ["cornet_z", "cornet_rt", "cornet_s", "resnet18"]
 COLOURS = ["grey", "rgb"]
 FEWEST_IMAGES = 128  # so that start-up does not dominate the largest networks
-
-
-def multiply_adds(graph: Graph) -> int:
-    convs = (node for node in graph.nodes if node.op == "conv" and not node.constant)
-    return sum(math.prod(node.shape) * graph.layers[node.layer].in_channels * node.kernel**2 for node in convs)
 
 
 def export_model(program: Path, model: str, folder: Path) -> Graph:
@@ -81,7 +75,7 @@ def check_agreement(folder: Path, colour: str) -> None:
 
 def compare(args: argparse.Namespace, model: str, folder: Path) -> None:
     graph = export_model(args.program, model, folder)
-    affordable = round(args.gmacs * 1e9 / multiply_adds(graph))
+    affordable = round(args.gmacs * 1e9 / graph.multiply_adds())
     count = max(affordable, FEWEST_IMAGES)
     pack_samples(args.program, args.set, count, folder)
 

@@ -1,12 +1,13 @@
 """A network's graph, as `stimkiln graph` writes it."""
 
 import json
+import math
 import os
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Layer:
     in_channels: int
     out_channels: int
     bias: bool
-    kernel: int = 1
+    weight_shape: list[int]
     groups: int = 1
     epsilon: float = 0.0
 
@@ -31,21 +32,35 @@ class Node:
     shape: list[int]
     constant: bool
     layer: str = ""
-    kernel: int = 1
+    first_channel: int = 0
+    kernel: list[int] = field(default_factory=lambda: [1, 1])
     stride: int = 1
-    padding: int = 0
+    padding: list[int] = field(default_factory=lambda: [0, 0])
+    padding_counts: bool = False
 
 
 @dataclass(frozen=True)
 class Graph:
     model: str
     steps: int
+    schedule: str
     input_size: int
     mean: list[float]
     sd: list[float]
     layers: dict[str, Layer]
     nodes: list[Node]
     outputs: dict[str, int]
+    step_logits: list[int]
+
+    def multiply_adds(self, *, with_constants: bool = False) -> int:
+        """For each image. Taps in the padding count."""
+        total = 0
+        for node in self.nodes:
+            if node.op in ("conv", "transposed_conv", "linear") and (with_constants or not node.constant):
+                channels, *sides = self.nodes[node.inputs[0]].shape
+                positions = sides if node.op == "transposed_conv" else node.shape[1:]
+                total += channels * node.shape[0] * math.prod(node.kernel) * math.prod(positions)
+        return total
 
 
 def _parse(text: str, origin: str) -> Graph:
@@ -66,12 +81,22 @@ def read_graph(path: str | os.PathLike[str]) -> Graph:
 
 
 def model_graph(
-    model: str, *, classes: int | None = None, pruned: bool = False, program: str | os.PathLike[str] = "stimkiln"
+    model: str,
+    *,
+    classes: int | None = None,
+    steps: int | None = None,
+    schedule: str | None = None,
+    every_step: bool = False,
+    pruned: bool = False,
+    program: str | os.PathLike[str] = "stimkiln",
 ) -> Graph:
     """Asks the program for the graph of one of its models."""
     command = [os.fspath(program), "graph", model]
-    if classes is not None:
-        command += ["--classes", str(classes)]
+    for option, value in (("classes", classes), ("steps", steps), ("schedule", schedule)):
+        if value is not None:
+            command += [f"--{option}", str(value)]
+    if every_step:
+        command.append("--every-step")
     if pruned:
         command.append("--pruned")
     result = subprocess.run(command, capture_output=True, text=True, check=False)

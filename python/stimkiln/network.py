@@ -9,14 +9,18 @@ from stimkiln.graph import Graph, Layer, Node
 
 def _make_layer(layer: Layer) -> nn.Module:
     match layer.op:
-        case "conv":
-            return nn.Conv2d(layer.in_channels, layer.out_channels, layer.kernel, bias=layer.bias)
+        case "conv" | "transposed_conv":
+            kind = nn.Conv2d if layer.op == "conv" else nn.ConvTranspose2d
+            rows, columns = layer.weight_shape[2:]
+            return kind(layer.in_channels, layer.out_channels, (rows, columns), bias=layer.bias)
         case "linear":
             return nn.Linear(layer.in_channels, layer.out_channels, bias=layer.bias)
         case "batch_norm":
             return nn.BatchNorm2d(layer.out_channels, eps=layer.epsilon)
         case "group_norm":
             return nn.GroupNorm(layer.groups, layer.out_channels, eps=layer.epsilon)
+        case "layer_norm":
+            return nn.LayerNorm(layer.weight_shape, eps=layer.epsilon)
     raise ValueError(f"unknown kind of layer '{layer.op}'. Use the package that came with the program")
 
 
@@ -46,20 +50,41 @@ class Network(nn.Module):
         return ((pixels / 255 - mean) / sd).permute(0, 3, 1, 2)
 
     def forward(self, images: Tensor) -> Tensor:
-        return self._evaluate(images, self.architecture.outputs["logits"])
+        return self._evaluate(images, [self.architecture.outputs["logits"]])[0]
 
-    def features(self, images: Tensor) -> Tensor:
-        """The input of the last layer."""
-        return self._evaluate(images, self.architecture.outputs["features"])
+    def head_input(self, images: Tensor) -> Tensor:
+        """The features that readouts use. Not called `features`, which is the name of a module in several networks."""
+        return self._evaluate(images, [self.architecture.outputs["features"]])[0]
 
-    def _evaluate(self, images: Tensor, wanted: int) -> Tensor:
+    def step_logits(self, images: Tensor) -> Tensor:
+        """[N, steps, classes]."""
+        if not self.architecture.step_logits:
+            raise ValueError("this graph has logits at its last step only. Ask for it with every_step=True")
+        steps = self._evaluate(images, self.architecture.step_logits)
+        return torch.stack([logits.expand(len(images), -1) for logits in steps], 1)
+
+    def _evaluate(self, images: Tensor, wanted: list[int]) -> list[Tensor]:
         values: dict[int, Tensor] = {}
-        for index, node in enumerate(self.architecture.nodes[: wanted + 1]):
+        for index, node in enumerate(self.architecture.nodes[: max(wanted) + 1]):
             values[index] = self._apply_node(node, [values[source] for source in node.inputs], images)
             for source in set(node.inputs):
-                if self._last_reader[source] == index:
+                if self._last_reader[source] == index and source not in wanted:
                     del values[source]
-        return values[wanted]
+        return [values[index] for index in wanted]
+
+    def _convolve(self, node: Node, maps: Tensor) -> Tensor:
+        """The stride belongs to the node, since tied weights may be applied with several."""
+        conv = self.get_submodule(node.layer)
+        assert isinstance(conv, nn.Conv2d)
+        first, count = node.first_channel, self.architecture.nodes[node.inputs[0]].shape[0]
+        weight = conv.weight if count == conv.in_channels else conv.weight[:, first : first + count]
+        return functional.conv2d(maps, weight, None if first else conv.bias, node.stride, node.padding)
+
+    def _concatenate(self, node: Node, inputs: list[Tensor], images: Tensor) -> Tensor:
+        for position, source in enumerate(node.inputs):
+            if self.architecture.nodes[source].constant and not node.constant:
+                inputs[position] = inputs[position].expand(images.shape[0], -1, -1, -1)
+        return torch.cat(inputs, 1)
 
     def _apply_node(self, node: Node, inputs: list[Tensor], images: Tensor) -> Tensor:
         match node.op:
@@ -68,11 +93,11 @@ class Network(nn.Module):
             case "zeros":
                 return images.new_zeros(1, *node.shape)  # one copy serves the batch
             case "conv":
-                # The stride belongs to the node: tied weights may be applied with several.
-                conv = self.get_submodule(node.layer)
-                assert isinstance(conv, nn.Conv2d)
-                return functional.conv2d(inputs[0], conv.weight, conv.bias, node.stride, node.padding)
-            case "linear" | "batch_norm" | "group_norm":
+                return self._convolve(node, inputs[0])
+            case "transposed_conv":
+                weight = self.get_parameter(f"{node.layer}.weight")
+                return functional.conv_transpose2d(inputs[0], weight, None, node.stride, node.padding, node.stride - 1)
+            case "linear" | "batch_norm" | "group_norm" | "layer_norm":
                 output: Tensor = self.get_submodule(node.layer)(inputs[0])
                 return output
             case "relu":
@@ -81,6 +106,18 @@ class Network(nn.Module):
                 return inputs[0] + inputs[1]
             case "max_pool":
                 return functional.max_pool2d(inputs[0], node.kernel, node.stride, node.padding)
+            case "average_pool":
+                return functional.avg_pool2d(
+                    inputs[0], node.kernel, node.stride, node.padding, count_include_pad=node.padding_counts
+                )
+            case "channel_mean":
+                return inputs[0].mean(1, keepdim=True)
+            case "enlarge":
+                return functional.interpolate(inputs[0], node.shape[1:], mode="nearest")
+            case "concat":
+                return self._concatenate(node, inputs, images)
+            case "flatten":
+                return inputs[0].flatten(1)
             case "mean":
                 return functional.adaptive_avg_pool2d(inputs[0], 1).flatten(1)
         raise ValueError(f"unknown operation '{node.op}'. Use the package that came with the program")

@@ -78,6 +78,21 @@ SK_INLINE sk_vec sk_min(sk_vec a, sk_vec b)
 #endif
 }
 
+/* a0, b0, a1, b1 and so on, in two vectors. */
+SK_INLINE void sk_interleave(sk_vec a, sk_vec b, sk_vec halves[2])
+{
+#ifdef __clang__
+    for (int lane = 0; lane < 2 * SK_LANES; lane++)
+        halves[lane / SK_LANES][lane % SK_LANES] = (lane % 2 ? b : a)[lane / 2];
+#else
+    sk_ivec picks = {0};
+    for (int lane = 0; lane < SK_LANES; lane++)
+        picks[lane] = lane / 2 + lane % 2 * SK_LANES;
+    halves[0] = __builtin_shuffle(a, b, picks);
+    halves[1] = __builtin_shuffle(a, b, picks + SK_LANES / 2);
+#endif
+}
+
 SK_INLINE sk_vec sk_sqrt(sk_vec value)
 {
 #ifdef SK_INTRINSIC

@@ -15,6 +15,7 @@
     X(info) \
     X(verify) \
     X(ops) \
+    X(models) \
     X(measure) \
     X(graph)
 /* clang-format on */

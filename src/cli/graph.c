@@ -7,9 +7,13 @@
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
     int classes = SK_DEFAULT_CLASSES;
-    if (!cli_integer(arguments, "classes", 1, SK_MAX_CLASSES, &classes, error))
+    sk_network_options options = {.every_step = cli_value(arguments, "every-step") != NULL};
+    const char *schedule = cli_value(arguments, "schedule");
+    if (!cli_integer(arguments, "classes", 1, SK_MAX_CLASSES, &classes, error) ||
+        !cli_integer(arguments, "steps", 1, SK_MAX_STEPS, &options.steps, error) ||
+        (schedule && !sk_schedule_parse(schedule, &options.schedule, error)))
         return false;
-    g_autoptr(sk_graph) graph = sk_zoo_graph(arguments->operands[0], classes, NULL, error);
+    g_autoptr(sk_graph) graph = sk_zoo_graph(arguments->operands[0], classes, &options, error);
     if (!graph)
         return false;
     if (cli_value(arguments, "pruned"))
@@ -25,6 +29,9 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 
 static const cli_option OPTIONS[] = {
     {.name = "classes", .value = "N", .help = "outputs of the last layer (default: the model's own)"},
+    {.name = "steps", .value = "N", .help = "time steps (default: the model's own)"},
+    {.name = "schedule", .value = "NAME", .help = "default, or sweep: each area reads the one below at the same step"},
+    {.name = "every-step", .help = "compute the logits at every step"},
     {.name = "pruned", .help = "leave out work that is repeated or cannot reach the logits"},
     {.name = "output", .value = "FILE", .help = "where to write (default: standard output)"},
     {0},

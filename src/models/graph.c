@@ -64,25 +64,62 @@ void sk_graph_free(sk_graph *graph)
 
 sk_shape sk_window_output(sk_window window, sk_shape input, int channels)
 {
-    int margin = 2 * window.padding - window.kernel;
-    return (sk_shape){(input.height + margin) / window.stride + 1, (input.width + margin) / window.stride + 1,
-                      channels};
+    sk_window down = sk_window_down(window), across = sk_window_across(window);
+    return (sk_shape){(input.height + 2 * down.padding - down.kernel) / window.stride + 1,
+                      (input.width + 2 * across.padding - across.kernel) / window.stride + 1, channels};
+}
+
+size_t sk_graph_trainable_values(const sk_graph *graph)
+{
+    size_t total = 0;
+    for (guint i = 0; i < graph->parameters->len; i++) {
+        const sk_parameter *parameter = g_ptr_array_index(graph->parameters, i);
+        total += parameter->role <= SK_BIAS ? parameter->count : 0;
+    }
+    return total;
+}
+
+size_t sk_graph_multiply_adds(const sk_graph *graph)
+{
+    size_t total = 0;
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const sk_node *node = sk_graph_node(graph, i);
+        if (!sk_node_is_product(node) || node->constant)
+            continue;
+        sk_shape input = node->inputs[0]->shape;
+        size_t positions = sk_shape_pixels(node->op == SK_OP_TRANSPOSED_CONV ? input : node->shape);
+        total += positions * sk_window_taps(node->window) * input.channels * node->shape.channels;
+    }
+    return total;
+}
+
+/* With its rank and shape as PyTorch has them. */
+static sk_parameter shaped_parameter(const sk_layer *layer, sk_role role)
+{
+    int in = layer->in_channels, out = layer->out_channels;
+    sk_window window = {.kernel = layer->kernel, .extent = layer->extent};
+    if (layer->op == SK_OP_LAYER_NORM && layer->height * layer->width > 1)
+        return (sk_parameter){.rank = 3, .shape = {out, layer->height, layer->width}};
+    if (role == SK_WEIGHT && layer->op == SK_OP_CONV)
+        return (sk_parameter){.rank = 4,
+                              .shape = {out, in, sk_window_down(window).kernel, sk_window_across(window).kernel}};
+    if (role == SK_WEIGHT && layer->op == SK_OP_TRANSPOSED_CONV)
+        return (sk_parameter){.rank = 4, .shape = {in, out, layer->kernel, layer->kernel}};
+    if (role == SK_WEIGHT && layer->op == SK_OP_LINEAR)
+        return (sk_parameter){.rank = 2, .shape = {out, in}};
+    return (sk_parameter){.rank = 1, .shape = {out}};
 }
 
 static void add_parameter(sk_graph *graph, sk_layer *layer, sk_role role)
 {
     static const char *const names[SK_ROLE_COUNT] = {"weight", "bias", "running_mean", "running_var"};
-    const int shape[] = {layer->out_channels, layer->in_channels, layer->kernel, layer->kernel};
-    int weight_rank = layer->op == SK_OP_CONV ? 4 : layer->op == SK_OP_LINEAR ? 2 : 1;
     sk_parameter *parameter = g_new(sk_parameter, 1);
-    *parameter = (sk_parameter){.key = g_strjoin(".", layer->name, names[role], NULL),
-                                .role = role,
-                                .rank = role == SK_WEIGHT ? weight_rank : 1,
-                                .count = 1};
-    for (int axis = 0; axis < parameter->rank; axis++) {
-        parameter->shape[axis] = shape[axis];
-        parameter->count *= (size_t)shape[axis];
-    }
+    *parameter = shaped_parameter(layer, role);
+    parameter->key = g_strjoin(".", layer->name, names[role], NULL);
+    parameter->role = role;
+    parameter->count = 1;
+    for (int axis = 0; axis < parameter->rank; axis++)
+        parameter->count *= (size_t)parameter->shape[axis];
     layer->parameters[role] = parameter;
     g_ptr_array_add(graph->parameters, parameter);
 }
@@ -104,10 +141,24 @@ sk_layer *sk_conv_layer(sk_graph *graph, const char *scope, const char *name, in
     return add_layer(graph, scope, name, layer, bias == SK_WITH_BIAS ? SK_BIAS : SK_WEIGHT);
 }
 
-sk_layer *sk_linear_layer(sk_graph *graph, const char *scope, const char *name, int in, int out)
+sk_layer *sk_windowed_conv_layer(sk_graph *graph, const char *scope, const char *name, int in, int out,
+                                 sk_window window)
+{
+    sk_layer layer = {
+        .op = SK_OP_CONV, .in_channels = in, .out_channels = out, .kernel = window.kernel, .extent = window.extent};
+    return add_layer(graph, scope, name, layer, SK_WEIGHT);
+}
+
+sk_layer *sk_transposed_conv_layer(sk_graph *graph, const char *scope, const char *name, int in, int out, int kernel)
+{
+    sk_layer layer = {.op = SK_OP_TRANSPOSED_CONV, .in_channels = in, .out_channels = out, .kernel = kernel};
+    return add_layer(graph, scope, name, layer, SK_WEIGHT);
+}
+
+sk_layer *sk_linear_layer(sk_graph *graph, const char *scope, const char *name, int in, int out, sk_bias bias)
 {
     sk_layer layer = {.op = SK_OP_LINEAR, .in_channels = in, .out_channels = out, .kernel = 1};
-    return add_layer(graph, scope, name, layer, SK_BIAS);
+    return add_layer(graph, scope, name, layer, bias == SK_WITH_BIAS ? SK_BIAS : SK_WEIGHT);
 }
 
 static sk_layer norm_layer(sk_op op, int channels, int groups)
@@ -127,15 +178,25 @@ sk_layer *sk_group_norm_layer(sk_graph *graph, const char *scope, const char *na
     return add_layer(graph, scope, name, norm_layer(SK_OP_GROUP_NORM, channels, groups), SK_BIAS);
 }
 
+sk_layer *sk_layer_norm_layer(sk_graph *graph, const char *name, sk_shape map)
+{
+    sk_layer layer = norm_layer(SK_OP_LAYER_NORM, map.channels, 0);
+    layer.height = map.height;
+    layer.width = map.width;
+    return add_layer(graph, NULL, name, layer, SK_BIAS);
+}
+
+static sk_node *add_layer_node(sk_graph *graph, const sk_layer *layer, sk_node *input, sk_window window)
+{
+    sk_shape shape = sk_window_output(window, input->shape, layer->out_channels);
+    return add_node(graph,
+                    (sk_node){.op = layer->op, .inputs = {input}, .layer = layer, .window = window, .shape = shape});
+}
+
 static sk_node *apply_layer(sk_graph *graph, const sk_layer *layer, sk_node *input, sk_window window)
 {
     g_assert(layer->in_channels == input->shape.channels);
-    sk_node node = {.op = layer->op,
-                    .inputs = {input},
-                    .layer = layer,
-                    .window = window,
-                    .shape = sk_window_output(window, input->shape, layer->out_channels)};
-    return sk_name(graph, layer->name, add_node(graph, node));
+    return sk_name(graph, layer->name, add_layer_node(graph, layer, input, window));
 }
 
 static const sk_window ONE_PIXEL = {.kernel = 1, .stride = 1};
@@ -147,7 +208,41 @@ sk_node *sk_zeros(sk_graph *graph, sk_shape shape)
 
 sk_node *sk_conv(sk_graph *graph, const sk_layer *layer, sk_node *input, int stride)
 {
-    return apply_layer(graph, layer, input, (sk_window){layer->kernel, stride, layer->kernel / 2});
+    return sk_padded_conv(graph, layer, input, stride, layer->kernel / 2);
+}
+
+sk_node *sk_padded_conv(sk_graph *graph, const sk_layer *layer, sk_node *input, int stride, int padding)
+{
+    return apply_layer(graph, layer, input, (sk_window){layer->kernel, stride, padding, layer->extent});
+}
+
+/* From the last map to the first: the later ones are the likelier to be constant, and then so is their sum. */
+sk_node *sk_conv_of_stack(sk_graph *graph, const sk_layer *layer, sk_node *const *maps, int count)
+{
+    sk_node *sum = NULL;
+    int first_channel = layer->in_channels;
+    for (int i = count - 1; i >= 0; i--) {
+        sk_node *term =
+            add_layer_node(graph, layer, maps[i], (sk_window){layer->kernel, 1, layer->kernel / 2, layer->extent});
+        first_channel -= maps[i]->shape.channels;
+        term->first_channel = first_channel;
+        sum = sum ? sk_add(graph, term, sum) : term;
+    }
+    g_assert(first_channel == 0);
+    return sk_name(graph, layer->name, sum);
+}
+
+sk_node *sk_transposed_conv(sk_graph *graph, const sk_layer *layer, sk_node *input)
+{
+    sk_node *node = apply_layer(graph, layer, input, (sk_window){layer->kernel, 2, layer->kernel / 2});
+    node->shape = (sk_shape){2 * input->shape.height, 2 * input->shape.width, layer->out_channels};
+    return node;
+}
+
+sk_node *sk_linear(sk_graph *graph, const sk_layer *layer, sk_node *input)
+{
+    g_assert(sk_shape_pixels(input->shape) == 1);
+    return apply_layer(graph, layer, input, ONE_PIXEL);
 }
 
 sk_node *sk_norm(sk_graph *graph, const sk_layer *layer, sk_node *input)
@@ -177,14 +272,57 @@ sk_node *sk_mean(sk_graph *graph, sk_node *input)
     return add_node(graph, (sk_node){.op = SK_OP_MEAN, .inputs = {input}, .shape = {1, 1, input->shape.channels}});
 }
 
+sk_node *sk_average_pool(sk_graph *graph, sk_node *input, sk_window window, sk_padding_rule rule)
+{
+    sk_node *node = sk_max_pool(graph, input, window);
+    node->op = SK_OP_AVERAGE_POOL;
+    node->padding_rule = rule;
+    return node;
+}
+
+sk_node *sk_channel_mean(sk_graph *graph, sk_node *input)
+{
+    sk_shape shape = {input->shape.height, input->shape.width, 1};
+    return add_node(graph, (sk_node){.op = SK_OP_CHANNEL_MEAN, .inputs = {input}, .shape = shape});
+}
+
+sk_node *sk_enlarge(sk_graph *graph, sk_node *input, int factor)
+{
+    sk_shape shape = {input->shape.height * factor, input->shape.width * factor, input->shape.channels};
+    return add_node(graph, (sk_node){.op = SK_OP_ENLARGE, .inputs = {input}, .shape = shape});
+}
+
+sk_node *sk_concat(sk_graph *graph, sk_node *const *maps, int count)
+{
+    g_assert(count >= 1 && count <= SK_MAX_INPUTS);
+    sk_node node = {.op = SK_OP_CONCAT, .shape = {maps[0]->shape.height, maps[0]->shape.width, 0}};
+    for (int i = 0; i < count; i++) {
+        g_assert(maps[i]->shape.height == node.shape.height && maps[i]->shape.width == node.shape.width);
+        node.inputs[i] = maps[i];
+        node.shape.channels += maps[i]->shape.channels;
+    }
+    return count == 1 ? maps[0] : add_node(graph, node);
+}
+
+sk_node *sk_flatten(sk_graph *graph, sk_node *input)
+{
+    sk_shape shape = {1, 1, (int)sk_shape_size(input->shape)};
+    return add_node(graph, (sk_node){.op = SK_OP_FLATTEN, .inputs = {input}, .shape = shape});
+}
+
+sk_node *sk_top_down(sk_node *node)
+{
+    node->sources |= node->constant ? 0 : SK_FROM_TOP_DOWN;
+    return node;
+}
+
 void sk_head(sk_graph *graph, const sk_layer *linear, sk_node *features)
 {
-    g_assert(sk_shape_pixels(features->shape) == 1);
     g_assert(graph->step == (int)graph->output_sources->len);
     g_array_append_val(graph->output_sources, features->sources);
     if (!graph->every_step && graph->step < graph->steps - 1)
         return;
-    sk_node *logits = apply_layer(graph, linear, features, ONE_PIXEL);
+    sk_node *logits = sk_linear(graph, linear, features);
     size_t slot = graph->every_step ? (size_t)graph->step : 0;
     const sk_probe probes[] = {{SK_PROBE_FEATURES, NULL, graph->step, slot, features},
                                {SK_PROBE_LOGITS, NULL, graph->step, slot, logits}};

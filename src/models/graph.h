@@ -12,23 +12,35 @@ typedef enum {
     SK_OP_MASK,
     SK_OP_ZEROS,
     SK_OP_CONV,
+    SK_OP_TRANSPOSED_CONV,
     SK_OP_LINEAR,
     SK_OP_BATCH_NORM,
     SK_OP_GROUP_NORM,
+    SK_OP_LAYER_NORM, /* over a whole map, with a gain and an offset for each value */
     SK_OP_RELU,
     SK_OP_ADD,
     SK_OP_MAX_POOL,
+    SK_OP_AVERAGE_POOL,
     SK_OP_MEAN, /* over rows and columns */
-    SK_OP_COPY, /* only after fusion: it carries a tail that no other node could take */
+    SK_OP_CHANNEL_MEAN,
+    SK_OP_ENLARGE, /* by repeating pixels */
+    SK_OP_CONCAT,  /* of channels */
+    SK_OP_FLATTEN, /* channel first */
+    SK_OP_COPY,    /* only after fusion: it carries a tail that no other node could take */
 } sk_op;
 
 typedef struct {
     int height, width, channels;
 } sk_shape;
 
+typedef enum { SK_SQUARE, SK_ONE_ROW, SK_ONE_COLUMN } sk_extent;
+
 typedef struct {
     int kernel, stride, padding;
+    sk_extent extent;
 } sk_window;
+
+typedef enum { SK_PADDING_IGNORED, SK_PADDING_COUNTS } sk_padding_rule;
 
 typedef enum { SK_WEIGHT, SK_BIAS, SK_RUNNING_MEAN, SK_RUNNING_VAR, SK_ROLE_COUNT } sk_role;
 
@@ -44,6 +56,8 @@ typedef struct {
     char *name;
     sk_op op;
     int in_channels, out_channels, kernel, groups;
+    sk_extent extent;
+    int height, width; /* of a layer norm's map */
     double epsilon;
     sk_parameter *parameters[SK_ROLE_COUNT]; /* NULL for a role that the layer lacks */
 } sk_layer;
@@ -54,12 +68,16 @@ typedef struct {
     bool relu_before_add, relu;
 } sk_tail;
 
+enum { SK_MAX_INPUTS = 6 };
+
 typedef struct sk_node {
     sk_op op;
     guint index; /* in the graph's list, where inputs come before their readers */
-    struct sk_node *inputs[2];
+    struct sk_node *inputs[SK_MAX_INPUTS];
     const sk_layer *layer;
+    int first_channel; /* of the layer's inputs, if it applies only some. The part that starts at 0 adds the bias */
     sk_window window;
+    sk_padding_rule padding_rule; /* of an average */
     sk_shape shape;
     unsigned sources; /* SK_FROM_... */
     bool constant;    /* the same for every image */
@@ -121,6 +139,11 @@ static inline bool sk_node_is_input(const sk_node *node)
     return node->op == SK_OP_IMAGE || node->op == SK_OP_MASK;
 }
 
+static inline bool sk_node_is_product(const sk_node *node)
+{
+    return node->op == SK_OP_CONV || node->op == SK_OP_TRANSPOSED_CONV || node->op == SK_OP_LINEAR;
+}
+
 static inline sk_probe *sk_graph_probe(const sk_graph *graph, guint index)
 {
     return &g_array_index(graph->probes, sk_probe, index);
@@ -131,6 +154,8 @@ static inline unsigned sk_graph_output_sources(const sk_graph *graph, int step)
     return g_array_index(graph->output_sources, unsigned, step);
 }
 
+/* The first probe of each name: blocks, then layers. */
+GPtrArray *sk_graph_named_probes(const sk_graph *graph);
 /* Marks the layers or blocks with these names as read, at every step. Call it before the passes. */
 SK_MUST_USE bool sk_graph_record(sk_graph *graph, const char *const *names, size_t count, sk_error *error);
 
@@ -144,25 +169,63 @@ static inline size_t sk_shape_size(sk_shape shape)
     return sk_shape_pixels(shape) * (size_t)shape.channels;
 }
 
+/* The window along one axis. */
+static inline sk_window sk_window_down(sk_window window)
+{
+    return window.extent == SK_ONE_ROW ? (sk_window){1, window.stride, 0} : window;
+}
+
+static inline sk_window sk_window_across(sk_window window)
+{
+    return window.extent == SK_ONE_COLUMN ? (sk_window){1, window.stride, 0} : window;
+}
+
+static inline size_t sk_window_taps(sk_window window)
+{
+    return (size_t)sk_window_down(window).kernel * (size_t)sk_window_across(window).kernel;
+}
+
 sk_shape sk_window_output(sk_window window, sk_shape input, int channels);
+
+size_t sk_graph_trainable_values(const sk_graph *graph);
+/* For each image, so constant nodes are free. Taps in the padding count. */
+size_t sk_graph_multiply_adds(const sk_graph *graph);
 
 typedef enum { SK_WITHOUT_BIAS, SK_WITH_BIAS } sk_bias;
 
 /* A layer's name is `scope`.`name`, or `name` alone if the scope is NULL. */
 sk_layer *sk_conv_layer(sk_graph *graph, const char *scope, const char *name, int in, int out, int kernel,
                         sk_bias bias);
-sk_layer *sk_linear_layer(sk_graph *graph, const char *scope, const char *name, int in, int out);
+/* These two have no bias. */
+sk_layer *sk_windowed_conv_layer(sk_graph *graph, const char *scope, const char *name, int in, int out,
+                                 sk_window window);
+sk_layer *sk_transposed_conv_layer(sk_graph *graph, const char *scope, const char *name, int in, int out, int kernel);
+sk_layer *sk_linear_layer(sk_graph *graph, const char *scope, const char *name, int in, int out, sk_bias bias);
 sk_layer *sk_batch_norm_layer(sk_graph *graph, const char *scope, const char *name, int channels);
 sk_layer *sk_group_norm_layer(sk_graph *graph, const char *scope, const char *name, int channels, int groups);
+sk_layer *sk_layer_norm_layer(sk_graph *graph, const char *name, sk_shape map);
 
 sk_node *sk_zeros(sk_graph *graph, sk_shape shape);
 /* Pads with kernel / 2 zeros. */
 sk_node *sk_conv(sk_graph *graph, const sk_layer *layer, sk_node *input, int stride);
+sk_node *sk_padded_conv(sk_graph *graph, const sk_layer *layer, sk_node *input, int stride, int padding);
+/* Of maps stacked by channel, as a sum with a term for each, so that the passes can save the constant ones. */
+sk_node *sk_conv_of_stack(sk_graph *graph, const sk_layer *layer, sk_node *const *maps, int count);
+/* Doubles the side: stride 2, padding kernel / 2, and PyTorch's output padding of 1. */
+sk_node *sk_transposed_conv(sk_graph *graph, const sk_layer *layer, sk_node *input);
+sk_node *sk_linear(sk_graph *graph, const sk_layer *layer, sk_node *input);
 sk_node *sk_norm(sk_graph *graph, const sk_layer *layer, sk_node *input);
 sk_node *sk_relu(sk_graph *graph, sk_node *input);
 sk_node *sk_add(sk_graph *graph, sk_node *a, sk_node *b);
 sk_node *sk_max_pool(sk_graph *graph, sk_node *input, sk_window window);
+sk_node *sk_average_pool(sk_graph *graph, sk_node *input, sk_window window, sk_padding_rule rule);
 sk_node *sk_mean(sk_graph *graph, sk_node *input);
+sk_node *sk_channel_mean(sk_graph *graph, sk_node *input);
+sk_node *sk_enlarge(sk_graph *graph, sk_node *input, int factor);
+sk_node *sk_concat(sk_graph *graph, sk_node *const *maps, int count);
+sk_node *sk_flatten(sk_graph *graph, sk_node *input);
+/* Marks the node, which nothing else may read yet, as a top-down signal. Returns it. */
+sk_node *sk_top_down(sk_node *node);
 /* Lets a block's output be recorded, as every layer's can be. Returns the node. */
 sk_node *sk_name(sk_graph *graph, const char *name, sk_node *node);
 /* Ends each step of the whole network. If the step's outputs are wanted, it applies the last layer. */

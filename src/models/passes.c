@@ -32,7 +32,8 @@ static void drop_unread(sk_graph *graph)
 
 static bool repeats(const sk_node *a, const sk_node *b)
 {
-    return a->op == b->op && a->layer == b->layer && a->inputs[0] == b->inputs[0] && a->inputs[1] == b->inputs[1] &&
+    return a->op == b->op && a->layer == b->layer && a->first_channel == b->first_channel &&
+           a->padding_rule == b->padding_rule && memcmp(a->inputs, b->inputs, sizeof a->inputs) == 0 &&
            memcmp(&a->window, &b->window, sizeof a->window) == 0 && memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
 }
 
@@ -67,8 +68,8 @@ void sk_graph_prune(sk_graph *graph)
 
 static bool tail_has_room(const sk_node *host, sk_op op)
 {
-    bool product = host->op == SK_OP_CONV || host->op == SK_OP_LINEAR;
-    if (!product && host->op != SK_OP_GROUP_NORM && host->op != SK_OP_COPY)
+    bool product = sk_node_is_product(host);
+    if (!product && host->op != SK_OP_GROUP_NORM && host->op != SK_OP_LAYER_NORM && host->op != SK_OP_COPY)
         return false;
     if (op == SK_OP_BATCH_NORM)
         return product && !host->tail.batch_norm && !host->inputs[1] && !host->tail.relu;
@@ -123,7 +124,8 @@ void sk_fold_norm(const sk_node *node, float *scale, float *shift)
     const sk_layer *norm = node->tail.batch_norm;
     for (int c = 0; c < node->shape.channels; c++) {
         double gain = norm ? value_of(norm, SK_WEIGHT, c) / sqrt(value_of(norm, SK_RUNNING_VAR, c) + norm->epsilon) : 1;
-        double centred_bias = value_of(node->layer, SK_BIAS, c) - value_of(norm, SK_RUNNING_MEAN, c);
+        double bias = node->first_channel ? 0 : value_of(node->layer, SK_BIAS, c);
+        double centred_bias = bias - value_of(norm, SK_RUNNING_MEAN, c);
         scale[c] = (float)gain;
         shift[c] = (float)(gain * centred_bias + value_of(norm, SK_BIAS, c));
     }

@@ -9,17 +9,32 @@ sk_node *sk_name(sk_graph *graph, const char *name, sk_node *node)
     return node;
 }
 
-/* Blocks come first: there are few of them, and they are what most people want. */
+static bool names_a_layer(const sk_graph *graph, const char *name)
+{
+    for (guint i = 0; i < graph->layers->len; i++)
+        if (g_str_equal(((const sk_layer *)graph->layers->pdata[i])->name, name))
+            return true;
+    return false;
+}
+
+GPtrArray *sk_graph_named_probes(const sk_graph *graph)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *blocks = g_ptr_array_new(), *layers = g_ptr_array_new();
+    for (guint i = 0; i < graph->probes->len; i++) {
+        sk_probe *probe = sk_graph_probe(graph, i);
+        if (probe->name && g_hash_table_add(seen, (void *)probe->name))
+            g_ptr_array_add(names_a_layer(graph, probe->name) ? layers : blocks, probe);
+    }
+    g_ptr_array_extend_and_steal(blocks, layers);
+    return blocks;
+}
+
 static bool refuse_layer(const sk_graph *graph, const char *name, sk_error *error)
 {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (int of_layer = 0; of_layer <= 1; of_layer++)
-        for (guint i = 0; i < graph->probes->len; i++) {
-            const sk_probe *probe = sk_graph_probe(graph, i);
-            bool is_layer = probe->name && probe->node->layer && g_str_equal(probe->node->layer->name, probe->name);
-            if (probe->name && is_layer == of_layer && !g_ptr_array_find(known, probe->name, NULL))
-                g_ptr_array_add(known, (void *)probe->name);
-        }
+    g_autoptr(GPtrArray) known = sk_graph_named_probes(graph);
+    for (guint i = 0; i < known->len; i++)
+        known->pdata[i] = (void *)((const sk_probe *)known->pdata[i])->name;
     const size_t room = sizeof error->message * 2 / 3;
     g_autoptr(GString) list = g_string_new(NULL);
     guint listed = 0;

@@ -29,6 +29,9 @@ SK_MUST_USE sk_graph *sk_zoo_graph(const char *name, int classes, const sk_netwo
 /* The fewest steps in which a `source` (SK_FROM_...) reaches the output under `options`; 0 if it never does. */
 int sk_zoo_steps_needed(const sk_model *model, const sk_network_options *options, unsigned source);
 
-sk_model_builder sk_build_cornet_z, sk_build_cornet_rt, sk_build_cornet_s, sk_build_resnet18;
+sk_model_builder sk_build_cornet_z, sk_build_cornet_rt, sk_build_cornet_s, sk_build_cornet_v1v1, sk_build_cornet_itit,
+    sk_build_cornet_t, sk_build_cornet_lt, sk_build_cornet_d, sk_build_b, sk_build_bl, sk_build_bt, sk_build_blt,
+    sk_build_bd, sk_build_vgg11_bn_small, sk_build_vgg16_bn, sk_build_cornet_r, sk_build_alexnet, sk_build_vgg16,
+    sk_build_resnet18, sk_build_resnet50, sk_build_resnet101, sk_build_inception_v3, sk_build_inception_v4;
 
 #endif

@@ -1,5 +1,6 @@
 """The PyTorch modules against the golden outputs, and against the program."""
 
+import functools
 import hashlib
 import json
 import math
@@ -12,6 +13,7 @@ from safetensors.torch import save_file
 from stimkiln import model_graph, read_graph
 from stimkiln.network import Network
 from support import PROGRAM, ROOT, read_images, run
+from torch.nn import functional
 
 GOLDENS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "tests/golden").glob("*.json"))}
 
@@ -33,8 +35,8 @@ def golden_tensor(key, shape):
     rules = [
         (key.endswith(("bias", "running_mean")), 0, 1 / 16),
         (key.endswith("running_var"), 1.25, 0.5),
-        (".norm3_" in key, 0.25, 1 / 16),
-        (len(shape) == 1, 1, 0.25),
+        (".bn3." in key or ".norm3_" in key, 0.25, 1 / 16),
+        (len(shape) in (1, 3), 1, 0.25),
         (True, 0, math.sqrt(6 / math.prod(shape[1:]))),
     ]
     centre, radius = next(rule[1:] for rule in rules if rule[0])
@@ -44,7 +46,8 @@ def golden_tensor(key, shape):
 def golden_pixels(golden):
     side = golden["input_size"]
     fine = draws("image.fine", (2, 3, side, side)) >> 56
-    coarse = (draws("image.tiles", (2, 3, 4, 4)) >> 56).repeat(side // 4, 2).repeat(side // 4, 3)
+    tile = 4 * np.arange(side) // side
+    coarse = (draws("image.tiles", (2, 3, 4, 4)) >> 56)[:, :, tile[:, None], tile]
     pixels = (np.stack([15 * coarse[0] + fine[0], coarse[1] + 15 * fine[1]]) // 16).astype(np.uint8)
     assert hashlib.sha256(pixels.tobytes()).hexdigest() == golden["images_sha256"]
     return torch.from_numpy(pixels).permute(0, 2, 3, 1)
@@ -54,9 +57,21 @@ def network_of(model, **options):
     return Network(model_graph(model, program=PROGRAM, **options)).eval()
 
 
+@functools.lru_cache(maxsize=1)
+def golden_weights(model):
+    return {key: golden_tensor(key, shape) for key, shape in GOLDENS[model]["tensors"]}
+
+
+@pytest.fixture(scope="module", params=GOLDENS)
+def model(request):
+    """Runs a model's tests together, so that its weights are drawn once."""
+    return request.param
+
+
 def golden_network(model, **options):
-    network = network_of(model, **options)
-    network.load_state_dict({key: golden_tensor(key, shape) for key, shape in GOLDENS[model]["tensors"]})
+    with torch.device("meta"):
+        network = network_of(model, **options)
+    network.load_state_dict(golden_weights(model), assign=True)
     return network.requires_grad_(False)
 
 
@@ -66,7 +81,6 @@ def assert_same_logits(got, wanted):
 
 
 @pytest.mark.parametrize("pruned", [False, True])
-@pytest.mark.parametrize("model", GOLDENS)
 def test_keys_and_logits_are_those_of_the_original(model, pruned):
     golden, network = GOLDENS[model], golden_network(model, pruned=pruned)
     assert [[key, list(tensor.shape)] for key, tensor in network.state_dict().items()] == golden["tensors"]
@@ -74,21 +88,71 @@ def test_keys_and_logits_are_those_of_the_original(model, pruned):
     assert_same_logits(network(network.normalise(golden_pixels(golden))), golden["logits"])
 
 
-@pytest.mark.parametrize("model", GOLDENS)
 def test_the_program_agrees_on_grey_stimuli(model, tmp_path):
-    stimuli = pack_rows(tmp_path / "set", design(1, conditions=("control",), size=(224, 224), channels=1))
+    size = (GOLDENS[model]["input_size"],) * 2
+    stimuli = pack_rows(tmp_path / "set", design(1, conditions=("control",), size=size, channels=1))
     network = golden_network(model)
     save_file(network.state_dict(), tmp_path / "weights.safetensors")
     evaluate(stimuli, tmp_path / "run", "--readout", "none", model=model, weights=tmp_path / "weights.safetensors")
+    (tmp_path / "weights.safetensors").unlink()  # together they would fill gigabytes
     pixels = torch.from_numpy(read_images(stimuli)[1])
     assert pixels.shape[-1] == 1
     assert_same_logits(logits_of(tmp_path / "run"), network(network.normalise(pixels)))
 
 
+def test_logits_at_every_step():
+    golden, network = GOLDENS["blt"], golden_network("blt", every_step=True, pruned=True)
+    steps = network.step_logits(network.normalise(golden_pixels(golden)))
+    for got, wanted in zip(steps.unbind(1), golden["step_logits"], strict=True):
+        assert_same_logits(got, wanted)
+    with pytest.raises(ValueError, match="every_step"):
+        network_of("b").step_logits(torch.zeros(1, 3, 128, 128))
+
+
+def sweep_by_its_equations(weights, images, steps):
+    """CL, CT or CLT, with each area reading the one below at the same step. Gives [N, steps, classes]."""
+    areas = {"V1": (64, 56, 4), "V2": (128, 28, 2), "V4": (256, 14, 2), "IT": (512, 7, 2)}
+
+    def unit(area, suffix, x, stride=1):
+        kernel, bias = weights[f"{area}.conv{suffix}.weight"], weights.get(f"{area}.conv{suffix}.bias")
+        x = functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2)
+        return functional.group_norm(
+            x, 32, *(weights[f"{area}.norm{suffix}.{role}"] for role in ("weight", "bias"))
+        ).relu()
+
+    state = {area: torch.zeros(len(images), channels, side, side) for area, (channels, side, _) in areas.items()}
+    logits = []
+    for _ in range(steps):
+        before, x = dict(state), images
+        for index, (area, (_, side, stride)) in enumerate(areas.items()):
+            if f"{area}.conv1.weight" in weights:
+                x = unit(area, "1", unit(area, "_input", x, stride) + before[area])
+            else:
+                higher = [before[above].mean(1, keepdim=True) for above in list(areas)[index + 1 :]]
+                maps = [functional.adaptive_avg_pool2d(one, side * stride) for one in higher or [0 * x[:, :1]]]
+                lateral = [unit(area, "_rr", before[area])] if f"{area}.conv_rr.weight" in weights else []
+                parts = [unit(area, "_ff", x, stride), *lateral, unit(area, "_td", torch.cat(maps, 1), stride)]
+                x = unit(area, "_out", torch.cat(parts, 1))
+            state[area] = x
+        logits.append(
+            functional.linear(x.mean((2, 3)), weights["decoder.linear.weight"], weights["decoder.linear.bias"])
+        )
+    return torch.stack(logits, 1)
+
+
+@pytest.mark.parametrize("name", ["cornet_rt", "cornet_t", "cornet_lt"])
+def test_a_sweep_follows_its_equations(name):
+    network = golden_network(name, schedule="sweep", steps=3, every_step=True, pruned=True)
+    images = network.normalise(golden_pixels(GOLDENS[name]))
+    wanted = sweep_by_its_equations(golden_weights(name), images, 3)
+    assert (wanted[:, 2] - wanted[:, 1]).abs().max() > 1e-3 * wanted.abs().max()
+    assert_same_logits(network.step_logits(images).flatten(0, 1), wanted.flatten(0, 1))
+
+
 def test_features_are_the_input_of_the_head():
     network, images = network_of("cornet_z", classes=8), torch.randn(2, 3, 224, 224)
     assert network(images).shape == (2, 8)
-    torch.testing.assert_close(network.decoder.linear(network.features(images)), network(images))
+    torch.testing.assert_close(network.decoder.linear(network.head_input(images)), network(images))
 
 
 def test_a_graph_is_read_from_a_file(tmp_path):
@@ -97,7 +161,7 @@ def test_a_graph_is_read_from_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("[", "is not a graph"), ("{}", "is not a graph"), ('{"format": 2}', "format 2")]
+    ("text", "words"), [("[", "is not a graph"), ("{}", "is not a graph"), ('{"format": 1}', "format 1")]
 )
 def test_another_file_is_refused(tmp_path, text, words):
     (tmp_path / "other.json").write_text(text)

@@ -2,44 +2,58 @@
 
 #include <math.h>
 
-static size_t size_of(sk_shape shape)
-{
-    return sk_shape_pixels(shape) * shape.channels;
-}
-
 /* The input pixel under one tap of the window for an output pixel; NULL in the padding. */
 static const double *under_tap(const double *input, sk_shape shape, sk_window window, size_t pixel, int tap)
 {
+    sk_window down = sk_window_down(window), across = sk_window_across(window);
     int width = sk_window_output(window, shape, 1).width;
-    int y = (int)pixel / width * window.stride - window.padding + tap / window.kernel;
-    int x = (int)pixel % width * window.stride - window.padding + tap % window.kernel;
+    int y = (int)pixel / width * window.stride - down.padding + tap / across.kernel;
+    int x = (int)pixel % width * window.stride - across.padding + tap % across.kernel;
     return y < 0 || y >= shape.height || x < 0 || x >= shape.width ? NULL
                                                                    : input + (y * shape.width + x) * shape.channels;
 }
 
-double *plain_conv(const double *input, sk_shape shape, const float *weights, int out_channels, sk_window window)
+double *plain_conv(const double *input, sk_shape shape, const float *weights, int layer_inputs, int out_channels,
+                   sk_window window)
 {
-    size_t size = size_of(sk_window_output(window, shape, out_channels));
-    int taps = window.kernel * window.kernel;
+    size_t size = sk_shape_size(sk_window_output(window, shape, out_channels));
+    int taps = (int)sk_window_taps(window);
     double *output = g_new0(double, size);
     for (size_t i = 0; i < size; i++)
         for (int tap = 0; tap < taps; tap++) {
             const double *pixel = under_tap(input, shape, window, i / out_channels, tap);
             for (int c = 0; pixel && c < shape.channels; c++)
-                output[i] += pixel[c] * weights[(i % out_channels * shape.channels + c) * taps + tap];
+                output[i] += pixel[c] * weights[(i % out_channels * layer_inputs + c) * taps + tap];
         }
     return output;
 }
 
-static double pooled(const double *input, sk_shape shape, sk_window window, size_t i)
+double *plain_transposed_conv(const double *input, sk_shape shape, const float *weights, int out_channels)
 {
-    double largest = -INFINITY;
-    for (int tap = 0; tap < window.kernel * window.kernel; tap++) {
-        const double *pixel = under_tap(input, shape, window, i / shape.channels, tap);
-        if (pixel)
+    double *output = g_new0(double, 4 * sk_shape_pixels(shape) * out_channels);
+    for (int i = 0; i < (int)sk_shape_size(shape); i++)
+        for (int tap = 0; tap < 25; tap++) {
+            int pixel = i / shape.channels;
+            int y = 2 * (pixel / shape.width) + tap / 5 - 2, x = 2 * (pixel % shape.width) + tap % 5 - 2;
+            for (int o = 0; y >= 0 && y < 2 * shape.height && x >= 0 && x < 2 * shape.width && o < out_channels; o++)
+                output[(y * 2 * shape.width + x) * out_channels + o] +=
+                    input[i] * weights[(i % shape.channels * out_channels + o) * 25 + tap];
+        }
+    return output;
+}
+
+static double pooled(const double *input, sk_shape shape, const sk_node *node, size_t i)
+{
+    double largest = -INFINITY, sum = 0, count = 0;
+    for (int tap = 0; tap < (int)sk_window_taps(node->window); tap++) {
+        const double *pixel = under_tap(input, shape, node->window, i / shape.channels, tap);
+        count += pixel || node->padding_rule == SK_PADDING_COUNTS;
+        if (pixel) {
             largest = fmax(largest, pixel[i % shape.channels]);
+            sum += pixel[i % shape.channels];
+        }
     }
-    return largest;
+    return node->op == SK_OP_MAX_POOL ? largest : sum / count;
 }
 
 /* The mean of (value - centre) ^ power over all pixels, in `count` adjacent channels. */
@@ -61,49 +75,80 @@ static void normalise(const sk_layer *norm, const double *input, sk_shape shape,
 {
     for (int c = 0; c < shape.channels; c++) {
         double mean = parameter(norm, SK_RUNNING_MEAN, c), variance = parameter(norm, SK_RUNNING_VAR, c);
-        if (norm->op == SK_OP_GROUP_NORM) {
-            int size = shape.channels / norm->groups;
+        if (norm->op != SK_OP_BATCH_NORM) {
+            int size = shape.channels / MAX(norm->groups, 1);
             mean = moment(input, shape, c / size * size, size, 0, 1);
             variance = moment(input, shape, c / size * size, size, mean, 2);
         }
-        for (size_t i = c; i < size_of(shape); i += shape.channels)
-            output[i] =
-                (input[i] - mean) / sqrt(variance + 1e-5) * parameter(norm, SK_WEIGHT, c) + parameter(norm, SK_BIAS, c);
+        for (size_t i = c; i < sk_shape_size(shape); i += shape.channels) {
+            size_t own = norm->op == SK_OP_LAYER_NORM ? c * sk_shape_pixels(shape) + i / shape.channels : (size_t)c;
+            output[i] = (input[i] - mean) / sqrt(variance + 1e-5) * parameter(norm, SK_WEIGHT, own) +
+                        parameter(norm, SK_BIAS, own);
+        }
+    }
+}
+
+static double *plain_product(const sk_node *node, const double *input)
+{
+    sk_shape shape = node->inputs[0]->shape;
+    const float *weights =
+        node->layer->parameters[SK_WEIGHT]->values + node->first_channel * sk_window_taps(node->window);
+    int channels = node->shape.channels;
+    if (node->op == SK_OP_TRANSPOSED_CONV)
+        return plain_transposed_conv(input, shape, weights, channels);
+    double *output = plain_conv(input, shape, weights, node->layer->in_channels, channels, node->window);
+    for (size_t i = 0; !node->first_channel && i < sk_shape_size(node->shape); i++)
+        output[i] += parameter(node->layer, SK_BIAS, i % channels);
+    return output;
+}
+
+static double plain_value(const sk_node *node, const double *const *values, size_t i)
+{
+    const double *input = values[node->inputs[0]->index];
+    sk_shape shape = node->inputs[0]->shape;
+    size_t pixel = i / node->shape.channels, c = i % node->shape.channels, factor = node->shape.width / shape.width;
+    sk_node *const *part = node->inputs;
+    switch (node->op) {
+    case SK_OP_RELU:
+        return fmax(input[i], 0);
+    case SK_OP_ADD:
+        return input[i] + values[node->inputs[1]->index][i];
+    case SK_OP_MEAN:
+        return moment(input, shape, (int)i, 1, 0, 1);
+    case SK_OP_CHANNEL_MEAN:
+        return moment(input + i * shape.channels, (sk_shape){1, 1, shape.channels}, 0, shape.channels, 0, 1);
+    case SK_OP_ENLARGE:
+        return input[(pixel / node->shape.width / factor * shape.width + pixel % node->shape.width / factor) *
+                         shape.channels +
+                     c];
+    case SK_OP_FLATTEN:
+        return input[i % sk_shape_pixels(shape) * shape.channels + i / sk_shape_pixels(shape)];
+    case SK_OP_CONCAT:
+        for (; c >= (size_t)(*part)->shape.channels; part++)
+            c -= (*part)->shape.channels;
+        return values[(*part)->index][pixel * (*part)->shape.channels + c];
+    default:
+        return pooled(input, shape, node, i);
     }
 }
 
 static double *plain_node(const sk_node *node, const GPtrArray *values)
 {
-    size_t size = size_of(node->shape), channels = node->shape.channels;
-    if (node->op == SK_OP_ZEROS)
-        return g_new0(double, size);
-    const double *input = values->pdata[node->inputs[0]->index];
-    sk_shape shape = node->inputs[0]->shape;
-    bool product = node->op == SK_OP_CONV || node->op == SK_OP_LINEAR;
-    double *output =
-        product ? plain_conv(input, shape, node->layer->parameters[SK_WEIGHT]->values, (int)channels, node->window)
-                : g_new0(double, size);
-    if (node->op == SK_OP_BATCH_NORM || node->op == SK_OP_GROUP_NORM)
-        normalise(node->layer, input, shape, output);
-    for (size_t i = 0; i < size; i++) {
-        if (product)
-            output[i] += parameter(node->layer, SK_BIAS, i % channels);
-        else if (node->op == SK_OP_RELU)
-            output[i] = fmax(input[i], 0);
-        else if (node->op == SK_OP_ADD)
-            output[i] = input[i] + ((const double *)values->pdata[node->inputs[1]->index])[i];
-        else if (node->op == SK_OP_MAX_POOL)
-            output[i] = pooled(input, shape, node->window, i);
-        else if (node->op == SK_OP_MEAN)
-            output[i] = moment(input, shape, (int)i, 1, 0, 1);
-    }
+    if (sk_node_is_product(node))
+        return plain_product(node, values->pdata[node->inputs[0]->index]);
+    size_t size = sk_shape_size(node->shape);
+    double *output = g_new0(double, size);
+    if (node->layer)
+        normalise(node->layer, values->pdata[node->inputs[0]->index], node->shape, output);
+    for (size_t i = 0; !node->layer && node->op != SK_OP_ZEROS && i < size; i++)
+        output[i] = plain_value(node, (const double *const *)values->pdata, i);
     return output;
 }
 
 double *plain_output(const sk_graph *graph, sk_output output, const uint8_t *pixels, int channels)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    size_t size = size_of(sk_graph_image(graph)->shape);
+    size_t size = sk_shape_size(sk_graph_image(graph)->shape);
     double *image = g_new(double, size);
     for (size_t i = 0; i < size; i++)
         image[i] = (pixels[channels == 1 ? i / 3 : i] / 255.0 - graph->mean[i % 3]) / graph->sd[i % 3];

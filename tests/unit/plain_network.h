@@ -6,8 +6,11 @@
 
 #include "models/graph.h"
 
-/* Maps are [row, column, channel], and weights [out, in, kernel, kernel]. Free the results with g_free. */
-double *plain_conv(const double *input, sk_shape shape, const float *weights, int out_channels, sk_window window);
+/* Maps are [row, column, channel], and weights [out, layer_inputs, rows, columns]. Free the results with g_free. */
+double *plain_conv(const double *input, sk_shape shape, const float *weights, int layer_inputs, int out_channels,
+                   sk_window window);
+/* Doubles the side, with weights [in, out, 5, 5]. */
+double *plain_transposed_conv(const double *input, sk_shape shape, const float *weights, int out_channels);
 
 /* One output of a graph that has not been fused, for an image of 1 or 3 `channels`. */
 double *plain_output(const sk_graph *graph, sk_output output, const uint8_t *pixels, int channels);

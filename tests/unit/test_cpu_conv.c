@@ -16,7 +16,7 @@ typedef struct {
     sk_window window;
     size_t images;
     enum { NO_ADDEND, OWN_ADDENDS, SHARED_ADDEND } addend;
-    bool relu_before_add, relu;
+    bool relu_before_add, relu, transposed;
 } conv_case;
 
 typedef struct {
@@ -48,8 +48,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(problem, clear_problem)
 
 static problem pose(conv_case c)
 {
-    sk_shape output = sk_window_output(c.window, c.input, c.out_channels);
-    size_t depth = (size_t)c.input.channels * c.window.kernel * c.window.kernel;
+    sk_shape output = c.transposed ? (sk_shape){2 * c.input.height, 2 * c.input.width, c.out_channels}
+                                   : sk_window_output(c.window, c.input, c.out_channels);
+    size_t depth = (size_t)c.input.channels * sk_window_taps(c.window);
     size_t input_pitch = c.input.channels <= 3 ? (size_t)c.input.channels : sk_pitch(c.input.channels);
     problem p = {.asked = c, .input_size = sk_shape_pixels(c.input) * input_pitch, .pitch = sk_pitch(c.out_channels)};
     p.output_size = sk_shape_pixels(output) * p.pitch;
@@ -61,7 +62,14 @@ static problem pose(conv_case c)
     for (size_t i = 0; i < c.images * p.input_size; i++)
         if (i % input_pitch >= (size_t)c.input.channels)
             p.input[i] = NAN; /* nothing may depend on the padding */
-    p.spec = (sk_conv_spec){p.weights, c.input, output, c.window, input_pitch, .images = c.images};
+    p.spec = (sk_conv_spec){p.weights,
+                            c.input,
+                            output,
+                            c.window,
+                            input_pitch,
+                            .images = c.images,
+                            .layer_inputs = c.input.channels,
+                            .transposed = c.transposed};
     return p;
 }
 
@@ -94,7 +102,9 @@ static double *solve_plainly(const problem *p, size_t image)
     g_autofree double *input = g_new(double, sk_shape_pixels(c->input) * in);
     for (size_t i = 0; i < sk_shape_pixels(c->input) * in; i++)
         input[i] = p->input[image * p->input_size + i / in * p->spec.input_pitch + i % in];
-    double *output = plain_conv(input, c->input, p->weights, c->out_channels, c->window);
+    double *output = c->transposed
+                         ? plain_transposed_conv(input, c->input, p->weights, c->out_channels)
+                         : plain_conv(input, c->input, p->weights, c->input.channels, c->out_channels, c->window);
     for (size_t i = 0; i < sk_shape_pixels(p->spec.output) * out; i++) {
         output[i] = output[i] * p->scale[i % out] + p->shift[i % out];
         if (c->relu_before_add)
@@ -147,7 +157,8 @@ static void random_shapes(G_GNUC_UNUSED void **state)
     for (int trial = 0; trial < 120; trial++) {
         int kernel = kernels[between(0, G_N_ELEMENTS(kernels) - 1)], padding = between(0, kernel / 2);
         int least = kernel - 2 * padding;
-        conv_case c = {.window = {kernel, between(1, 3), padding}};
+        conv_case c = {
+            .window = {kernel, between(1, 3), padding, trial % 4 ? SK_SQUARE : between(SK_ONE_ROW, SK_ONE_COLUMN)}};
         c.input.height = between(least, 15);
         c.input.width = between(least, 15);
         c.input.channels = between(1, kernel > 3 ? 5 : 40);
@@ -165,6 +176,23 @@ static void every_overhang_of_a_tile(G_GNUC_UNUSED void **state)
     for (int stride = 1; stride <= 2; stride++)
         for (int side = 1; side <= 30; side++)
             check((conv_case){{side, 31 - side, 16}, 3, {3, stride, 1}, 1, OWN_ADDENDS});
+}
+
+static void every_overhang_of_the_other_schemes(G_GNUC_UNUSED void **state)
+{
+    static const sk_window windows[] = {{5, 1, 2},
+                                        {7, 1, 3},
+                                        {3, 1, 0},
+                                        {3, 2, 0},
+                                        {3, 1, 1, SK_ONE_ROW},
+                                        {3, 1, 1, SK_ONE_COLUMN},
+                                        {7, 1, 3, SK_ONE_ROW},
+                                        {7, 1, 3, SK_ONE_COLUMN}};
+    for (int side = 3; side <= 12; side++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(windows); i++)
+            check((conv_case){{side, 15 - side, 17}, 3, windows[i], 2, OWN_ADDENDS});
+        check((conv_case){{side - 2, 13 - side, 19}, 18, {5, 2, 2}, 2, OWN_ADDENDS, .transposed = true});
+    }
 }
 
 static void several_chunks_and_blocks(G_GNUC_UNUSED void **state)
@@ -239,6 +267,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_shapes),
         cmocka_unit_test(every_overhang_of_a_tile),
+        cmocka_unit_test(every_overhang_of_the_other_schemes),
         cmocka_unit_test(several_chunks_and_blocks),
         cmocka_unit_test(stored_and_fresh_weights_give_the_same_bits),
         cmocka_unit_test(nan_passes_through_relu_and_pooling),

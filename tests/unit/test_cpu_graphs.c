@@ -61,7 +61,33 @@ static sk_graph *random_graph(guint32 seed)
     add_random_nodes(dice, graph, x->index, layers);
     x = recent(dice, graph, x->index);
     x = sk_add(graph, x, sk_conv(graph, layers[1], early, 2));
-    sk_head(graph, sk_linear_layer(graph, NULL, "head", WIDTH, CLASSES), sk_mean(graph, x));
+    sk_head(graph, sk_linear_layer(graph, NULL, "head", WIDTH, CLASSES, SK_WITH_BIAS), sk_mean(graph, x));
+    assert_true(sk_weights_draw(graph, seed, &error));
+    return graph;
+}
+
+/* Every operation that the random graphs lack, on channels that fill no vector. */
+static sk_graph *branching_graph(guint32 seed)
+{
+    sk_error error;
+    sk_graph *graph = sk_graph_new("branching", SIDE);
+    const sk_window column = {7, 1, 3, SK_ONE_COLUMN};
+    sk_node *fine = sk_padded_conv(graph, sk_conv_layer(graph, NULL, "stem", 3, WIDTH, 3, SK_WITH_BIAS),
+                                   sk_graph_image(graph), 2, 0);
+    sk_node *coarse = sk_max_pool(graph, fine, (sk_window){2, 2, 0});
+    sk_node *branches[] = {
+        sk_transposed_conv(graph, sk_transposed_conv_layer(graph, NULL, "down", WIDTH, 17, 5), coarse),
+        sk_enlarge(graph, sk_channel_mean(graph, coarse), 2),
+        sk_zeros(graph, (sk_shape){10, 10, 2}),
+        sk_average_pool(graph, fine, (sk_window){3, 1, 1}, SK_PADDING_COUNTS),
+        sk_average_pool(graph, fine, (sk_window){3, 1, 1}, SK_PADDING_IGNORED),
+        sk_conv(graph, sk_windowed_conv_layer(graph, NULL, "column", WIDTH, 5, column), fine, 1)};
+    sk_node *parts[] = {sk_concat(graph, branches, G_N_ELEMENTS(branches)), branches[1], fine, branches[2]};
+    sk_node *x = sk_conv_of_stack(graph, sk_conv_layer(graph, NULL, "merge", 88, WIDTH, 5, SK_WITH_BIAS), parts, 4);
+    x = sk_relu(graph, sk_add(graph, sk_norm(graph, sk_layer_norm_layer(graph, "norm", x->shape), x), fine));
+    x = sk_linear(graph, sk_linear_layer(graph, NULL, "hidden", 100 * WIDTH, WIDTH, SK_WITHOUT_BIAS),
+                  sk_flatten(graph, x));
+    sk_head(graph, sk_linear_layer(graph, NULL, "head", WIDTH, CLASSES, SK_WITH_BIAS), x);
     assert_true(sk_weights_draw(graph, seed, &error));
     return graph;
 }
@@ -121,10 +147,18 @@ static void random_graphs_match_the_plain_network(G_GNUC_UNUSED void **state)
     }
 }
 
+static void a_branching_graph_matches_the_plain_network(G_GNUC_UNUSED void **state)
+{
+    for (guint32 seed = 3; seed <= 10; seed += 7) {
+        g_autoptr(sk_graph) plain = branching_graph(seed), graph = optimised(branching_graph(seed));
+        check_against_plain(plain, graph, seed % 2 ? 1 : 3, seed);
+    }
+}
+
 static void outputs_ignore_threads_and_batch(G_GNUC_UNUSED void **state)
 {
-    for (guint32 seed = 0; seed < 12; seed++) {
-        g_autoptr(sk_graph) graph = optimised(random_graph(seed));
+    for (guint32 seed = 0; seed < 15; seed++) {
+        g_autoptr(sk_graph) graph = optimised(seed < 12 ? random_graph(seed) : branching_graph(seed));
         outputs alone, together;
         assert_true(sk_isa_use(sk_isa_name(seed % (sk_isa_best() + 1)), &alone.error));
         for (size_t image = 0; image < IMAGES; image++)
@@ -149,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_graphs_match_the_plain_network),
+        cmocka_unit_test(a_branching_graph_matches_the_plain_network),
         cmocka_unit_test(outputs_ignore_threads_and_batch),
         cmocka_unit_test(a_failed_read_ends_the_run),
     };

@@ -1,4 +1,4 @@
-/* The networks against outputs that their authors' code gave: see tests/golden/README.md. */
+/* The networks against outputs computed in float64 by other code: see tests/golden/README.md. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,11 +11,27 @@
 #include "base/isa.h"
 #include "base/json.h"
 #include "base/random.h"
-#include "models/graph.h"
+#include "models/zoo.h"
+#include "plain_network.h"
 
-enum { IMAGES = 2, SIDE = 224, PIXELS = SIDE * SIDE, CLASSES = 1000 };
+enum { IMAGES = 2, BATCH = 5, LARGEST_SIDE = 299, MOST_CLASSES = 1000, MOST_STEPS = 5, MOST_AREAS = 5 };
+static const double TOLERANCE = 1e-4;
 
-static uint8_t golden_images[IMAGES][3][PIXELS];
+#ifdef __SANITIZE_ADDRESS__
+enum { SANITIZED = true };
+#else
+enum { SANITIZED = false };
+#endif
+
+/* The others run on the best instruction set alone, and without sanitizers. */
+static const char *const ON_EVERY_BUILD[] = {"cornet_z", "cornet_rt", "cornet_s", "resnet18", "cornet_t", NULL};
+
+typedef struct {
+    const sk_network *network;
+    uint8_t images[IMAGES * 3 * LARGEST_SIDE * LARGEST_SIDE];
+    float logits[IMAGES * MOST_STEPS * MOST_CLASSES];
+    float means[MOST_AREAS][MOST_STEPS][IMAGES], sds[MOST_AREAS][MOST_STEPS][IMAGES];
+} trial;
 
 static void draw_bytes(const char *key, uint8_t *bytes, size_t count)
 {
@@ -26,26 +42,64 @@ static void draw_bytes(const char *key, uint8_t *bytes, size_t count)
         bytes[i] = (uint8_t)(sk_random_next(&stream) >> 56);
 }
 
-static int draw_images(G_GNUC_UNUSED void **state)
+static void draw_images(int side, uint8_t *pixel)
 {
     uint8_t tiles[IMAGES][3][4][4];
-    draw_bytes("image.fine", (uint8_t *)golden_images, sizeof golden_images);
+    draw_bytes("image.fine", pixel, (size_t)IMAGES * 3 * side * side);
     draw_bytes("image.tiles", (uint8_t *)tiles, sizeof tiles);
     for (int n = 0; n < IMAGES; n++)
         for (int c = 0; c < 3; c++)
-            for (int i = 0; i < PIXELS; i++) {
-                int coarse = tiles[n][c][i / SIDE * 4 / SIDE][i % SIDE * 4 / SIDE], fine = golden_images[n][c][i];
-                golden_images[n][c][i] = (uint8_t)((n ? coarse + 15 * fine : 15 * coarse + fine) / 16);
+            for (int i = 0; i < side * side; i++, pixel++) {
+                int coarse = tiles[n][c][i / side * 4 / side][i % side * 4 / side];
+                *pixel = (uint8_t)((n ? coarse + 15 * *pixel : 15 * coarse + *pixel) / 16);
             }
-    return 0;
 }
 
-static bool read_image(G_GNUC_UNUSED void *context, size_t index, G_GNUC_UNUSED int worker, uint8_t *pixels,
+static bool read_image(void *context, size_t index, G_GNUC_UNUSED int worker, uint8_t *pixels,
                        G_GNUC_UNUSED sk_error *error)
 {
-    for (int i = 0; i < 3 * PIXELS; i++)
-        pixels[i] = golden_images[index][i % 3][i / 3];
+    const trial *t = context;
+    size_t area = (size_t)t->network->input_size * t->network->input_size;
+    for (size_t i = 0; i < 3 * area; i++)
+        pixels[i] = t->images[(index % IMAGES * 3 + i % 3) * area + i / 3];
     return true;
+}
+
+static bool measure_area(void *context, size_t index, G_GNUC_UNUSED int worker, size_t area, int step,
+                         const float *values, G_GNUC_UNUSED sk_error *error)
+{
+    trial *t = context;
+    const sk_recording *recording = &t->network->recordings[area];
+    int count = recording->channels * recording->height * recording->width;
+    double sum = 0, squares = 0;
+    for (int i = 0; i < count; i++) {
+        sum += values[i];
+        squares += (double)values[i] * values[i];
+    }
+    t->means[area][step][index] = (float)(sum / count);
+    t->sds[area][step][index] = (float)sqrt(squares / count - sum / count * sum / count);
+    return true;
+}
+
+static sk_network *load(const char *model, const sk_network_options *options)
+{
+    sk_error error;
+    sk_network *network = sk_network_load(model, "random:0", options, &error);
+    if (!network)
+        fail_msg("%s", error.message);
+    return network;
+}
+
+/* Free with g_free. */
+static trial *run(const sk_network *network, size_t count, int threads)
+{
+    sk_error error;
+    trial *t = g_new0(trial, 1);
+    t->network = network;
+    draw_images(network->input_size, t->images);
+    sk_batch_job job = {count, 3, read_image, t, .logits = t->logits, .record = measure_area};
+    assert_true(sk_cpu_backend.run(network, &job, threads, &error));
+    return t;
 }
 
 static void check_weights(const sk_graph *graph, const sk_json *golden)
@@ -61,49 +115,94 @@ static void check_weights(const sk_graph *graph, const sk_json *golden)
     assert_string_equal(g_checksum_get_string(sum), sk_json_get_text(golden, "weights_sha256"));
 }
 
-static double relative_error(const float *logits, const sk_json *wanted)
+static const sk_json *item(const sk_json *array, int index)
 {
-    double largest = 0, worst = 0;
-    assert_int_equal(wanted->u.array.len, CLASSES);
-    for (size_t i = 0; i < CLASSES; i++) {
-        double value = YAJL_GET_DOUBLE(wanted->u.array.values[i]);
-        assert_true(isfinite(logits[i]));
-        largest = fmax(largest, fabs(value));
-        worst = fmax(worst, fabs(logits[i] - value));
+    assert_true((size_t)index < array->u.array.len);
+    return array->u.array.values[index];
+}
+
+/* Returns the larger of its error and `worst`. */
+static double check_values(const float *got, const sk_json *wanted, int count, double worst)
+{
+    double values[MOST_CLASSES];
+    assert_int_equal(wanted->u.array.len, count);
+    for (int i = 0; i < count; i++)
+        values[i] = YAJL_GET_DOUBLE(item(wanted, i));
+    double off = plain_error(got, values, count);
+    if (!(off <= TOLERANCE))
+        fail_msg("error %.1e on %s", off, sk_isa_name(sk_isa_current()));
+    return fmax(worst, off);
+}
+
+static void check_logits(const sk_network *network, const sk_json *golden)
+{
+    g_autofree trial *t = run(network, IMAGES, IMAGES);
+    double worst = 0;
+    for (int n = 0; n < IMAGES; n++)
+        worst = check_values(t->logits + n * network->classes, item(sk_json_get(golden, "logits", yajl_t_array), n),
+                             network->classes, worst);
+    print_message("%s, %s: error %.1e\n", network->model, sk_isa_name(sk_isa_current()), worst);
+    if (SANITIZED || sk_isa_current() != sk_isa_best())
+        return;
+    /* Each image had a thread to itself. Now they share a batch. */
+    g_autofree trial *together = run(network, BATCH, 1);
+    for (int n = 0; n < BATCH; n++)
+        assert_memory_equal(together->logits + n * network->classes, t->logits + n % IMAGES * network->classes,
+                            network->classes * sizeof(float));
+}
+
+/* Recording keeps nodes that the passes would drop, so this is another graph than that of the logits. */
+static void check_steps(const char *model, const sk_json *areas, const sk_json *step_logits)
+{
+    sk_network_options options = {
+        .every_step = step_logits != NULL, .layers = areas->u.object.keys, .layer_count = areas->u.object.len};
+    g_autoptr(sk_network) network = load(model, &options);
+    g_autofree trial *t = run(network, IMAGES, IMAGES);
+    double worst = 0;
+    for (size_t a = 0; a < options.layer_count; a++) {
+        const sk_json *means = sk_json_get(areas->u.object.values[a], "mean", yajl_t_array);
+        const sk_json *sds = sk_json_get(areas->u.object.values[a], "sd", yajl_t_array);
+        assert_int_equal(network->recordings[a].steps, means->u.array.len);
+        for (int step = 0; step < network->recordings[a].steps; step++) {
+            worst = check_values(t->means[a][step], item(means, step), IMAGES, worst);
+            worst = check_values(t->sds[a][step], item(sds, step), IMAGES, worst);
+        }
     }
-    return worst / largest;
+    for (int row = 0; step_logits && row < IMAGES * network->steps; row++)
+        worst =
+            check_values(t->logits + row * network->classes,
+                         item(item(step_logits, row % network->steps), row / network->steps), network->classes, worst);
+    print_message("%s, step by step: error %.1e\n", model, worst);
 }
 
 static void matches_golden(void **state)
 {
     const char *model = *state;
+    bool everywhere = g_strv_contains(ON_EVERY_BUILD, model);
+    if (SANITIZED && !everywhere)
+        skip();
     sk_error error;
     g_autofree char *path = g_strdup_printf("tests/golden/%s.json", model);
     g_autoptr(sk_json) golden = sk_json_read(path, &error);
     assert_non_null(golden);
-    for (sk_isa isa = 0; isa <= sk_isa_best(); isa++) {
-        float logits[IMAGES][CLASSES];
-        sk_batch_job job = {.count = IMAGES, .channels = 3, .read = read_image, .logits = (float *)logits};
+    for (sk_isa isa = everywhere ? 0 : sk_isa_best(); isa <= sk_isa_best(); isa++) {
         assert_true(sk_isa_use(sk_isa_name(isa), &error));
-        g_autoptr(sk_network) network = sk_network_load(model, "random:0", NULL, &error);
-        assert_non_null(network);
+        g_autoptr(sk_network) network = load(model, NULL);
         check_weights(network->graph, golden);
-        assert_true(sk_cpu_backend.run(network, &job, IMAGES, &error));
-        for (int n = 0; n < IMAGES; n++) {
-            double off = relative_error(logits[n], sk_json_get(golden, "logits", yajl_t_array)->u.array.values[n]);
-            print_message("%s, %s, image %d: error %.1e\n", model, sk_isa_name(isa), n, off);
-            assert_true(off <= 1e-4);
-        }
+        check_logits(network, golden);
     }
+    const sk_json *areas = sk_json_get(golden, "areas", yajl_t_object);
+    if (areas && areas->u.object.len)
+        check_steps(model, areas, sk_json_get(golden, "step_logits", yajl_t_array));
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(matches_golden, "cornet_z"),
-        cmocka_unit_test_prestate(matches_golden, "cornet_rt"),
-        cmocka_unit_test_prestate(matches_golden, "cornet_s"),
-        cmocka_unit_test_prestate(matches_golden, "resnet18"),
-    };
-    return cmocka_run_group_tests(tests, draw_images, NULL);
+    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(struct CMUnitTest));
+    for (const sk_model *model = sk_models; model->name; model++) {
+        struct CMUnitTest test = {
+            .name = model->name, .test_func = matches_golden, .initial_state = (void *)model->name};
+        g_array_append_val(tests, test);
+    }
+    return _cmocka_run_group_tests("golden", (const struct CMUnitTest *)tests->data, tests->len, NULL, NULL);
 }

@@ -59,7 +59,7 @@ static void fusion_leaves_a_recorded_layer_as_it_was(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sk_graph) graph = sk_graph_new("tiny", 1);
     sk_node *conv = sk_conv(graph, sk_conv_layer(graph, NULL, "conv", 3, 4, 1, SK_WITH_BIAS), sk_graph_image(graph), 1);
-    sk_head(graph, sk_linear_layer(graph, NULL, "head", 4, 2), sk_relu(graph, conv));
+    sk_head(graph, sk_linear_layer(graph, NULL, "head", 4, 2, SK_WITH_BIAS), sk_relu(graph, conv));
     sk_error error;
     assert_true(sk_graph_record(graph, (const char *[]){"conv"}, 1, &error));
     sk_graph_fuse(graph);

@@ -113,6 +113,24 @@ static void recordings_say_which_steps_they_have(G_GNUC_UNUSED void **state)
     assert_true(input->first_step == 1 && input->steps == 4 && input->channels == 128 && input->height == 28);
 }
 
+static void top_down_signals_need_their_steps(G_GNUC_UNUSED void **state)
+{
+    const struct {
+        const char *model;
+        sk_schedule schedule;
+        int steps;
+    } cases[] = {{"cornet_t", SK_SCHEDULE_DEFAULT, 6},
+                 {"cornet_lt", SK_SCHEDULE_DEFAULT, 6},
+                 {"cornet_lt", SK_SCHEDULE_SWEEP, 2},
+                 {"bt", SK_SCHEDULE_DEFAULT, 2},
+                 {"cornet_rt", SK_SCHEDULE_DEFAULT, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(sk_network) network = load(cases[i].model, (sk_network_options){.schedule = cases[i].schedule});
+        assert_int_equal(network->steps_for_top_down, cases[i].steps);
+        assert_int_equal((network->output_sources[4] & SK_FROM_TOP_DOWN) != 0, cases[i].steps == 2);
+    }
+}
+
 static void useless_options_are_refused(G_GNUC_UNUSED void **state)
 {
     const struct {
@@ -123,6 +141,10 @@ static void useless_options_are_refused(G_GNUC_UNUSED void **state)
         {"cornet_rt", "it needs 8 steps", {.schedule = SK_SCHEDULE_SWEEP, .mask_step = 7}},
         {"cornet_rt", "it needs 4 steps", {.steps = 3}},
         {"cornet_rt", "from 1 to 50", {.steps = 51}},
+        {"b", "the mask alone", {.mask_step = 2}},
+        {"inception_v4",
+         "more, which `stimkiln models inception_v4` lists",
+         {.layers = (const char *[]){"x"}, .layer_count = 1}},
         {"cornet_z", "no use for a mask", {.mask_step = 1}},
         {"cornet_s", "no use for a number of steps", {.steps = 2}},
         {"resnet18", "no use for outputs at every step", {.every_step = true}},
@@ -145,6 +167,7 @@ int main(void)
         cmocka_unit_test(outputs_change_at_the_steps_that_the_graph_names),
         cmocka_unit_test(a_recorded_layer_is_its_own_value_channel_first),
         cmocka_unit_test(recordings_say_which_steps_they_have),
+        cmocka_unit_test(top_down_signals_need_their_steps),
         cmocka_unit_test(useless_options_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

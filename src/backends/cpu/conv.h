@@ -10,12 +10,14 @@ typedef struct {
 } sk_grey;
 
 typedef struct {
-    const float *weights; /* [out, in, kernel, kernel] */
+    const float *weights; /* [out, layer_inputs, rows, columns], from the first input that it applies */
     sk_shape input, output;
     sk_window window;
     size_t input_pitch;
     const sk_grey *grey; /* NULL unless the three input channels come as one */
     size_t images;       /* how many it will see in all: a hint that changes no result */
+    int layer_inputs;
+    bool transposed; /* as sk_transposed_conv, with a kernel of 5; the weights are then [in, out, rows, columns] */
 } sk_conv_spec;
 
 /* The maps of `count` adjacent images. */

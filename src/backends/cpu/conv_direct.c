@@ -8,7 +8,8 @@ typedef struct {
     sk_cpu_conv base;
     const sk_matrix_kernels *matrix;
     size_t depth, padded_width, padded_size;
-    const float *source; /* [out, depth], while the weights are being packed */
+    const float *source; /* [out, source_depth], while the weights are being packed */
+    size_t source_depth;
     float *weights;
     int32_t *offsets; /* NULL for a 1 x 1 kernel */
     /* For grey input, the sum that the channels' offsets give. Padding has no offset, so the sum depends on which taps
@@ -31,13 +32,13 @@ static void free_direct(sk_cpu_conv *base)
 static const float *padded(const direct_conv *conv, const float *image, float *copy)
 {
     const sk_conv_spec *spec = &conv->base.spec;
-    size_t pitch = spec->input_pitch, padding = (size_t)spec->window.padding, row_size = spec->input.width * pitch;
-    if (!padding)
+    size_t pitch = spec->input_pitch, row_size = spec->input.width * pitch;
+    size_t top = sk_window_down(spec->window).padding, left = sk_window_across(spec->window).padding;
+    if (!spec->window.padding)
         return image;
     memset(copy, 0, conv->padded_size * sizeof *copy);
     for (size_t y = 0; y < (size_t)spec->input.height; y++)
-        memcpy(copy + ((y + padding) * conv->padded_width + padding) * pitch, image + y * row_size,
-               row_size * sizeof *copy);
+        memcpy(copy + ((y + top) * conv->padded_width + left) * pitch, image + y * row_size, row_size * sizeof *copy);
     return copy;
 }
 
@@ -96,7 +97,7 @@ static int *classify_positions(sk_window window, int input_size, int output_size
 
 static double mixed_tap(const sk_conv_spec *spec, const double factors[3], size_t output, size_t tap)
 {
-    size_t taps = (size_t)spec->window.kernel * spec->window.kernel;
+    size_t taps = sk_window_taps(spec->window);
     const float *weights = spec->weights + output * 3 * taps + tap;
     return factors[0] * weights[0] + factors[1] * weights[taps] + factors[2] * weights[2 * taps];
 }
@@ -107,8 +108,9 @@ static void sum_offsets(direct_conv *conv)
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(tap_range));
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(tap_range));
     size_t pitch = sk_pitch(spec->output.channels);
-    conv->row_classes = classify_positions(spec->window, spec->input.height, spec->output.height, rows);
-    conv->column_classes = classify_positions(spec->window, spec->input.width, spec->output.width, columns);
+    conv->row_classes = classify_positions(sk_window_down(spec->window), spec->input.height, spec->output.height, rows);
+    conv->column_classes =
+        classify_positions(sk_window_across(spec->window), spec->input.width, spec->output.width, columns);
     conv->class_count = (int)columns->len;
     conv->offset_sums = g_new0(float, pitch * rows->len * columns->len);
     for (guint pair = 0; pair < rows->len * columns->len; pair++) {
@@ -118,7 +120,7 @@ static void sum_offsets(direct_conv *conv)
             double sum = 0;
             for (int y = down.first; y < down.end; y++)
                 for (int x = across.first; x < across.end; x++)
-                    sum += mixed_tap(spec, spec->grey->offset, output, y * spec->window.kernel + x);
+                    sum += mixed_tap(spec, spec->grey->offset, output, y * sk_window_across(spec->window).kernel + x);
             conv->offset_sums[pair * pitch + output] = (float)sum;
         }
     }
@@ -136,7 +138,7 @@ static float *grey_weights(const sk_conv_spec *spec, size_t taps)
 static bool pack_panel(void *context, size_t panel, G_GNUC_UNUSED int worker, G_GNUC_UNUSED sk_error *error)
 {
     direct_conv *conv = context;
-    sk_gather_panel(conv->source, conv->base.spec.output.channels, conv->depth, panel, 0, conv->depth,
+    sk_gather_panel(conv->source, conv->base.spec.output.channels, conv->source_depth, panel, 0, conv->depth,
                     conv->weights + panel * conv->depth * conv->matrix->panel_width);
     return true;
 }
@@ -145,27 +147,29 @@ sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error 
 {
     direct_conv *conv = g_new0(direct_conv, 1);
     g_autoptr(sk_cpu_conv) base = &conv->base;
-    size_t kernel = (size_t)spec->window.kernel, taps = kernel * kernel, margin = 2 * (size_t)spec->window.padding;
+    sk_window down = sk_window_down(spec->window), across = sk_window_across(spec->window);
+    size_t columns = (size_t)across.kernel, taps = sk_window_taps(spec->window);
     conv->matrix = SK_ISA_PICK(sk_matrix);
     conv->depth = taps * (spec->grey ? 1 : spec->input.channels);
-    conv->padded_width = spec->input.width + margin;
-    conv->padded_size = (spec->input.height + margin) * conv->padded_width * spec->input_pitch;
+    conv->padded_width = spec->input.width + 2 * across.padding;
+    conv->padded_size = (spec->input.height + 2 * down.padding) * conv->padded_width * spec->input_pitch;
     size_t panels = sk_ceil_div(sk_pitch(spec->output.channels), conv->matrix->panel_width);
     *base = (sk_cpu_conv){.spec = *spec,
                           .images_wanted = sk_ceil_div(CHUNK_ROWS, sk_shape_pixels(spec->output)),
-                          .scratch_bytes = margin ? conv->padded_size * sizeof(float) : 0,
+                          .scratch_bytes = spec->window.padding ? conv->padded_size * sizeof(float) : 0,
                           .run = run_direct,
                           .free = free_direct};
     if (taps > 1) {
         conv->offsets = g_new(int32_t, conv->depth);
         for (size_t k = 0; k < conv->depth; k++)
             conv->offsets[k] =
-                (int32_t)((k % taps / kernel * conv->padded_width + k % kernel) * spec->input_pitch + k / taps);
+                (int32_t)((k % taps / columns * conv->padded_width + k % columns) * spec->input_pitch + k / taps);
     }
     g_autofree float *mixed = spec->grey ? grey_weights(spec, taps) : NULL;
     if (spec->grey)
         sum_offsets(conv);
     conv->source = mixed ? mixed : spec->weights;
+    conv->source_depth = mixed ? taps : taps * spec->layer_inputs;
     conv->weights = sk_alloc(panels * conv->matrix->panel_width * conv->depth, sizeof(float), error);
     bool packed = conv->weights && sk_parallel_for(NULL, panels, threads, pack_panel, conv, error);
     return packed ? g_steal_pointer(&base) : NULL;

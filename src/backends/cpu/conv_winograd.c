@@ -7,13 +7,13 @@ enum { MAX_TILE_POINTS = SK_MAX_POINTS * SK_MAX_POINTS, GATHERED_FLOATS = 9216 }
 
 /* How tiles cover the rows or the columns of the output. */
 typedef struct {
-    int tiles, origin;
+    const sk_scheme *scheme;
+    int tiles, origin, padding;
     unsigned first_points, last_points; /* bit sets: a point that serves only pixels beyond the edge is skipped */
 } axis;
 
 typedef struct {
     sk_cpu_conv base;
-    const sk_scheme *scheme;
     const sk_tile_kernels *transforms;
     const sk_matrix_kernels *matrix;
     axis down, across;
@@ -48,11 +48,22 @@ static unsigned points_needed(const sk_scheme *scheme, int origin, int size)
 }
 
 /* Only a tile's first and last pixels have points of their own, so an overhang is split between both edges. */
-static axis cover(const sk_scheme *scheme, int size)
+static axis cover(const sk_scheme *scheme, sk_window window, int size)
 {
-    int tiles = (int)sk_ceil_div(size, scheme->outputs), origin = tiles * scheme->outputs - size >= 2 ? -1 : 0;
-    return (axis){tiles, origin, points_needed(scheme, origin, size),
+    int tiles = (int)sk_ceil_div(size, scheme->outputs);
+    int origin = tiles * scheme->outputs - size >= 2 && !scheme->transposed ? -1 : 0;
+    return (axis){scheme,
+                  tiles,
+                  origin,
+                  window.padding,
+                  points_needed(scheme, origin, size),
                   points_needed(scheme, origin + (tiles - 1) * scheme->outputs, size)};
+}
+
+static int first_input(const axis *a, int first_output)
+{
+    int stride = a->scheme->stride;
+    return a->scheme->transposed ? (first_output - a->padding) / stride : first_output * stride - a->padding;
 }
 
 static unsigned points_at(const axis *a, int position)
@@ -63,17 +74,17 @@ static unsigned points_at(const axis *a, int position)
 static tile tile_at(const winograd_conv *conv, size_t index)
 {
     int x = (int)(index % conv->across.tiles), y = (int)(index / conv->across.tiles % conv->down.tiles);
-    return (tile){index / conv->across.tiles / conv->down.tiles, conv->down.origin + y * conv->scheme->outputs,
-                  conv->across.origin + x * conv->scheme->outputs, points_at(&conv->down, y),
+    return (tile){index / conv->across.tiles / conv->down.tiles, conv->down.origin + y * conv->down.scheme->outputs,
+                  conv->across.origin + x * conv->across.scheme->outputs, points_at(&conv->down, y),
                   points_at(&conv->across, x)};
 }
 
 /* Gives each point that the tile needs the next row of its matrix, and the others `unused`. */
 static void take_rows(const winograd_conv *conv, tile t, float **next_rows, float *unused, float **points)
 {
-    int n = conv->scheme->points;
+    int n = conv->across.scheme->points;
     size_t row_size = conv->row_size;
-    for (int y = 0; y < n; y++) {
+    for (int y = 0; y < conv->down.scheme->points; y++) {
         unsigned needed = t.row_points >> y & 1 ? t.column_points : 0;
         for (int x = 0; x < n; x++) {
             float **next = &next_rows[conv->matrix_of_point[y * n + x]];
@@ -83,14 +94,14 @@ static void take_rows(const winograd_conv *conv, tile t, float **next_rows, floa
     }
 }
 
-/* Points to the pixels of a square in a map, and to `outside` for those beyond its edges. */
-static void find_pixels(const float *map, sk_shape shape, int top, int left, int side, const float *outside,
-                        const float **pixels)
+/* Points to the pixels of a rectangle in a map, and to `outside` for those beyond its edges. */
+static void find_pixels(const float *map, sk_shape shape, int top, int left, int rows, int columns,
+                        const float *outside, const float **pixels)
 {
     size_t pitch = sk_pitch(shape.channels);
-    for (int y = top; y < top + side; y++) {
+    for (int y = top; y < top + rows; y++) {
         unsigned width = y >= 0 && y < shape.height ? (unsigned)shape.width : 0;
-        for (int x = left; x < left + side; x++)
+        for (int x = left; x < left + columns; x++)
             *pixels++ = (unsigned)x < width ? map + ((size_t)y * width + x) * pitch : outside;
     }
 }
@@ -108,8 +119,8 @@ static void read_tile(const winograd_conv *conv, const sk_operands *operands, ti
     const float *pixels[MAX_TILE_POINTS];
     float *points[MAX_TILE_POINTS];
     find_pixels(operands->input + t.image * sk_shape_pixels(spec->input) * spec->input_pitch, spec->input,
-                t.y * spec->window.stride - spec->window.padding, t.x * spec->window.stride - spec->window.padding,
-                conv->scheme->points, space->zeros, pixels);
+                first_input(&conv->down, t.y), first_input(&conv->across, t.x), conv->down.scheme->inputs,
+                conv->across.scheme->inputs, space->zeros, pixels);
     take_rows(conv, t, next_rows, space->discarded, points);
     conv->transforms->to_points(pixels, points, spec->input_pitch);
 }
@@ -119,13 +130,14 @@ static void write_tile(const winograd_conv *conv, const sk_operands *operands, c
 {
     sk_shape shape = conv->base.spec.output;
     size_t pitch = sk_pitch(shape.channels);
+    int rows = conv->down.scheme->outputs, columns = conv->across.scheme->outputs;
     const float *addends[MAX_TILE_POINTS];
     float *points[MAX_TILE_POINTS], *pixels[MAX_TILE_POINTS];
-    find_pixels(operands->output + t.image * sk_shape_pixels(shape) * pitch, shape, t.y, t.x, conv->scheme->outputs,
+    find_pixels(operands->output + t.image * sk_shape_pixels(shape) * pitch, shape, t.y, t.x, rows, columns,
                 space->discarded, (const float **)pixels);
     if (operands->addend)
-        find_pixels(operands->addend + t.image * operands->addend_step, shape, t.y, t.x, conv->scheme->outputs,
-                    space->zeros, addends);
+        find_pixels(operands->addend + t.image * operands->addend_step, shape, t.y, t.x, rows, columns, space->zeros,
+                    addends);
     take_rows(conv, t, next_rows, space->zeros, points);
     conv->transforms->to_pixels(points, pixels, operands->addend ? addends : NULL, pitch, finish);
 }
@@ -140,12 +152,16 @@ static void transform_panel(const winograd_conv *conv, size_t panel, float *matr
 {
     const sk_conv_spec *spec = &conv->base.spec;
     _Alignas(64) float gathered[GATHERED_FLOATS];
-    size_t taps = (size_t)spec->window.kernel * spec->window.kernel, channels = spec->input.channels;
+    size_t taps = sk_window_taps(spec->window), channels = spec->input.channels, outputs = spec->output.channels;
     size_t width = conv->matrix->panel_width, most = GATHERED_FLOATS / (taps * width);
     for (size_t first = 0; first < channels; first += most) {
         size_t count = MIN(channels - first, most);
-        sk_gather_panel(spec->weights, spec->output.channels, channels * taps, panel, first * taps, count * taps,
-                        gathered);
+        if (!spec->transposed)
+            sk_gather_panel(spec->weights, outputs, spec->layer_inputs * taps, panel, first * taps, count * taps,
+                            gathered);
+        for (size_t c = 0; spec->transposed && c < count; c++)
+            sk_gather_panel(spec->weights + (first + c) * outputs * taps, outputs, taps, panel, 0, taps,
+                            gathered + c * taps * width);
         conv->transforms->to_filters(gathered, count, width, matrices + first * width, matrix_size);
     }
 }
@@ -233,11 +249,11 @@ static bool worth_storing(size_t weight_bytes, size_t chunks)
 
 static void assign_rows(winograd_conv *conv)
 {
-    const sk_scheme *scheme = conv->scheme;
+    const sk_scheme *down = conv->down.scheme, *across = conv->across.scheme;
     size_t sharers[MAX_TILE_POINTS] = {0};
-    for (int point = 0; point < scheme->points * scheme->points; point++) {
-        conv->matrix_of_point[point] = scheme->filter_of_point[point / scheme->points] * scheme->filters +
-                                       scheme->filter_of_point[point % scheme->points];
+    for (int point = 0; point < down->points * across->points; point++) {
+        conv->matrix_of_point[point] = down->filter_of_point[point / across->points] * across->filters +
+                                       across->filter_of_point[point % across->points];
         sharers[conv->matrix_of_point[point]]++;
     }
     for (size_t m = 0; m < conv->matrix_count; m++) {
@@ -264,17 +280,15 @@ static void free_winograd(sk_cpu_conv *base)
 sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernels *transforms, int threads,
                                   sk_error *error)
 {
-    const sk_scheme *scheme = transforms->scheme;
     size_t output_pitch = sk_pitch(spec->output.channels);
     winograd_conv *conv = g_new(winograd_conv, 1);
     g_autoptr(sk_cpu_conv) base = &conv->base;
     *conv = (winograd_conv){.base = {.spec = *spec, .run = run_winograd, .free = free_winograd},
-                            .scheme = scheme,
                             .transforms = transforms,
                             .matrix = SK_ISA_PICK(sk_matrix),
-                            .down = cover(scheme, spec->output.height),
-                            .across = cover(scheme, spec->output.width),
-                            .matrix_count = (size_t)scheme->filters * scheme->filters,
+                            .down = cover(transforms->down, sk_window_down(spec->window), spec->output.height),
+                            .across = cover(transforms->across, sk_window_across(spec->window), spec->output.width),
+                            .matrix_count = (size_t)transforms->down->filters * transforms->across->filters,
                             /* An odd number of cache lines spreads the rows over the cache's sets. */
                             .row_size = MAX(spec->input_pitch, output_pitch) | SK_WIDEST_VECTOR};
     conv->panels = sk_ceil_div(output_pitch, conv->matrix->panel_width);

@@ -1,8 +1,7 @@
 #include "backends/cpu/engine.h"
 
-#include <math.h>
-
 #include "backends/cpu/conv.h"
+#include "backends/cpu/map_ops.h"
 #include "models/memory.h"
 #include "models/passes.h"
 
@@ -14,12 +13,12 @@ typedef struct {
 
 struct sk_cpu_engine {
     const sk_graph *graph;
-    const sk_map_kernels *maps;
     int channels;
     size_t images;
     float normalised[3][256];
     sk_grey grey;
     GPtrArray *convs;
+    GHashTable *factors; /* owns the nodes' scales and shifts: by layer for layer norms, else by node */
     prepared_node *nodes;
     sk_placement *placements;
     size_t map_floats, scratch_bytes; /* a workspace holds the maps, then the scratch memory of one node */
@@ -36,65 +35,6 @@ static float *map_of(const sk_cpu_engine *engine, float *workspace, const sk_nod
     const sk_placement *place = &engine->placements[node->index];
     return (node->constant ? engine->constants : workspace) + place->offset +
            image % place->capacity * place->image_size;
-}
-
-/* What one image needs for its own statistics. */
-typedef struct {
-    double *means, *variances;
-    float *scale, *shift;
-} statistics;
-
-enum { STATISTICS_BYTES_PER_CHANNEL = 2 * sizeof(double) + 2 * sizeof(float) };
-
-static statistics measure(const sk_cpu_engine *engine, const float *map, sk_shape shape, double *scratch)
-{
-    size_t pitch = sk_pitch(shape.channels);
-    float *factors = (float *)(scratch + 2 * pitch);
-    engine->maps->moments(map, shape, scratch, scratch + pitch);
-    memset(factors, 0, 2 * pitch * sizeof *factors);
-    return (statistics){scratch, scratch + pitch, factors, factors + pitch};
-}
-
-static void standardise_groups(const sk_layer *norm, const statistics *stats)
-{
-    int size = norm->out_channels / norm->groups;
-    for (int first = 0; first < norm->out_channels; first += size) {
-        double mean = 0, variance = 0;
-        for (int c = first; c < first + size; c++)
-            mean += stats->means[c];
-        mean /= size;
-        for (int c = first; c < first + size; c++)
-            variance += stats->variances[c] + (stats->means[c] - mean) * (stats->means[c] - mean);
-        /* Squares that overflowed must not turn into a gain of zero. */
-        double inverse_sd = isfinite(variance) ? 1 / sqrt(variance / size + norm->epsilon) : NAN;
-        for (int c = first; c < first + size; c++) {
-            double gain = norm->parameters[SK_WEIGHT]->values[c] * inverse_sd;
-            stats->scale[c] = (float)gain;
-            stats->shift[c] = (float)(norm->parameters[SK_BIAS]->values[c] - gain * mean);
-        }
-    }
-}
-
-static void run_on_image(const sk_cpu_engine *engine, const sk_node *node, const sk_operands *maps, sk_finish finish,
-                         void *scratch)
-{
-    sk_shape input_shape = node->inputs[0]->shape;
-    if (node->op == SK_OP_MAX_POOL) {
-        engine->maps->max_pool(maps->input, input_shape, node->window, maps->output);
-    } else if (node->op == SK_OP_MEAN) {
-        statistics stats = measure(engine, maps->input, input_shape, scratch);
-        for (size_t c = 0; c < sk_pitch(input_shape.channels); c++)
-            maps->output[c] = (float)stats.means[c];
-    } else {
-        g_assert(node->op == SK_OP_GROUP_NORM || node->op == SK_OP_COPY);
-        if (node->op == SK_OP_GROUP_NORM) {
-            statistics stats = measure(engine, maps->input, input_shape, scratch);
-            standardise_groups(node->layer, &stats);
-            finish.scale = stats.scale;
-            finish.shift = stats.shift;
-        }
-        engine->maps->finish(maps->input, maps->addend, maps->output, node->shape, &finish);
-    }
 }
 
 static sk_operands operands_of(const sk_cpu_engine *engine, float *workspace, const sk_node *node, size_t first,
@@ -119,8 +59,10 @@ static void run_node(const sk_cpu_engine *engine, float *workspace, const sk_nod
         return;
     }
     for (size_t image = first; image < first + count; image++) {
-        sk_operands operands = operands_of(engine, workspace, node, image, 1);
-        run_on_image(engine, node, &operands, finish, scratch);
+        const float *inputs[SK_MAX_INPUTS] = {0};
+        for (int i = 0; i < SK_MAX_INPUTS && node->inputs[i]; i++)
+            inputs[i] = map_of(engine, workspace, node->inputs[i], image);
+        sk_run_map_op(node, inputs, map_of(engine, workspace, node, image), finish, scratch);
     }
 }
 
@@ -170,7 +112,10 @@ static void prepare_input(sk_cpu_engine *engine)
 static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *node, int threads, sk_error *error)
 {
     const sk_node *input = node->inputs[0];
-    sk_conv_spec spec = {.weights = node->layer->parameters[SK_WEIGHT]->values,
+    size_t taps = sk_window_taps(node->window);
+    sk_conv_spec spec = {.weights = node->layer->parameters[SK_WEIGHT]->values + node->first_channel * taps,
+                         .layer_inputs = node->layer->in_channels,
+                         .transposed = node->op == SK_OP_TRANSPOSED_CONV,
                          .input = input->shape,
                          .output = node->shape,
                          .window = node->window,
@@ -193,8 +138,8 @@ static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *nod
 static bool prepare_node(sk_cpu_engine *engine, const sk_node *node, int threads, sk_error *error)
 {
     prepared_node *prepared = &engine->nodes[node->index];
-    size_t pitch = sk_pitch(node->shape.channels), scratch_bytes = pitch * STATISTICS_BYTES_PER_CHANNEL;
-    bool product = node->op == SK_OP_CONV || node->op == SK_OP_LINEAR;
+    size_t pitch = sk_pitch(node->shape.channels), scratch_bytes = sk_map_op_scratch_bytes(node);
+    bool product = sk_node_is_product(node);
     /* The image's channels are not padded, which only a convolution can read. */
     g_assert(!node->inputs[1] || !sk_node_is_input(node->inputs[1]));
     g_assert(!node->inputs[0] || !sk_node_is_input(node->inputs[0]) || product);
@@ -202,6 +147,15 @@ static bool prepare_node(sk_cpu_engine *engine, const sk_node *node, int threads
         prepared->scale = g_new0(float, 2 * pitch);
         prepared->shift = prepared->scale + pitch;
         sk_fold_norm(node, prepared->scale, prepared->shift);
+        g_hash_table_insert(engine->factors, (void *)node, prepared->scale);
+    }
+    if (node->op == SK_OP_LAYER_NORM) {
+        if (!g_hash_table_contains(engine->factors, node->layer))
+            g_hash_table_insert(engine->factors, (void *)node->layer, sk_layer_norm_factors(node, error));
+        prepared->scale = g_hash_table_lookup(engine->factors, node->layer);
+        if (!prepared->scale)
+            return false;
+        prepared->shift = prepared->scale + sk_shape_pixels(node->shape) * pitch;
     }
     if (product) {
         prepared->conv = prepare_conv(engine, node, threads, error);
@@ -249,7 +203,7 @@ sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t ima
 {
     g_autoptr(sk_cpu_engine) engine = g_new(sk_cpu_engine, 1);
     *engine = (sk_cpu_engine){.graph = graph,
-                              .maps = SK_ISA_PICK(sk_maps),
+                              .factors = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               .channels = channels,
                               .images = images,
                               .convs = g_ptr_array_new_with_free_func((GDestroyNotify)sk_cpu_conv_free),
@@ -269,10 +223,9 @@ sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t ima
 
 void sk_cpu_engine_free(sk_cpu_engine *engine)
 {
-    for (guint index = 0; index < engine->graph->nodes->len; index++) {
-        g_free(engine->nodes[index].scale);
+    for (guint index = 0; index < engine->graph->nodes->len; index++)
         g_slist_free(engine->nodes[index].probes);
-    }
+    g_hash_table_unref(engine->factors);
     g_ptr_array_unref(engine->convs);
     g_free(engine->nodes);
     g_free(engine->placements);

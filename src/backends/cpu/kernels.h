@@ -22,17 +22,6 @@ static inline size_t sk_pitch(int channels)
     return sk_ceil_div((size_t)channels, SK_WIDEST_VECTOR) * SK_WIDEST_VECTOR;
 }
 
-/* One image's map as [channel, row, column], without padding. */
-static inline void sk_channels_first(const float *map, sk_shape shape, float *to)
-{
-    enum { RUN = 16 }; /* pixels whose channels stay in the cache together */
-    size_t pitch = sk_pitch(shape.channels), pixels = sk_shape_pixels(shape);
-    for (size_t first = 0; first < pixels; first += RUN)
-        for (size_t c = 0; c < (size_t)shape.channels; c++)
-            for (size_t pixel = first; pixel < MIN(first + RUN, pixels); pixel++)
-                to[c * pixels + pixel] = map[pixel * pitch + c];
-}
-
 /* A node's tail, applied to each value before it is stored: scale, shift, ReLU, addend, ReLU. */
 typedef struct {
     const float *scale, *shift; /* by channel */
@@ -61,20 +50,21 @@ typedef struct {
     void (*multiply)(const sk_product *product);
 } sk_matrix_kernels;
 
-enum { SK_MAX_POINTS = 9 };
+enum { SK_MAX_POINTS = 11 };
 
 /* Winograd's minimal filtering along one axis: output * ((filter * taps) . (input * pixels)). */
 typedef struct {
     int kernel, stride;
-    int outputs, points; /* a tile reads as many pixels as it has points */
+    int inputs, points, outputs; /* of a tile */
     int filters, filter_of_point[SK_MAX_POINTS];
+    bool transposed;
     float input[SK_MAX_POINTS][SK_MAX_POINTS], filter[SK_MAX_POINTS][SK_MAX_POINTS];
     float output[SK_MAX_POINTS][SK_MAX_POINTS];
 } sk_scheme;
 
-/* A scheme along both axes of a tile, which is given as pointers to its pixels and to its points, row by row. */
+/* A scheme for each axis of a tile, which is given as pointers to its pixels and to its points, row by row. */
 typedef struct {
-    const sk_scheme *scheme;
+    const sk_scheme *down, *across;
     void (*to_points)(const float *const *pixels, float *const *points, size_t pitch);
     /* `addends` may be NULL. */
     void (*to_pixels)(float *const *points, float *const *pixels, const float *const *addends, size_t pitch,
@@ -83,16 +73,21 @@ typedef struct {
     void (*to_filters)(const float *taps, size_t channels, size_t width, float *matrices, size_t matrix_size);
 } sk_tile_kernels;
 
-typedef enum { SK_SCHEME_F4, SK_SCHEME_F7, SK_SCHEME_F4_STRIDE_2, SK_SCHEME_COUNT } sk_scheme_id;
-
 typedef struct {
-    sk_tile_kernels schemes[SK_SCHEME_COUNT];
+    const sk_tile_kernels *tiles;
+    size_t count;
 } sk_winograd_kernels;
 
 /* Each works on one image. */
 typedef struct {
     void (*finish)(const float *input, const float *addend, float *output, sk_shape shape, const sk_finish *finish);
     void (*max_pool)(const float *input, sk_shape shape, sk_window window, float *output);
+    void (*average_pool)(const float *input, sk_shape shape, sk_window window, sk_padding_rule rule, float *output);
+    /* Takes (input - mean) * inverse_sd through a tail whose scale and shift are whole maps. */
+    void (*standardise)(const float *input, const float *addend, float *output, sk_shape shape, float mean,
+                        float inverse_sd, const sk_finish *finish);
+    /* to[column * to_step + row] = from[row * from_step + column] */
+    void (*transpose)(const float *from, size_t from_step, size_t rows, size_t columns, float *to, size_t to_step);
     /* By channel, over all pixels. Both have a pitch of entries. */
     void (*moments)(const float *input, sk_shape shape, double *means, double *variances);
 } sk_map_kernels;
@@ -100,5 +95,12 @@ typedef struct {
 SK_ISA_DECLARE(sk_matrix_kernels, sk_matrix);
 SK_ISA_DECLARE(sk_winograd_kernels, sk_winograd);
 SK_ISA_DECLARE(sk_map_kernels, sk_maps);
+
+/* One image's map as [channel, row, column], without padding. */
+static inline void sk_channels_first(const float *map, sk_shape shape, float *to)
+{
+    size_t pixels = sk_shape_pixels(shape);
+    SK_ISA_PICK(sk_maps)->transpose(map, sk_pitch(shape.channels), pixels, shape.channels, to, pixels);
+}
 
 #endif

@@ -8,6 +8,9 @@
 #define SK_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+/* For the loops that do the same to each row or column. */
+#define REPEAT _Pragma("GCC unroll 1")
+
 typedef sk_vec line[SK_MAX_POINTS];
 
 /* A tile walks along more arrays at once than the processor will follow by itself. */
@@ -80,49 +83,51 @@ SK_INLINE sk_vec combine(direction way, const float *factors, const sk_vec *valu
 }
 
 /* The first half of a transform; the second combines the entries of each line. */
-SK_INLINE void transform_columns(direction way, const float (*matrix)[SK_MAX_POINTS], int to,
-                                 const float *const *square, int from, size_t channel, line *lines)
+SK_INLINE void transform_columns(direction way, const float (*matrix)[SK_MAX_POINTS], int to, const float *const *tile,
+                                 int rows, int columns, size_t channel, line *lines)
 {
-    SK_UNROLL
-    for (int x = 0; x < from; x++) {
+    REPEAT
+    for (int x = 0; x < columns; x++) {
         line column;
         SK_UNROLL
-        for (int y = 0; y < from; y++)
-            column[y] = load_and_fetch(square[y * from + x] + channel);
+        for (int y = 0; y < rows; y++)
+            column[y] = load_and_fetch(tile[y * columns + x] + channel);
         SK_UNROLL
         for (int y = 0; y < to; y++)
-            lines[y][x] = combine(way, matrix[y], column, from);
+            lines[y][x] = combine(way, matrix[y], column, rows);
     }
 }
 
-SK_INLINE void to_points(const sk_scheme *scheme, const float *const *pixels, float *const *points, size_t pitch)
+SK_INLINE void to_points(const sk_scheme *down, const sk_scheme *across, const float *const *pixels,
+                         float *const *points, size_t pitch)
 {
-    int n = scheme->points;
     for (size_t channel = 0; channel < pitch; channel += SK_LANES) {
         line lines[SK_MAX_POINTS];
-        transform_columns(EVALUATE, scheme->input, n, pixels, n, channel, lines);
-        SK_UNROLL
-        for (int y = 0; y < n; y++) {
+        transform_columns(EVALUATE, down->input, down->points, pixels, down->inputs, across->inputs, channel, lines);
+        REPEAT
+        for (int y = 0; y < down->points; y++) {
             SK_UNROLL
-            for (int x = 0; x < n; x++)
-                store_and_fetch(points[y * n + x] + channel, evaluate(scheme->input[x], lines[y], n));
+            for (int x = 0; x < across->points; x++)
+                store_and_fetch(points[y * across->points + x] + channel,
+                                evaluate(across->input[x], lines[y], across->inputs));
         }
     }
 }
 
-SK_INLINE void to_pixels(const sk_scheme *scheme, float *const *points, float *const *pixels,
+SK_INLINE void to_pixels(const sk_scheme *down, const sk_scheme *across, float *const *points, float *const *pixels,
                          const float *const *addends, size_t pitch, const sk_finish *finish)
 {
-    int n = scheme->outputs;
+    int n = across->outputs;
     for (size_t channel = 0; channel < pitch; channel += SK_LANES) {
         line lines[SK_MAX_POINTS];
-        transform_columns(INTERPOLATE, scheme->output, n, (const float *const *)points, scheme->points, channel, lines);
+        transform_columns(INTERPOLATE, down->output, down->outputs, (const float *const *)points, down->points,
+                          across->points, channel, lines);
         sk_vector_finish tail = sk_finish_at(finish, channel);
-        SK_UNROLL
-        for (int y = 0; y < n; y++) {
+        REPEAT
+        for (int y = 0; y < down->outputs; y++) {
             SK_UNROLL
             for (int x = 0; x < n; x++) {
-                sk_vec value = interpolate(scheme->output[x], lines[y], scheme->points);
+                sk_vec value = interpolate(across->output[x], lines[y], across->points);
                 store_and_fetch(pixels[y * n + x] + channel,
                                 sk_finished(value, tail, addends ? addends[y * n + x] : NULL, channel));
             }
@@ -130,47 +135,56 @@ SK_INLINE void to_pixels(const sk_scheme *scheme, float *const *points, float *c
     }
 }
 
-SK_INLINE void to_filters(const sk_scheme *scheme, const float *taps, size_t channels, size_t width, float *matrices,
-                          size_t matrix_size)
+SK_INLINE void to_filters(const sk_scheme *down, const sk_scheme *across, const float *taps, size_t channels,
+                          size_t width, float *matrices, size_t matrix_size)
 {
-    int k = scheme->kernel, n = scheme->filters;
-    const float *square[SK_MAX_POINTS * SK_MAX_POINTS];
-    for (size_t tap = 0; tap < G_N_ELEMENTS(square); tap++)
-        square[tap] = taps + tap % (size_t)(k * k) * width;
+    int count = down->kernel * across->kernel, n = across->filters;
+    const float *tile[SK_MAX_POINTS * SK_MAX_POINTS];
+    for (size_t tap = 0; tap < G_N_ELEMENTS(tile); tap++)
+        tile[tap] = taps + tap % (size_t)count * width;
     for (size_t channel = 0; channel < channels; channel++) {
         for (size_t column = 0; column < width; column += SK_LANES) {
             line lines[SK_MAX_POINTS];
-            transform_columns(EVALUATE, scheme->filter, n, square, k, channel * k * k * width + column, lines);
-            SK_UNROLL
-            for (int y = 0; y < n; y++) {
+            transform_columns(EVALUATE, down->filter, down->filters, tile, down->kernel, across->kernel,
+                              channel * count * width + column, lines);
+            REPEAT
+            for (int y = 0; y < down->filters; y++) {
                 SK_UNROLL
                 for (int x = 0; x < n; x++)
                     store_and_fetch(matrices + (y * n + x) * matrix_size + channel * width + column,
-                                    evaluate(scheme->filter[x], lines[y], k));
+                                    evaluate(across->filter[x], lines[y], across->kernel));
             }
         }
     }
 }
 
-#define DEFINE_KERNELS(id)                                                                                             \
-    static void to_points_##id(const float *const *pixels, float *const *points, size_t pitch)                         \
+/* Every pair of schemes, down and across, that a tile may have. */
+/* clang-format off */
+#define TILES(X) \
+    X(F4_3, F4_3) X(F7_3, F7_3) X(F4_3_STRIDE_2, F4_3_STRIDE_2) \
+    X(F4_5, F4_5) X(F5_5, F5_5) X(F8_5_TRANSPOSED, F8_5_TRANSPOSED) X(F3_7, F3_7) \
+    X(F1_1, F4_3) X(F4_3, F1_1) X(F1_1, F3_7) X(F3_7, F1_1)
+/* clang-format on */
+
+#define DEFINE_KERNELS(down, across)                                                                                   \
+    static void to_points_##down##across(const float *const *pixels, float *const *points, size_t pitch)               \
     {                                                                                                                  \
-        to_points(&SK_SCHEMES[id], pixels, points, pitch);                                                             \
+        to_points(&(down), &(across), pixels, points, pitch);                                                          \
     }                                                                                                                  \
-    static void to_pixels_##id(float *const *points, float *const *pixels, const float *const *addends, size_t pitch,  \
-                               const sk_finish *finish)                                                                \
+    static void to_pixels_##down##across(float *const *points, float *const *pixels, const float *const *addends,      \
+                                         size_t pitch, const sk_finish *finish)                                        \
     {                                                                                                                  \
-        to_pixels(&SK_SCHEMES[id], points, pixels, addends, pitch, finish);                                            \
+        to_pixels(&(down), &(across), points, pixels, addends, pitch, finish);                                         \
     }                                                                                                                  \
-    static void to_filters_##id(const float *taps, size_t channels, size_t width, float *matrices, size_t size)        \
+    static void to_filters_##down##across(const float *taps, size_t channels, size_t width, float *matrices,           \
+                                          size_t size)                                                                 \
     {                                                                                                                  \
-        to_filters(&SK_SCHEMES[id], taps, channels, width, matrices, size);                                            \
+        to_filters(&(down), &(across), taps, channels, width, matrices, size);                                         \
     }
-#define KERNELS(id) [id] = {&SK_SCHEMES[id], to_points_##id, to_pixels_##id, to_filters_##id}
+#define LIST_KERNELS(down, across)                                                                                     \
+    {&(down), &(across), to_points_##down##across, to_pixels_##down##across, to_filters_##down##across},
 
-DEFINE_KERNELS(SK_SCHEME_F4)
-DEFINE_KERNELS(SK_SCHEME_F7)
-DEFINE_KERNELS(SK_SCHEME_F4_STRIDE_2)
+TILES(DEFINE_KERNELS)
+static const sk_tile_kernels KERNELS[] = {TILES(LIST_KERNELS)};
 
-const sk_winograd_kernels SK_ISA_NAME(sk_winograd) = {
-    {KERNELS(SK_SCHEME_F4), KERNELS(SK_SCHEME_F7), KERNELS(SK_SCHEME_F4_STRIDE_2)}};
+const sk_winograd_kernels SK_ISA_NAME(sk_winograd) = {KERNELS, G_N_ELEMENTS(KERNELS)};
