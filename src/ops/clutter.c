@@ -34,6 +34,11 @@ static void put_behind(const uint8_t *behind, const sk_frame *frame)
         }
 }
 
+static sk_scene_level scene_level(const void *settings)
+{
+    return ((const clutter *)settings)->level;
+}
+
 static bool apply(const void *settings, sk_frame *frame, sk_error *error)
 {
     const clutter *self = settings;
@@ -50,6 +55,6 @@ const sk_op sk_op_clutter = {"clutter",
                              "Puts a phase-scrambled scene behind the object, at the canvas's mean grey.",
                              params,
                              sizeof(clutter),
-                             .needs_scenes = true,
+                             .scene_level = scene_level,
                              .needs_plain_background = true,
                              .apply = apply};

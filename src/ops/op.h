@@ -55,7 +55,8 @@ typedef struct {
     const char *name, *summary;
     const sk_param *params;
     size_t settings_size;
-    bool needs_scenes;
+    /* The level of scenes that it draws. NULL if it draws none. */
+    sk_scene_level (*scene_level)(const void *settings);
     bool needs_plain_background, keeps_plain_background;
     /* Refuses settings that make no sense on this canvas, stored at this size. May be NULL. */
     bool (*check)(const void *settings, const sk_canvas *canvas, int output_px, sk_error *error);

@@ -70,7 +70,7 @@ static bool read_step(sk_recipe *recipe, const sk_node *item, const char *title,
     *step = (sk_step){op, sk_tree_keep(recipe->tree, g_malloc0(op->settings_size))};
     if (!sk_read_values(recipe->tree, values, item, step_title, op->params, step->settings, error))
         return false;
-    if (op->needs_scenes && !recipe->scenes.from.actual)
+    if (op->scene_level && !recipe->scenes.from.actual)
         return sk_bad_input(error, "%s: %s needs scenes. Add scenes: {from: FOLDER}", item->place, step_title);
 
     return !op->check ||
@@ -155,7 +155,8 @@ sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t
     for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
          condition++)
         for (size_t i = 0; i < condition->step_count; i++)
-            recipe->ranks_scenes |= condition->steps[i].op->needs_scenes;
+            if (condition->steps[i].op->scene_level)
+                recipe->scene_levels |= 1U << condition->steps[i].op->scene_level(condition->steps[i].settings);
     g_autofree char *file_name = g_path_get_basename(path);
     if (!recipe->name)
         recipe->name = sk_tree_keep(recipe->tree, sk_path_stem(file_name));

@@ -51,7 +51,7 @@ struct sk_recipe {
     sk_condition *conditions;
     const char **condition_names;
     size_t condition_count;
-    bool ranks_scenes;
+    unsigned scene_levels; /* a bit for each sk_scene_level that some condition draws */
     sk_fine_tuning fine_tuning;
     sk_mask_settings masks;
     sk_output_settings output;

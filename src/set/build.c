@@ -104,7 +104,7 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
         fprintf(options->log, "Resuming after %.0f MB.\n", (double)resumed / 1e6);
     if (!check_room(options->folder, bytes - MIN(resumed, bytes), error) || !sk_studio_rank_scenes(studio, error))
         return false;
-    if (recipe->ranks_scenes && studio->scenes->per_level < 3 && options->log)
+    if (recipe->scene_levels && studio->scenes->per_level < 3 && options->log)
         fprintf(options->log,
                 "Each level of clutter draws on only %zu of the %zu scenes, so its effect may be theirs alone.\n",
                 studio->scenes->per_level, studio->scenes->count);
@@ -112,7 +112,7 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
     return sk_draft_write_stimuli(draft, recipe->condition_count, make_stimulus, studio, studio->threads, error) &&
            write_opacities(draft, studio, error) &&
            (!recipe->masks.count || sk_draft_write_masks(draft, make_mask, studio, studio->threads, error)) &&
-           (!recipe->ranks_scenes || write_ranking(draft, studio->scenes, error)) &&
+           (!recipe->scene_levels || write_ranking(draft, studio->scenes, error)) &&
            sk_draft_commit(draft, sk_studio_describe, studio, error);
 }
 

@@ -62,7 +62,7 @@ static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
         return sk_fail_within(error, "%s", target_set->place);
     if (!read_avoided(&recipe->objects.avoid, studio->avoided, error))
         return false;
-    if (recipe->ranks_scenes || recipe->masks.count) {
+    if (recipe->scene_levels || recipe->masks.count) {
         if (!(studio->scenes =
                   sk_scenes_open(&recipe->scenes, &recipe->canvas, recipe->objects.avoid.count ? studio->avoided : NULL,
                                  sk_recipe_stream(recipe, "scenes"), error)))
@@ -98,7 +98,11 @@ sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads
 
 bool sk_studio_rank_scenes(const sk_studio *studio, sk_error *error)
 {
-    return !studio->recipe->ranks_scenes || sk_scenes_rank(studio->scenes, studio->threads, error);
+    const sk_recipe *recipe = studio->recipe;
+    if (recipe->scene_levels == (1U << SK_SCENES_LIGHT | 1U << SK_SCENES_HEAVY) && studio->scenes->count < 2)
+        return sk_bad_input(error, "%s has one scene, and light and heavy clutter need at least two",
+                            recipe->scenes.from.actual);
+    return !recipe->scene_levels || sk_scenes_rank(studio->scenes, studio->threads, error);
 }
 
 void sk_studio_describe(sk_json_writer *index, const void *studio)

@@ -148,7 +148,7 @@ static void assign_levels(sk_scenes *scenes)
     }
     qsort(scenes->ranked, scenes->count, sizeof *scenes->ranked, compare_scores);
     scenes->per_level = (size_t)lround(scenes->settings->share * (double)scenes->count);
-    scenes->per_level = CLAMP(scenes->per_level, 1, scenes->count / 2);
+    scenes->per_level = MAX(MIN(scenes->per_level, scenes->count / 2), 1);
     for (size_t i = 0; i < scenes->per_level; i++) {
         scenes->ranked[i]->level = "light";
         scenes->ranked[scenes->count - 1 - i]->level = "heavy";
@@ -157,9 +157,6 @@ static void assign_levels(sk_scenes *scenes)
 
 bool sk_scenes_rank(sk_scenes *scenes, int threads, sk_error *error)
 {
-    if (scenes->count < 2)
-        return sk_bad_input(error, "%s has one scene, and light and heavy clutter need at least two",
-                            scenes->settings->from.actual);
     ranking job = {.scenes = scenes};
     bool ok = sk_parallel_for("Ranking scenes", scenes->count, threads, measure_scene, &job, error);
     for (int worker = 0; worker < threads; worker++)

@@ -125,6 +125,8 @@ def test_scenes_that_cannot_serve_are_named(tmp_path):
     save_objects(tmp_path / "objects", ["cat"], 1)
     clutter = {"x": [{"clutter": {"level": "light"}}]}
     save(tmp_path / "scenes/one.png", texture((50, 50), 1))
+    assert build(tmp_path, clutter, scenes={"from": "scenes"})[0][0]["scene"] == "one.png"
+    clutter["y"] = [{"clutter": {"level": "heavy"}}]
     assert "at least two" in refused(tmp_path, clutter, scenes={"from": "scenes"})
     save(tmp_path / "scenes/blank.png", np.full((50, 50), 9))
     assert "blank.png is one even grey" in refused(tmp_path, clutter, scenes={"from": "scenes"})

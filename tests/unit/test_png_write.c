@@ -4,10 +4,10 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <png.h>
 
 #include "base/random.h"
 #include "image/codec.h"
-#include "image/decoders.h"
 
 static sk_image noise(int width, int height, int channels)
 {
@@ -26,12 +26,15 @@ static void libpng_reads_back_every_kind_of_image(void **state G_GNUC_UNUSED)
     for (int channels = 1; channels <= 4; channels++)
         for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
             sk_error error;
-            g_auto(sk_image) image = noise(sides[i], sides[i], channels), decoded = {0};
-            g_autoptr(GString) png = sk_png_encode(&image, &error), exif = g_string_new(NULL);
+            g_auto(sk_image) image = noise(sides[i], sides[i], channels);
+            g_autoptr(GString) png = sk_png_encode(&image, &error);
+            g_autofree uint8_t *decoded = g_malloc(sk_image_bytes(&image));
+            png_image reader = {.version = PNG_IMAGE_VERSION};
             assert_non_null(png);
-            assert_true(sk_png_decode((const uint8_t *)png->str, png->len, &decoded, exif, &error));
-            assert_int_equal(sk_image_bytes(&decoded), sk_image_bytes(&image));
-            assert_memory_equal(decoded.pixels, image.pixels, sk_image_bytes(&image));
+            assert_true(png_image_begin_read_from_memory(&reader, png->str, png->len));
+            assert_int_equal(PNG_IMAGE_SIZE(reader), sk_image_bytes(&image));
+            assert_true(png_image_finish_read(&reader, NULL, decoded, 0, NULL));
+            assert_memory_equal(decoded, image.pixels, sk_image_bytes(&image));
         }
 }
 
