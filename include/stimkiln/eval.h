@@ -1,36 +1,37 @@
-/* Running one network over a stimulus set. The readouts and the run's files are described in docs/evaluation.md. */
+/* Running networks over a stimulus set. The options, readouts and files are described in docs/evaluation.md. */
 #ifndef STIMKILN_EVAL_H
 #define STIMKILN_EVAL_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "stimkiln/error.h"
 
 enum { SK_RUN_FORMAT = 1, SK_MAX_OBSERVER_BYTES = 200 };
 
+/* Lists end with NULL. Whatever is NULL or 0 has its default. */
 typedef struct {
     const char *set, *output; /* folders */
-    const char *model;
-    const char *weights; /* a safetensors file or random:SEED */
-    const char *readout; /* cv, fit:SET or none; NULL for cv */
-    const char *device;  /* auto or cpu; NULL for auto */
-    const char *name;    /* of the observer; NULL for the model's. Random weights add " (untrained)" */
-    int threads;         /* 0 for all */
+    /* Every model runs with all the weights. If that makes several runs, each gets a folder in `output`. */
+    const char *const *models;
+    const char *const *weights; /* each a file, pretrained, random:SEED or random:FIRST-LAST */
+    const char *readout;        /* head, cv, fit:SET, map:FILE or none */
+    const char *const *classes; /* what the head's outputs stand for, in order */
+    const char *device;         /* auto or cpu */
+    const char *name;           /* of the observer, in place of the model's. Random weights add " (untrained)" */
+    int threads;
+    double crop;             /* the side of a central square, as a share of the stimulus's shorter side */
+    const double *mean, *sd; /* three of each, or both NULL */
+    int steps;               /* also asks for responses at every step */
+    const char *schedule;
+    int mask_step;               /* the first that sees a mask */
+    double threshold;            /* the confidence that sets a reaction time */
+    const char *const *features; /* layers to save */
+    FILE *messages;              /* for warnings and a line on each run; may be NULL */
 } sk_eval_options;
 
-typedef struct {
-    char observer[SK_MAX_OBSERVER_BYTES + 1];
-    size_t stimuli;
-    size_t trials, correct;         /* 0 with the readout none */
-    size_t objects_without_control; /* with cv; if there are any, show SK_NO_CONTROL_WARNING */
-} sk_eval_summary;
-
-#define SK_NO_CONTROL_WARNING                                                                                          \
-    "objects have no control image, so the cv readout takes them for photographs that it never trained on. If they "   \
-    "are control objects under other names, their scores are inflated: give each object one name in all conditions, "  \
-    "and pack again."
-
-/* Writes the run, whole or not at all. Fitting a readout sets OpenBLAS to one thread for the whole process. */
-SK_MUST_USE bool sk_eval(const sk_eval_options *options, sk_eval_summary *summary, sk_error *error);
+/* Checks every run before it starts any, then writes each one whole or not at all. Fitting a readout sets OpenBLAS to
+   one thread for the whole process. */
+SK_MUST_USE bool sk_eval(const sk_eval_options *options, sk_error *error);
 
 #endif

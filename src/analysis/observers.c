@@ -1,4 +1,5 @@
 /* Which trials are one observer's, and what to call observers that share a name. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +13,32 @@ static sk_facet plain_facet(const char *kind, const char *text)
 /* Names of sets and files prove nothing, so the start of the hash is shown with them. */
 static sk_facet hashed_facet(const char *kind, const char *name, const char *hash)
 {
-    return (sk_facet){g_strdup(hash), g_strdup_printf("%s%s #%.8s", kind, name, hash)};
+    return (sk_facet){g_strconcat(kind, hash, NULL), g_strdup_printf("%s%s #%.8s", kind, name, hash)};
+}
+
+static sk_facet readout_facet(const sk_run *run)
+{
+    g_autofree char *file = g_path_get_basename(run->readout_source);
+    if (run->readout == SK_READOUT_FIT)
+        return hashed_facet("fit on ", run->readout_source, run->readout_hash);
+    if (run->readout == SK_READOUT_CV)
+        return plain_facet("", "cv");
+    return run->readout == SK_READOUT_MAP ? hashed_facet("map ", file, run->readout_hash)
+                                          : hashed_facet("head", "", run->readout_hash);
+}
+
+static sk_facet number_facet(const char *kind, double value)
+{
+    g_autofree char *text = value ? g_strdup_printf("%s %.15g", kind, value) : g_strconcat("no ", kind, NULL);
+    return plain_facet("", text);
+}
+
+static sk_facet time_facet(const sk_run_time *time)
+{
+    bool usual = g_str_equal(time->schedule, sk_schedule_name(SK_SCHEDULE_DEFAULT));
+    g_autofree char *text = g_strdup_printf("%s%" PRIu64 " steps%s%s", time->every_step ? "" : "last of ", time->steps,
+                                            usual ? "" : ", ", usual ? "" : time->schedule);
+    return plain_facet("", text);
 }
 
 static void fill_facets(sk_facet *facets, const sk_run *run, bool two_choice)
@@ -26,8 +52,11 @@ static void fill_facets(sk_facet *facets, const sk_run *run, bool two_choice)
     g_autofree char *weights = g_path_get_basename(run->weights);
     facets[SK_BY_SET] = hashed_facet("set ", run->set_name, run->set_hash);
     facets[SK_BY_MODEL] = plain_facet("", run->model);
-    facets[SK_BY_READOUT] = *run->training_hash ? hashed_facet("fit on ", run->training_name, run->training_hash)
-                                                : plain_facet("", run->readout);
+    facets[SK_BY_READOUT] = readout_facet(run);
+    facets[SK_BY_TIME] = time_facet(&run->time);
+    facets[SK_BY_THRESHOLD] = number_facet("threshold", run->time.threshold);
+    facets[SK_BY_CROP] = number_facet("crop", run->crop);
+    facets[SK_BY_NORMALISATION] = plain_facet("", run->normalisation);
     facets[SK_BY_WEIGHTS] =
         run->untrained ? plain_facet("", "random weights") : hashed_facet("", weights, run->weights_hash);
     facets[SK_BY_PRECISION] = plain_facet("", run->precision);
@@ -63,6 +92,9 @@ static sk_section *find_section(sk_results *results, const sk_observer *newcomer
                             .run = newcomer->run,
                             .observers = g_ptr_array_new(),
                             .treatments = g_ptr_array_new_with_free_func(g_free),
+                            .rows = g_ptr_array_new_with_free_func(g_free),
+                            .row_keys = sk_names_new(),
+                            .phases = sk_names_new(),
                             .treatment_keys = sk_names_new(),
                             .stimuli = sk_names_new(),
                             .labels = sk_names_new()};
@@ -87,7 +119,9 @@ sk_observer *sk_find_observer(sk_results *results, const sk_input *input, const 
                               .run = input->run,
                               .chance = NAN,
                               .seeds = sk_names_new(),
-                              .seed_inputs = g_ptr_array_new(),
+                              .sittings = sk_names_new(),
+                              .sitting_inputs = g_ptr_array_new(),
+                              .courses = g_array_new(FALSE, TRUE, sizeof(sk_course)),
                               .trials = g_array_new(FALSE, FALSE, sizeof(sk_trial)),
                               .confusions = g_array_new(FALSE, FALSE, sizeof(sk_confusion))};
     memcpy(observer->facets, facets, sizeof facets);

@@ -10,6 +10,11 @@ static void section_free(void *item)
         g_free(treatment->step);
         g_free(treatment->label);
     }
+    for (guint i = 0; i < section->rows->len; i++)
+        g_free(((sk_row *)section->rows->pdata[i])->label);
+    g_ptr_array_unref(section->rows);
+    sk_names_free(section->row_keys);
+    sk_names_free(section->phases);
     g_ptr_array_unref(section->treatments);
     g_ptr_array_unref(section->observers);
     sk_names_free(section->treatment_keys);
@@ -24,7 +29,9 @@ static void observer_free(void *item)
     sk_facets_clear(observer->facets);
     g_string_free(observer->label, TRUE);
     sk_names_free(observer->seeds);
-    g_ptr_array_unref(observer->seed_inputs);
+    sk_names_free(observer->sittings);
+    g_ptr_array_unref(observer->sitting_inputs);
+    g_array_unref(observer->courses);
     g_array_unref(observer->trials);
     g_array_unref(observer->confusions);
     g_free(observer->accuracy);
@@ -68,6 +75,7 @@ sk_results *sk_results_read(const char *const *paths, size_t count, sk_error *er
             return NULL;
     note_sets(results);
     sk_tell_observers_apart(results);
+    sk_note_networks(results);
     for (guint i = 0; i < results->observers->len; i++)
         sk_score_observer(results, results->observers->pdata[i]);
     return g_steal_pointer(&results);

@@ -43,6 +43,10 @@ static sk_accuracy score_treatment(const sk_trial *trials, size_t count, double 
         shares[score.seeds++] = (double)correct / (double)(end - start);
         score.correct += correct;
     }
+    for (size_t i = 0; i < count; i++) {
+        score.decisions += trials[i].decides;
+        score.correct_decisions += trials[i].decides && trials[i].correct;
+    }
     if (!count)
         return score;
     score.accuracy = (double)score.correct / (double)count;
@@ -65,7 +69,6 @@ static void score_accuracy(sk_observer *observer)
         while (end < observer->trials->len && trials[end].treatment == treatment)
             end++;
         observer->accuracy[treatment] = score_treatment(trials + start, end - start, shares);
-        observer->mean_accuracy += observer->accuracy[treatment].accuracy / treatments;
     }
 }
 
@@ -108,7 +111,8 @@ static void note_stuck_responses(sk_results *results, const sk_observer *observe
             most = MAX(most, given[confusions[end].response]);
         }
         bool several_categories = confusions[start].category != confusions[end - 1].category;
-        if (several_categories && trials >= LEAST_TRIALS && 100 * most >= STUCK_PERCENT * trials)
+        if (several_categories && sk_row_of_treatment(observer, treatment) && trials >= LEAST_TRIALS &&
+            100 * most >= STUCK_PERCENT * trials)
             g_string_append_printf(rows, "%s%s", rows->len ? "; " : "",
                                    ((sk_treatment *)observer->section->treatments->pdata[treatment])->label);
     }

@@ -5,10 +5,11 @@
 #include "base/csv.h"
 #include "base/text.h"
 
-enum { OBSERVER, STIMULUS, CATEGORY, CONDITION, RESPONSE, CORRECT, SEED, MASKING, STEP, DISTRACTOR, COLUMNS };
+enum { OBSERVER, STIMULUS, CATEGORY, CONDITION, RESPONSE, CORRECT, SEED, MASKING, STEP, DISTRACTOR, RT_STEP, COLUMNS };
 enum { FIRST_THAT_MAY_BE_EMPTY = RESPONSE, FIRST_OPTIONAL = SEED };
-static const char *const column_names[COLUMNS] = {"observer", "stimulus", "category", "condition", "response",
-                                                  "correct",  "seed",     "masking",  "step",      "distractor"};
+static const char *const column_names[COLUMNS] = {"observer", "stimulus",   "category", "condition",
+                                                  "response", "correct",    "seed",     "masking",
+                                                  "step",     "distractor", "rt_step"};
 
 /* Rows that are scored but that a reader should hear of. */
 typedef struct {
@@ -121,9 +122,11 @@ static bool read_seed(reader *from, size_t row, sk_observer *observer, guint *se
 {
     const sk_input *input = from->input;
     *seed = sk_names_number(observer->seeds, cell(from, row, SEED));
-    if (*seed == observer->seed_inputs->len)
-        g_ptr_array_add(observer->seed_inputs, (void *)input);
-    const sk_input *earlier = observer->seed_inputs->pdata[*seed];
+    guint sitting = sk_names_number(
+        observer->sittings, join_key(from, cell(from, row, SEED), input->run ? cell(from, row, MASKING) : "", ""));
+    if (sitting == observer->sitting_inputs->len)
+        g_ptr_array_add(observer->sitting_inputs, (void *)input);
+    const sk_input *earlier = observer->sitting_inputs->pdata[sitting];
     if (earlier == input)
         return true;
     if (input->run)
@@ -186,6 +189,10 @@ static bool read_row(reader *from, size_t row, sk_error *error)
     trial.correct = trial.response == trial.category;
     if (!read_seed(from, row, observer, &trial.seed, error) || !read_correct(from, row, &trial.correct, error))
         return false;
+    if (!sk_place_treatment(observer, from->input->run, trial.treatment))
+        return sk_bad_input(error, "%s:%u: the step is not the one that comes next. Copy or make the run again",
+                            from->table->path, sk_table_line(from->table, row));
+    trial.decides = *cell(from, row, RT_STEP) && g_str_equal(cell(from, row, RT_STEP), cell(from, row, STEP));
     check_response(from, row, observer, &trial);
     g_array_append_val(observer->trials, trial);
     return true;

@@ -40,15 +40,27 @@ bool sk_file_read_at(sk_fd fd, const char *path, uint64_t offset, void *to, size
     return true;
 }
 
-bool sk_file_append(sk_fd fd, const char *path, const void *bytes, size_t size, sk_error *error)
+/* An offset below 0 stands for the file's own position. */
+static bool write_all(sk_fd fd, const char *path, off_t offset, const char *bytes, size_t size, sk_error *error)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(fd, (const char *)bytes + done, size - done);
+        ssize_t count = offset < 0 ? write(fd, bytes + done, size - done)
+                                   : pwrite(fd, bytes + done, size - done, offset + (off_t)done);
         if (count < 0 && errno != EINTR)
             return sk_fail_errno(error, "write", path);
         done += MAX(count, 0);
     }
     return true;
+}
+
+bool sk_file_write_at(sk_fd fd, const char *path, uint64_t offset, const void *bytes, size_t size, sk_error *error)
+{
+    return write_all(fd, path, (off_t)offset, bytes, size, error);
+}
+
+bool sk_file_append(sk_fd fd, const char *path, const void *bytes, size_t size, sk_error *error)
+{
+    return write_all(fd, path, -1, bytes, size, error);
 }
 
 char *sk_file_read(const char *path, uint64_t limit_bytes, size_t *size, sk_error *error)

@@ -12,8 +12,10 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(sk_fd, close, -1)
 
 /* Opens a regular file for reading, or gives -1. */
 SK_MUST_USE sk_fd sk_file_open(const char *path, uint64_t *size, sk_error *error);
-/* A short read is an error. Safe to call from several threads. */
+/* A short read is an error. The first two are safe to call from several threads. */
 SK_MUST_USE bool sk_file_read_at(sk_fd fd, const char *path, uint64_t offset, void *to, size_t size, sk_error *error);
+SK_MUST_USE bool sk_file_write_at(sk_fd fd, const char *path, uint64_t offset, const void *bytes, size_t size,
+                                  sk_error *error);
 SK_MUST_USE bool sk_file_append(sk_fd fd, const char *path, const void *bytes, size_t size, sk_error *error);
 
 /* The whole file with a NUL after it. `size` may be NULL. Free with g_free. */

@@ -218,6 +218,12 @@ sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
     return outdir && sk_outdir_start(outdir, NULL, error) ? g_steal_pointer(&outdir) : NULL;
 }
 
+bool sk_outdir_is_ours(const char *path)
+{
+    g_autofree char *marker = g_build_filename(path, MARKER, NULL);
+    return g_file_test(marker, G_FILE_TEST_EXISTS);
+}
+
 const char *sk_outdir_final(const sk_outdir *outdir)
 {
     return outdir->final;

@@ -13,6 +13,8 @@ typedef struct sk_outdir sk_outdir;
 
 /* `kind` is "set", "run" or "report". Call it before the work: it refuses a folder that may not be replaced. */
 SK_MUST_USE sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error);
+/* Whether a command wrote the folder at `path`, whatever its kind. */
+bool sk_outdir_is_ours(const char *path);
 /* Where the folder will be once committed: an absolute path with no links. */
 const char *sk_outdir_final(const sk_outdir *outdir);
 /* sk_outdir_begin in two steps, for work that can be resumed. If a command with the same `fingerprint` was stopped

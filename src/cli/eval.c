@@ -1,41 +1,108 @@
 #include <stdio.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
+#include "models/options.h"
 #include "stimkiln/eval.h"
 
-static bool run(const cli_arguments *arguments, sk_error *error)
+/* Every value of an option, in a list that ends with NULL; NULL if there is none. Free with g_strfreev. */
+static char **list_of(const cli_arguments *arguments, const char *name, bool split_at_commas)
 {
-    sk_eval_options options = {.set = arguments->operands[0],
-                               .output = cli_value(arguments, "output"),
-                               .model = cli_value(arguments, "model"),
-                               .weights = cli_value(arguments, "weights"),
-                               .readout = cli_value(arguments, "readout"),
-                               .device = cli_value(arguments, "device"),
-                               .name = cli_value(arguments, "name"),
-                               .threads = arguments->threads};
-    sk_eval_summary summary;
-    if (!sk_eval(&options, &summary, error))
-        return false;
-    if (summary.objects_without_control)
-        fprintf(stderr, "Warning: %zu " SK_NO_CONTROL_WARNING "\n", summary.objects_without_control);
-    if (summary.trials)
-        fprintf(stderr, "%s: %zu of %zu correct (%.1f%%). Wrote %s\n", summary.observer, summary.correct,
-                summary.trials, 100.0 * (double)summary.correct / (double)summary.trials, options.output);
-    else
-        fprintf(stderr, "%s: logits of %zu stimuli. Wrote %s\n", summary.observer, summary.stimuli, options.output);
+    size_t count = 0;
+    const char *const *values = cli_values(arguments, name, &count);
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    for (size_t i = 0; i < count; i++) {
+        g_auto(GStrv) parts = g_strsplit(values[i], ",", split_at_commas ? -1 : 1);
+        if (!*parts)
+            g_strv_builder_add(list, "");
+        for (char **part = parts; *part; part++)
+            g_strv_builder_add(list, split_at_commas ? g_strstrip(*part) : *part);
+    }
+    return count ? g_strv_builder_end(list) : NULL;
+}
+
+static bool read_share(const cli_arguments *arguments, const char *name, double *share, sk_error *error)
+{
+    const char *text = cli_value(arguments, name);
+    return !text || (sk_parse_number(text, share) && *share > 0 && *share <= 1) ||
+           sk_bad_input(error, "--%s takes a number above 0 and up to 1, not '%s'", name, text);
+}
+
+static bool read_channels(const cli_arguments *arguments, const char *name, double room[3], const double **values,
+                          sk_error *error)
+{
+    g_auto(GStrv) parts = list_of(arguments, name, true);
+    guint count = parts ? g_strv_length(parts) : 0;
+    for (guint channel = 0; count && channel < 3; channel++)
+        if ((count != 1 && count != 3) || !sk_parse_number(parts[channel % count], &room[channel]))
+            return sk_bad_input(error, "--%s takes one number, or three as R,G,B, not '%s'", name,
+                                cli_value(arguments, name));
+    *values = count ? room : NULL;
     return true;
 }
 
+static bool run(const cli_arguments *arguments, sk_error *error)
+{
+    g_auto(GStrv) models = list_of(arguments, "model", true), weights = list_of(arguments, "weights", false);
+    g_auto(GStrv) classes = list_of(arguments, "classes", true), features = list_of(arguments, "features", true);
+    double mean[3], sd[3];
+    sk_eval_options options = {.set = arguments->operands[0],
+                               .output = cli_value(arguments, "output"),
+                               .models = (const char *const *)models,
+                               .weights = (const char *const *)weights,
+                               .readout = cli_value(arguments, "readout"),
+                               .classes = (const char *const *)classes,
+                               .device = cli_value(arguments, "device"),
+                               .name = cli_value(arguments, "name"),
+                               .threads = arguments->threads,
+                               .schedule = cli_value(arguments, "schedule"),
+                               .features = (const char *const *)features,
+                               .messages = stderr};
+    return cli_integer(arguments, "steps", 1, SK_MAX_STEPS, &options.steps, error) &&
+           cli_integer(arguments, "mask-step", 1, SK_MAX_STEPS - 1, &options.mask_step, error) &&
+           read_share(arguments, "crop", &options.crop, error) &&
+           read_share(arguments, "threshold", &options.threshold, error) &&
+           read_channels(arguments, "mean", mean, &options.mean, error) &&
+           read_channels(arguments, "sd", sd, &options.sd, error) && sk_eval(&options, error);
+}
+
 static const cli_option options[] = {
-    {.name = "model", .value = "NAME", .help = "the network, such as resnet18", .required = true},
-    {.name = "weights", .value = "WEIGHTS", .help = "a file, pretrained, or random:SEED (untrained)", .required = true},
-    {.name = "output", .value = "RUN", .help = "the folder to write", .required = true},
+    {.name = "model",
+     .value = "NAME",
+     .help = "the network, such as resnet18, or several with commas",
+     .required = true,
+     .repeatable = true},
+    {.name = "weights",
+     .value = "WEIGHTS",
+     .help = "a .pth or safetensors file, pretrained, or untrained: random:SEED or random:FIRST-LAST",
+     .required = true,
+     .repeatable = true},
+    {.name = "output", .value = "RUN", .help = "the folder to write; several runs go inside it", .required = true},
     {.name = "readout",
      .value = "READOUT",
-     .help = "cv (default): train on the control images of other objects; fit:SET: on that set; none: logits only"},
+     .help = "head, map:FILE, cv, fit:SET or none (default: head if its classes are the set's categories, else cv)"},
+    {.name = "classes",
+     .value = "A,B,...",
+     .help = "what the head's outputs stand for, if the checkpoint does not say"},
+    {.name = "steps", .value = "N", .help = "run a recurrent network for N steps, and respond at every one"},
+    {.name = "schedule",
+     .value = "SCHEDULE",
+     .help = "default, or sweep: each area reads the one below at the same step"},
+    {.name = "mask-step", .value = "STEP", .help = "show one of the set's masks from this step on, counting from 0"},
+    {.name = "threshold",
+     .value = "P",
+     .help = "record the first step at which confidence reaches P, as reaction time"},
+    {.name = "features", .value = "LAYER,...", .help = "save these layers' activations", .repeatable = true},
+    {.name = "crop",
+     .value = "SHARE",
+     .help = "show only the centre: 0.875 is 224 of 256 (default: the whole stimulus)"},
+    {.name = "mean",
+     .value = "R,G,B",
+     .help = "with --sd, the input that the weights expect: (byte / 255 - mean) / sd"},
+    {.name = "sd", .value = "R,G,B", .help = "(default for both: the public checkpoint's, else ImageNet's)"},
     {.name = "device", .value = "DEVICE", .help = "auto (default) or cpu"},
     CLI_THREADS_OPTION,
     {.name = "name", .value = "OBSERVER", .help = "what tables and figures call this run (default: the model)"},
     {0}};
 
-const cli_command cli_eval = {"eval", "SET", "Run a network over a set and record its responses.", 1, 1, options, run};
+const cli_command cli_eval = {"eval", "SET", "Run networks over a set and record their responses.", 1, 1, options, run};

@@ -1,12 +1,18 @@
-/* From a network's activity to a score for each class. */
+/* How a network's activity becomes a score for each class, and the checks that this is fair. */
 #ifndef SK_EVAL_READOUT_H
 #define SK_EVAL_READOUT_H
 
-#include "base/json.h"
 #include "eval/folds.h"
-#include "eval/forward.h"
+#include "eval/head.h"
 
-typedef enum { SK_READOUT_NONE, SK_READOUT_CV, SK_READOUT_FIT } sk_readout_kind;
+typedef enum {
+    SK_READOUT_NONE,
+    SK_READOUT_CV,
+    SK_READOUT_FIT,
+    SK_READOUT_HEAD,
+    SK_READOUT_MAP,
+    SK_READOUT_KINDS
+} sk_readout_kind;
 
 typedef struct {
     sk_readout_kind kind;
@@ -14,23 +20,21 @@ typedef struct {
     sk_set *training;               /* fit */
     size_t *object_folds;           /* cv */
     size_t objects_without_control; /* cv */
-    size_t fold_count;              /* classifiers to fit */
-    /* What the scores' columns are: the set's categories, then any that only the training set has. Empty for none. */
+    size_t fold_count;              /* classifiers to fit at each step; 0 unless cv or fit */
+    sk_pooling *pooling;            /* head and map */
+    const char *origin;             /* of the pooling */
+    /* What the scores' columns are: the set's categories, then any others. Empty for none. */
     GPtrArray *classes;
-    /* Known after sk_readout_run. */
-    double penalties[SK_MAX_FOLDS];
-    float *scores; /* [stimuli, width] */
-    size_t width;
 } sk_readout;
 
-/* Makes every check that needs no network. `choice` is cv, fit:SET or none. `set` must outlive the result. */
-SK_MUST_USE sk_readout *sk_readout_plan(const char *choice, const sk_set *set, sk_error *error);
-/* `observer` labels the progress line. */
-SK_MUST_USE bool sk_readout_run(sk_readout *readout, const sk_engine *engine, const char *observer, sk_error *error);
-/* The class with the highest score; a tie goes to the lowest. */
-size_t sk_readout_response(const sk_readout *readout, size_t stimulus);
-/* Writes its kind and settings into the open object. */
-void sk_readout_describe(const sk_readout *readout, sk_json_writer *json);
+const char *sk_readout_name(sk_readout_kind kind);
+
+/* `choice` is head, cv, fit:SET, map:FILE or none. It and `set` must outlive the result. One that has folds does not
+   depend on `outputs`, and serves any network. */
+SK_MUST_USE sk_readout *sk_readout_plan(const char *choice, const sk_set *set, const sk_head_outputs *outputs,
+                                        sk_error *error);
+/* Whether some fold trains on this stimulus, which is of the training set if there is one. */
+bool sk_readout_learns_from(const sk_readout *readout, const sk_stimulus *stimulus);
 void sk_readout_free(sk_readout *readout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_readout, sk_readout_free)
 

@@ -31,7 +31,7 @@ static bool read_texts(sk_run *run, sk_error *error)
                   {set, "hash", &run->set_hash},
                   {set, "relative_path", &run->set_relative_path},
                   {set, "absolute_path", &run->set_absolute_path},
-                  {part(root, "readout"), "kind", &run->readout}};
+                  {part(root, "schedule"), "name", &run->time.schedule}};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         *fields[i].value = sk_json_get_text(fields[i].object, fields[i].key);
         if (!*fields[i].value)
@@ -40,33 +40,92 @@ static bool read_texts(sk_run *run, sk_error *error)
     return true;
 }
 
+static bool is_true(const sk_json *object, const char *key)
+{
+    return sk_json_get(object, key, yajl_t_true);
+}
+
+/* For keys that are written only where they apply. */
+static uint64_t count_or_zero(const sk_json *object, const char *key)
+{
+    uint64_t count = 0;
+    return sk_json_get_count(object, key, &count) ? count : 0;
+}
+
+static double number_or_zero(const sk_json *object, const char *key)
+{
+    double number = 0;
+    return sk_json_get_number(object, key, &number) ? number : 0;
+}
+
+static bool read_time(sk_run *run, sk_error *error)
+{
+    const sk_json *schedule = part(run->index, "schedule"), *blind = sk_json_get(schedule, "blind_steps", yajl_t_array);
+    sk_run_time *time = &run->time;
+    time->steps = count_or_zero(schedule, "steps");
+    if (!time->steps || time->steps > SK_MAX_STEPS)
+        return lacks(run, "steps", error);
+    time->every_step = is_true(schedule, "every_step");
+    time->mask_step = count_or_zero(schedule, "mask_step");
+    time->steps_for_top_down = count_or_zero(schedule, "steps_for_top_down");
+    time->threshold = number_or_zero(schedule, "threshold");
+    for (size_t i = 0; blind && i < blind->u.array.len; i++) {
+        uint64_t step = 0;
+        if (!sk_json_as_count(blind->u.array.values[i], &step) || step >= time->steps)
+            return lacks(run, "blind_steps", error);
+        time->blind_steps |= UINT64_C(1) << step;
+    }
+    return true;
+}
+
+static bool read_preprocessing(sk_run *run, sk_error *error)
+{
+    const sk_json *preprocessing = part(run->index, "preprocessing");
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (const char *const *key = (const char *const[]){"mean", "sd", NULL}; *key; key++) {
+        const sk_json *values = sk_json_get(preprocessing, *key, yajl_t_array);
+        g_string_append_printf(words, "%s%s", words->len ? ", " : "", *key);
+        for (size_t i = 0; i < 3; i++) {
+            if (!values || values->u.array.len != 3 || !YAJL_IS_DOUBLE(values->u.array.values[i]))
+                return lacks(run, *key, error);
+            g_string_append_printf(words, " %.7g", YAJL_GET_DOUBLE(values->u.array.values[i]));
+        }
+    }
+    run->normalisation = g_strdup(words->str);
+    run->crop = number_or_zero(preprocessing, "crop");
+    return sk_json_get_count(preprocessing, "input_size", &run->input_size) || lacks(run, "input_size", error);
+}
+
 static bool read_network(sk_run *run, sk_error *error)
 {
-    const sk_json *untrained = sk_json_get(part(run->index, "weights"), "untrained", yajl_t_any);
-    run->untrained = YAJL_IS_TRUE(untrained);
-    return (run->untrained || YAJL_IS_FALSE(untrained) || lacks(run, "untrained", error)) &&
-           (sk_json_get_count(part(run->index, "schedule"), "steps", &run->steps) || lacks(run, "steps", error)) &&
-           (sk_json_get_count(part(run->index, "preprocessing"), "input_size", &run->input_size) ||
-            lacks(run, "input_size", error));
+    const sk_json *weights = part(run->index, "weights");
+    run->untrained = is_true(weights, "untrained");
+    run->reconstructed = is_true(run->index, "reconstructed");
+    run->weights_address = sk_json_get_text(weights, "address");
+    return (run->untrained || sk_json_get(weights, "untrained", yajl_t_false) || lacks(run, "untrained", error)) &&
+           read_time(run, error) && read_preprocessing(run, error);
 }
 
 static bool read_readout(sk_run *run, sk_error *error)
 {
-    const sk_json *readout = part(run->index, "readout"), *training = part(readout, "training_set");
-    if (g_str_equal(run->readout, "none"))
+    const sk_json *readout = part(run->index, "readout");
+    while (run->readout < SK_READOUT_KINDS &&
+           g_strcmp0(sk_readout_name(run->readout), sk_json_get_text(readout, "kind")) != 0)
+        run->readout++;
+    if (run->readout == SK_READOUT_NONE)
         return sk_bad_input(error,
                             "%s was made with --readout none, so it has no responses to score. Leave it out, or run "
-                            "eval again with --readout cv or fit:SET",
+                            "eval again with another readout",
                             run->path);
-    if (g_str_equal(run->readout, "cv")) {
-        run->training_name = run->training_hash = "";
-        if (!sk_json_get_count(readout, "objects_without_control", &run->objects_without_control))
-            run->objects_without_control = 0;
+    if (run->readout == SK_READOUT_CV) {
+        run->readout_source = run->readout_hash = "";
+        run->objects_without_control = count_or_zero(readout, "objects_without_control");
         return sk_json_get_count(readout, "folds", &run->folds) || lacks(run, "folds", error);
     }
-    run->training_name = sk_json_get_text(training, "name");
-    run->training_hash = sk_json_get_text(training, "hash");
-    return (g_str_equal(run->readout, "fit") && run->training_name && run->training_hash) ||
+    const sk_json *source = part(readout, run->readout == SK_READOUT_FIT ? "training_set" : "pooling");
+    run->readout_source = sk_json_get_text(source, "name");
+    run->readout_hash = sk_json_get_text(source, "hash");
+    return (run->readout < SK_READOUT_KINDS && run->readout_source && run->readout_hash) ||
            lacks(run, "readout", error);
 }
 
@@ -92,8 +151,10 @@ sk_run *sk_run_open(const char *path, sk_error *error)
     bool ok = run->index && read_texts(run, error) && read_network(run, error) && read_readout(run, error) &&
               read_classes(run, error) &&
               (sk_manifest_find(run->manifest, SK_RUN_TRIALS) || lacks(run, SK_RUN_TRIALS, error));
-    for (guint i = 0; ok && i < run->manifest->records->len; i++)
-        ok = sk_manifest_verify(run->manifest, path, ((sk_file_record *)run->manifest->records->pdata[i])->name, error);
+    for (guint i = 0; ok && i < run->manifest->records->len; i++) {
+        const char *name = ((sk_file_record *)run->manifest->records->pdata[i])->name;
+        ok = g_str_has_prefix(name, SK_RUN_FEATURES) || sk_manifest_verify(run->manifest, path, name, error);
+    }
     return ok ? g_steal_pointer(&run) : NULL;
 }
 
@@ -102,6 +163,7 @@ void sk_run_close(sk_run *run)
     yajl_tree_free(run->index);
     sk_manifest_free(run->manifest);
     g_ptr_array_unref(run->classes);
+    g_free(run->normalisation);
     g_free(run->path);
     g_free(run);
 }

@@ -1,54 +1,75 @@
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
+#include <string.h>
 
 #include "base/csv.h"
-#include "base/isa.h"
 #include "base/safetensors.h"
 #include "eval/run.h"
 
-static bool write_outputs(const sk_readout *readout, const sk_outdir *outdir, sk_manifest *manifest, sk_error *error)
+static bool write_outputs(const sk_evaluation *evaluation, const sk_outdir *outdir, sk_manifest *manifest,
+                          sk_error *error)
 {
-    sk_tensor logits = {.name = "logits",
-                        .dtype = "F32",
-                        .rank = 2,
-                        .shape = {readout->set->stimulus_count, readout->width},
-                        .data = readout->scores};
-    g_autoptr(GString) header = sk_safetensors_header(&logits, 1);
+    const sk_scores *scores = evaluation->scores;
+    size_t stimuli = evaluation->readout->set->stimulus_count, count = sk_has_every_step(evaluation->options) ? 2 : 1;
+    g_autofree float *last = count > 1 ? sk_alloc(stimuli, scores->width * sizeof *last, error) : NULL;
+    if (count > 1 && !last)
+        return false;
+    for (size_t i = 0; last && i < stimuli; i++)
+        memcpy(last + i * scores->width, sk_scores_at(scores, i, scores->steps - 1), scores->width * sizeof *last);
+    sk_tensor tensors[] = {{"logits", "F32", 2, {stimuli, scores->width}, .data = last ? last : scores->values},
+                           {"step_logits", "F32", 3, {stimuli, scores->steps, scores->width}, .data = scores->values}};
+    g_autoptr(GString) header = sk_safetensors_header(tensors, count);
     g_autofree char *path = sk_outdir_path(outdir, SK_RUN_OUTPUTS, error);
     sk_hash hash;
-    if (!path || !sk_safetensors_write(path, &logits, 1, error) || !sk_hash_file(path, &hash, error))
+    if (!path || !sk_safetensors_write(path, tensors, count, error) || !sk_hash_file(path, &hash, error))
         return false;
-    sk_manifest_add(manifest, SK_RUN_OUTPUTS, header->len + sk_tensor_bytes(&logits), hash);
+    sk_manifest_add(manifest, SK_RUN_OUTPUTS,
+                    header->len + sk_tensor_bytes(&tensors[0]) + (count > 1 ? sk_tensor_bytes(&tensors[1]) : 0), hash);
     return true;
 }
 
-static bool write_trials(const sk_evaluation *evaluation, const sk_outdir *outdir, sk_manifest *manifest,
-                         sk_error *error)
+static void append_trials(GString *csv, const sk_evaluation *evaluation, size_t index)
 {
-    const sk_readout *readout = evaluation->readout;
+    enum { CONFIDENCE_DIGITS = 9 };
     const sk_network *network = evaluation->engine->network;
-    const sk_set *set = readout->set;
+    const sk_set *set = evaluation->readout->set;
+    const sk_stimulus *stimulus = &set->stimuli[index];
+    double threshold = evaluation->options->threshold;
+    int reaction = threshold ? sk_reaction_step(evaluation->scores, network, index, threshold) : -1;
     g_autofree char *seed = network->untrained ? g_strdup_printf("%" PRIu64, network->seed) : NULL;
-    g_autoptr(GString) csv =
-        g_string_new("observer,seed,stimulus,category,condition,masking,step,distractor,response,correct,rt_ms\n");
-    for (size_t i = 0; i < set->stimulus_count; i++) {
-        const sk_stimulus *stimulus = &set->stimuli[i];
-        size_t response = sk_readout_response(readout, i);
+    g_autofree char *masking = network->mask_step ? g_strdup_printf("from step %d", network->mask_step) : NULL;
+    for (size_t step = 0; step < evaluation->scores->steps; step++) {
+        size_t response = sk_response(evaluation->scores, index, step);
+        g_autofree char *step_text = sk_has_every_step(evaluation->options) ? g_strdup_printf("%zu", step) : NULL;
         const char *cells[] = {evaluation->observer,
                                seed,
                                stimulus->id,
                                set->categories[stimulus->category],
                                set->conditions[stimulus->condition],
+                               masking,
+                               step_text,
                                NULL,
-                               NULL,
-                               NULL,
-                               readout->classes->pdata[response],
+                               evaluation->readout->classes->pdata[response],
                                response == stimulus->category ? "1" : "0",
                                NULL};
         for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
             sk_csv_text(csv, cells[c]);
+        if (threshold) {
+            sk_csv_number(csv, sk_confidence(evaluation->scores, index, step), CONFIDENCE_DIGITS);
+            sk_csv_number(csv, reaction < 0 ? NAN : (double)reaction, CONFIDENCE_DIGITS);
+        }
         sk_csv_end_row(csv);
     }
+}
+
+static bool write_trials(const sk_evaluation *evaluation, const sk_outdir *outdir, sk_manifest *manifest,
+                         sk_error *error)
+{
+    g_autoptr(GString) csv =
+        g_string_new("observer,seed,stimulus,category,condition,masking,step,distractor,response,correct,rt_ms");
+    g_string_append(csv, evaluation->options->threshold ? ",confidence,rt_step\n" : "\n");
+    for (size_t i = 0; i < evaluation->readout->set->stimulus_count; i++)
+        append_trials(csv, evaluation, i);
     return sk_manifest_write(manifest, outdir, SK_RUN_TRIALS, csv, error);
 }
 
@@ -63,96 +84,28 @@ static bool write_folds(const sk_readout *readout, const sk_outdir *outdir, sk_m
     return sk_manifest_write(manifest, outdir, "folds.csv", csv, error);
 }
 
-/* Both paths are absolute and free of links. */
-static char *relative_path(const char *from_folder, const char *to)
+static bool write_masks(const sk_set *set, const sk_outdir *outdir, sk_manifest *manifest, sk_error *error)
 {
-    g_auto(GStrv) from_parts = g_strsplit(from_folder, "/", -1);
-    g_auto(GStrv) to_parts = g_strsplit(to, "/", -1);
-    size_t shared = 0;
-    while (from_parts[shared] && g_strcmp0(from_parts[shared], to_parts[shared]) == 0)
-        shared++;
-    GString *path = g_string_new(NULL);
-    for (size_t i = shared; from_parts[i]; i++)
-        g_string_append(path, "../");
-    g_autofree char *rest = g_strjoinv("/", to_parts + shared);
-    return g_string_free(g_string_append(path, rest), FALSE);
-}
-
-static void describe_set(sk_json_writer *json, const char *key, const sk_set *set, const sk_outdir *outdir)
-{
-    g_autofree char *real = realpath(set->path, NULL);
-    g_autofree char *absolute = g_canonicalize_filename(real ? real : set->path, NULL);
-    g_autofree char *relative = relative_path(sk_outdir_final(outdir), absolute);
-    sk_json_open_object(json, key);
-    sk_json_text(json, "name", set->name);
-    sk_json_text(json, "hash", set->hash);
-    sk_json_text(json, "relative_path", relative);
-    sk_json_text(json, "absolute_path", absolute);
-    sk_json_integer(json, "stimuli", (int64_t)set->stimulus_count);
-    sk_json_close_object(json);
-}
-
-static void describe_channels(sk_json_writer *json, const char *key, const float values[3])
-{
-    sk_json_open_array(json, key);
-    for (int channel = 0; channel < 3; channel++) {
-        char text[G_ASCII_DTOSTR_BUF_SIZE]; /* 0.485, not the 0.48500001430511475 of its double */
-        sk_json_number(json, NULL, g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.7g", values[channel]), NULL));
+    g_autoptr(GString) csv = g_string_new("stimulus,mask\n");
+    for (size_t i = 0; i < set->stimulus_count; i++) {
+        sk_csv_text(csv, set->stimuli[i].id);
+        sk_csv_integer(csv, (int64_t)sk_mask_for(set, i));
+        sk_csv_end_row(csv);
     }
-    sk_json_close_array(json);
-}
-
-static void describe_network(sk_json_writer *json, const sk_evaluation *evaluation)
-{
-    const sk_network *network = evaluation->engine->network;
-    sk_json_text(json, "observer", evaluation->observer);
-    sk_json_text(json, "model", network->model);
-    sk_json_open_object(json, "schedule");
-    sk_json_text(json, "name", "default");
-    sk_json_integer(json, "steps", network->steps);
-    sk_json_close_object(json);
-    sk_json_open_object(json, "weights");
-    sk_json_text(json, "source", evaluation->weights);
-    sk_json_text(json, "hash", network->weights_hash.text);
-    sk_json_bool(json, "untrained", network->untrained);
-    sk_json_close_object(json);
-    sk_json_open_object(json, "preprocessing");
-    sk_json_integer(json, "input_size", network->input_size);
-    sk_json_text(json, "resize", "bilinear, anti-aliased");
-    sk_json_text(json, "crop", "none");
-    describe_channels(json, "mean", network->mean);
-    describe_channels(json, "sd", network->sd);
-    sk_json_close_object(json);
-    sk_json_text(json, "device", evaluation->engine->backend->name);
-    sk_json_text(json, "instruction_set", sk_isa_name(sk_isa_current()));
-    sk_json_text(json, "precision", "float32");
-}
-
-static void describe_task(sk_json_writer *json, const sk_readout *readout, const sk_outdir *outdir)
-{
-    const sk_set *set = readout->set;
-    describe_set(json, "set", set, outdir);
-    sk_json_open_object(json, "readout");
-    sk_readout_describe(readout, json);
-    if (readout->training)
-        describe_set(json, "training_set", readout->training, outdir);
-    sk_json_close_object(json);
-    sk_json_texts(json, "categories", set->categories, set->category_count);
-    sk_json_texts(json, "conditions", set->conditions, set->condition_count);
-    if (readout->classes->len)
-        sk_json_texts(json, "classes", (const char *const *)readout->classes->pdata, readout->classes->len);
+    return sk_manifest_write(manifest, outdir, "masks.csv", csv, error);
 }
 
 bool sk_run_write(const sk_evaluation *evaluation, sk_outdir *outdir, sk_error *error)
 {
     const sk_readout *readout = evaluation->readout;
     g_autoptr(sk_manifest) manifest = sk_manifest_new();
-    if (!write_outputs(readout, outdir, manifest, error) ||
+    if (!write_outputs(evaluation, outdir, manifest, error) ||
         (readout->classes->len && !write_trials(evaluation, outdir, manifest, error)) ||
-        (readout->object_folds && !write_folds(readout, outdir, manifest, error)))
+        (readout->object_folds && !write_folds(readout, outdir, manifest, error)) ||
+        (evaluation->options->mask_step && !write_masks(readout->set, outdir, manifest, error)) ||
+        !sk_activations_finish(evaluation->activations, manifest, error))
         return false;
     g_autoptr(sk_json_writer) index = sk_index_begin("run", SK_RUN_FORMAT);
-    describe_network(index, evaluation);
-    describe_task(index, readout, outdir);
+    sk_run_describe(evaluation, outdir, index);
     return sk_index_commit(index, "run", manifest, outdir, error);
 }

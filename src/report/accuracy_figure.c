@@ -73,8 +73,8 @@ static void draw_points(GString *svg, const layout *plan, guint first, double x,
 {
     for (guint i = 0; i < plan->per_panel; i++) {
         const sk_observer *observer = plan->section->observers->pdata[first + i];
-        for (guint row = 0; row < plan->section->treatments->len; row++) {
-            const sk_accuracy *score = &observer->accuracy[row];
+        for (guint row = 0; row < plan->section->rows->len; row++) {
+            const sk_accuracy *score = sk_row_accuracy(observer, row);
             double y = top + (row + 0.5) * plan->row_px + (i - (plan->per_panel - 1) / 2.0) * DODGE_PX;
             if (!score->trials)
                 continue;
@@ -95,18 +95,17 @@ static double panel_x(const layout *plan, guint column)
 /* Draws panels side by side from observer `first` on, and gives the y below them. */
 static double draw_band(GString *svg, const layout *plan, guint first, guint columns, double y)
 {
-    const GPtrArray *treatments = plan->section->treatments;
+    const GPtrArray *rows = plan->section->rows;
     double top = y;
     for (guint column = 0; column < columns; column++)
         top = fmax(top, y + draw_legend(svg, plan, first + column, panel_x(plan, column), y) + 20);
-    double bottom = top + treatments->len * plan->row_px;
-    for (guint row = 0; row < treatments->len; row++) {
+    double bottom = top + rows->len * plan->row_px;
+    for (guint row = 0; row < rows->len; row++) {
         if (row % 2 == 0)
             sk_markup(svg, "<rect x=\"%d\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"#f4f4f4\"/>\n",
                       SK_MARGIN_PX, top + row * plan->row_px, panel_x(plan, columns) - GAP_PX - SK_MARGIN_PX,
                       plan->row_px);
-        sk_svg_text(svg, plan->left - 10, top + (row + 0.5) * plan->row_px, "end",
-                    ((sk_treatment *)treatments->pdata[row])->label);
+        sk_svg_text(svg, plan->left - 10, top + (row + 0.5) * plan->row_px, "end", ((sk_row *)rows->pdata[row])->label);
     }
     for (guint column = 0; column < columns; column++) {
         draw_axis(svg, plan, panel_x(plan, column), top, bottom);
@@ -124,8 +123,8 @@ GString *sk_accuracy_figure(const sk_section *section)
         shared &= chance_of(section, i) == chance_of(section, 0);
     layout plan = {section, shared ? observers : 1, 0, shared ? SHARED_PANEL_PX : OWN_PANEL_PX, 0};
     plan.row_px = 10 + DODGE_PX * plan.per_panel;
-    for (guint row = 0; row < section->treatments->len; row++)
-        plan.left = fmax(plan.left, sk_text_px(((sk_treatment *)section->treatments->pdata[row])->label));
+    for (guint row = 0; row < section->rows->len; row++)
+        plan.left = fmax(plan.left, sk_text_px(((sk_row *)section->rows->pdata[row])->label));
     plan.left += SK_MARGIN_PX + 14;
     guint panels = observers / plan.per_panel, bands = (panels + MOST_COLUMNS - 1) / MOST_COLUMNS;
     guint columns = (panels + bands - 1) / bands;

@@ -6,14 +6,23 @@
 
 enum { TERMINAL_COLUMNS = 120, NUMBER_COLUMNS = 5, MOST_LEVEL_HEADINGS = 6 };
 
-/* Rows after the treatments'. */
-enum { MEAN_ROW, CHANCE_ROW, TRIALS_ROW, SEEDS_ROW, EXTRA_ROWS };
+/* After the section's rows comes a mean for each phase, and then these. */
+enum { CHANCE_LINE, TRIALS_LINE, SEEDS_LINE, LAST_LINES };
 
-static const char *row_label(const sk_section *section, guint row)
+static guint first_last_line(const sk_section *section)
 {
-    static const char *const extra[EXTRA_ROWS] = {"Mean of the rows", "Chance", "Trials per row", "Seeds pooled"};
-    guint treatments = section->treatments->len;
-    return row < treatments ? ((sk_treatment *)section->treatments->pdata[row])->label : extra[row - treatments];
+    return section->rows->len + section->phases->texts->len;
+}
+
+static char *line_label(const sk_section *section, guint line)
+{
+    static const char *const last[LAST_LINES] = {"Chance", "Trials per row", "Seeds pooled"};
+    if (line < section->rows->len)
+        return g_strdup(((sk_row *)section->rows->pdata[line])->label);
+    if (line >= first_last_line(section))
+        return g_strdup(last[line - first_last_line(section)]);
+    const char *phase = section->phases->texts->pdata[line - section->rows->len];
+    return g_strconcat("Mean of the rows", *phase || section->phases->texts->len == 1 ? phase : ", unmasked", NULL);
 }
 
 static char *percent(double share)
@@ -24,34 +33,33 @@ static char *percent(double share)
 static char *trial_counts(const sk_observer *observer)
 {
     size_t least = G_MAXSIZE, most = 0;
-    for (guint row = 0; row < observer->section->treatments->len; row++) {
-        size_t trials = observer->accuracy[row].trials;
+    for (guint row = 0; row < observer->section->rows->len; row++) {
+        size_t trials = sk_row_accuracy(observer, row)->trials;
         least = trials ? MIN(least, trials) : least;
         most = MAX(most, trials);
     }
     return least == most ? g_strdup_printf("%zu", most) : g_strdup_printf("%zu-%zu", least, most);
 }
 
-static char *cell_text(const sk_observer *observer, guint row)
+static char *cell_text(const sk_observer *observer, guint line)
 {
-    guint treatments = observer->section->treatments->len;
-    if (row < treatments)
-        return percent(observer->accuracy[row].accuracy);
-    if (row - treatments == TRIALS_ROW)
+    guint rows = observer->section->rows->len, last = first_last_line(observer->section);
+    if (line < last)
+        return percent(line < rows ? sk_row_accuracy(observer, line)->accuracy
+                                   : sk_mean_accuracy(observer, line - rows));
+    if (line - last == TRIALS_LINE)
         return trial_counts(observer);
-    if (row - treatments == SEEDS_ROW)
-        return g_strdup_printf("%u", observer->seeds->texts->len);
-    return percent(row - treatments == MEAN_ROW ? observer->mean_accuracy : observer->chance);
+    return line - last == SEEDS_LINE ? g_strdup_printf("%u", observer->seeds->texts->len) : percent(observer->chance);
 }
 
 static void append_html_cell(GString *page, const sk_observer *observer, guint row)
 {
     g_autofree char *text = cell_text(observer, row);
-    if (row >= observer->section->treatments->len || !observer->accuracy[row].trials) {
+    if (row >= observer->section->rows->len || !sk_row_accuracy(observer, row)->trials) {
         sk_markup(page, "<td>%s</td>", text);
         return;
     }
-    const sk_accuracy *score = &observer->accuracy[row];
+    const sk_accuracy *score = sk_row_accuracy(observer, row);
     sk_shade shade = sk_shade_of(0.5 * score->accuracy); /* the light half of the scale, for small print */
     sk_markup(page, "<td style=\"background:%s\" title=\"%zu of %zu\">%s <small>%.0f–%.0f</small></td>", shade.fill,
               score->correct, score->trials, text, 100 * score->interval.low, 100 * score->interval.high);
@@ -64,9 +72,9 @@ void sk_accuracy_html(GString *page, const sk_section *section)
     for (guint i = 0; i < section->observers->len; i++)
         sk_markup(page, "<th><span>%s</span></th>", ((sk_observer *)section->observers->pdata[i])->label->str);
     g_string_append(page, "</tr></thead>\n<tbody>\n");
-    for (guint row = 0; row < section->treatments->len + EXTRA_ROWS; row++) {
-        sk_markup(page, "<tr class=\"%s\"><th>%s</th>", row < section->treatments->len ? "condition" : "summary",
-                  row_label(section, row));
+    for (guint row = 0; row < first_last_line(section) + LAST_LINES; row++) {
+        g_autofree char *label = line_label(section, row);
+        sk_markup(page, "<tr class=\"%s\"><th>%s</th>", row < section->rows->len ? "condition" : "summary", label);
         for (guint i = 0; i < section->observers->len; i++)
             append_html_cell(page, section->observers->pdata[i], row);
         g_string_append(page, "</tr>\n");
@@ -107,15 +115,22 @@ static GPtrArray *column_headings(GString *text, const sk_section *section, int 
 
 void sk_accuracy_text(GString *text, const sk_section *section)
 {
-    guint rows = section->treatments->len + EXTRA_ROWS;
+    guint rows = first_last_line(section) + LAST_LINES;
     int label_columns = 0;
-    for (guint row = 0; row < rows; row++)
-        label_columns = MAX(label_columns, sk_text_columns(row_label(section, row)));
+    for (guint row = 0; row < rows; row++) {
+        g_autofree char *label = line_label(section, row);
+        label_columns = MAX(label_columns, sk_text_columns(label));
+    }
     g_autofree char *title = sk_printable(section->title);
-    g_string_append_printf(text, "%sAccuracy (%%), %s\n", text->len ? "\n" : "", title);
+    bool in_time = false;
+    for (guint i = 0; i < section->observers->len; i++)
+        in_time |= sk_has_time_course(section->observers->pdata[i]);
+    g_string_append_printf(text, "%sAccuracy (%%)%s, %s\n", text->len ? "\n" : "", in_time ? " at the last step" : "",
+                           title);
     g_autoptr(GPtrArray) headings = column_headings(text, section, label_columns);
     for (guint line = 0; line <= rows; line++) {
-        append_padded(text, line ? row_label(section, line - 1) : "", label_columns, false);
+        g_autofree char *label = line ? line_label(section, line - 1) : g_strdup("");
+        append_padded(text, label, label_columns, false);
         for (guint i = 0; i < headings->len; i++) {
             const sk_observer *observer = section->observers->pdata[i];
             g_autofree char *cell = line ? cell_text(observer, line - 1) : g_strdup(headings->pdata[i]);

@@ -1,4 +1,4 @@
-/* One observer's responses to each category, over all its trials, as percentages of the row. */
+/* One observer's responses to each category, over its rows of one phase, as percentages of the row. */
 #include <math.h>
 
 #include "report/figures.h"
@@ -12,14 +12,29 @@ typedef struct {
     size_t counts[SK_MAX_DRAWN_LABELS][SK_MAX_DRAWN_LABELS], totals[SK_MAX_DRAWN_LABELS];
 } matrix;
 
-static bool fill_matrix(const sk_observer *observer, matrix *table)
+static GArray *confusions_of_phase(const sk_observer *observer, guint phase)
+{
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(sk_confusion));
+    const sk_confusion *all = (const sk_confusion *)(const void *)observer->confusions->data;
+    const sk_row *row = NULL;
+    for (guint i = 0; i < observer->confusions->len; i++) {
+        if (!i || all[i].treatment != all[i - 1].treatment)
+            row = sk_row_of_treatment(observer, all[i].treatment);
+        if (row && row->phase == phase)
+            g_array_append_val(chosen, all[i]);
+    }
+    return chosen;
+}
+
+static bool fill_matrix(const sk_observer *observer, guint phase, matrix *table)
 {
     enum { UNUSED, RESPONSE_ONLY, CATEGORY };
-    const sk_confusion *confusions = (const sk_confusion *)(const void *)observer->confusions->data;
+    g_autoptr(GArray) chosen = confusions_of_phase(observer, phase);
+    const sk_confusion *confusions = (const sk_confusion *)(const void *)chosen->data;
     guint label_count = observer->section->labels->texts->len;
     g_autofree int *roles = g_new0(int, label_count);
     g_autofree guint *places = g_new0(guint, label_count);
-    for (guint i = 0; i < observer->confusions->len; i++) {
+    for (guint i = 0; i < chosen->len; i++) {
         roles[confusions[i].response] = MAX(roles[confusions[i].response], RESPONSE_ONLY);
         roles[confusions[i].category] = CATEGORY;
     }
@@ -33,7 +48,7 @@ static bool fill_matrix(const sk_observer *observer, matrix *table)
             table->labels[table->columns++] = label;
             table->rows += role == CATEGORY;
         }
-    for (guint i = 0; i < observer->confusions->len; i++) {
+    for (guint i = 0; i < chosen->len; i++) {
         table->counts[places[confusions[i].category]][places[confusions[i].response]] += confusions[i].count;
         table->totals[places[confusions[i].category]] += confusions[i].count;
     }
@@ -60,18 +75,12 @@ static void draw_cell(GString *svg, double x, double y, size_t count, size_t tot
     g_string_append(svg, "</g>\n");
 }
 
-static void draw_upright_text(GString *svg, double x, double y, const char *anchor, const char *text)
-{
-    sk_markup(svg, "<g transform=\"rotate(-90 %.1f %.1f)\">", x, y);
-    sk_svg_text(svg, x, y, anchor, text);
-    g_string_append(svg, "</g>\n");
-}
-
-GString *sk_confusion_figure(const sk_observer *observer)
+GString *sk_confusion_figure(const sk_observer *observer, guint phase)
 {
     g_autofree matrix *table = g_new0(matrix, 1);
-    if (!fill_matrix(observer, table))
+    if (!fill_matrix(observer, phase, table))
         return NULL;
+    g_autofree char *heading = g_strconcat(observer->label->str, observer->section->phases->texts->pdata[phase], NULL);
     double label_px = 0;
     for (guint column = 0; column < table->columns; column++)
         label_px = fmax(label_px, ceil(sk_text_px(label_at(observer, table, column))) + 8);
@@ -79,7 +88,7 @@ GString *sk_confusion_figure(const sk_observer *observer)
     double width = fmax(left + fmax(grid_px, 4 * CELL_PX) + SK_MARGIN_PX, LEAST_WIDTH_PX);
     GString *svg = g_string_new(NULL);
     double top = SK_MARGIN_PX + 6;
-    top += sk_svg_heading(svg, SK_MARGIN_PX, top, width - 2 * SK_MARGIN_PX, observer->label->str);
+    top += sk_svg_heading(svg, SK_MARGIN_PX, top, width - 2 * SK_MARGIN_PX, heading);
     double bottom = top + table->rows * CELL_PX;
     for (guint row = 0; row < table->rows; row++) {
         sk_svg_text(svg, left - 6, top + (row + 0.5) * CELL_PX, "end", label_at(observer, table, row));
@@ -88,9 +97,9 @@ GString *sk_confusion_figure(const sk_observer *observer)
                       table->totals[row]);
     }
     for (guint column = 0; column < table->columns; column++)
-        draw_upright_text(svg, left + (column + 0.5) * CELL_PX, bottom + 6, "end", label_at(observer, table, column));
-    draw_upright_text(svg, SK_MARGIN_PX + 6, (top + bottom) / 2, "middle", "Category");
+        sk_svg_upright_text(svg, left + (column + 0.5) * CELL_PX, bottom + 6, "end", label_at(observer, table, column));
+    sk_svg_upright_text(svg, SK_MARGIN_PX + 6, (top + bottom) / 2, "middle", "Category");
     sk_svg_text(svg, left + grid_px / 2, bottom + label_px + 8, "middle", "Response (% of row)");
-    g_autofree char *title = g_strconcat("Confusions: ", observer->label->str, NULL);
+    g_autofree char *title = g_strconcat("Confusions: ", heading, NULL);
     return sk_svg_finish(svg, width, bottom + label_px + AXIS_TITLE_PX + SK_MARGIN_PX, title);
 }

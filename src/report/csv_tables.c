@@ -9,7 +9,12 @@ static void start_row(GString *csv, const sk_observer *observer, guint number)
     sk_csv_text(csv, observer->label->str);
     sk_csv_text(csv, treatment->condition);
     sk_csv_text(csv, treatment->masking);
-    sk_csv_text(csv, treatment->step);
+}
+
+static void start_step_row(GString *csv, const sk_observer *observer, guint number)
+{
+    start_row(csv, observer, number);
+    sk_csv_text(csv, ((sk_treatment *)observer->section->treatments->pdata[number])->step);
 }
 
 static void end_row(GString *csv, const sk_observer *observer)
@@ -29,7 +34,7 @@ GString *sk_accuracy_csv(const sk_results *results)
             const sk_accuracy *score = &observer->accuracy[treatment];
             if (!score->trials)
                 continue;
-            start_row(csv, observer, treatment);
+            start_step_row(csv, observer, treatment);
             sk_csv_integer(csv, (int64_t)score->trials);
             sk_csv_number(csv, score->accuracy, DIGITS);
             sk_csv_number(csv, score->interval.low, DIGITS);
@@ -51,10 +56,34 @@ GString *sk_confusion_csv(const sk_results *results)
         const sk_observer *observer = results->observers->pdata[i];
         for (guint c = 0; c < observer->confusions->len; c++) {
             const sk_confusion *confusion = &g_array_index(observer->confusions, sk_confusion, c);
-            start_row(csv, observer, confusion->treatment);
+            start_step_row(csv, observer, confusion->treatment);
             sk_csv_text(csv, observer->section->labels->texts->pdata[confusion->category]);
             sk_csv_text(csv, observer->section->labels->texts->pdata[confusion->response]);
             sk_csv_integer(csv, (int64_t)confusion->count);
+            end_row(csv, observer);
+        }
+    }
+    return csv;
+}
+
+GString *sk_reaction_csv(const sk_results *results)
+{
+    GString *csv = NULL;
+    for (guint i = 0; i < results->observers->len; i++) {
+        const sk_observer *observer = results->observers->pdata[i];
+        for (guint row = 0; sk_has_reaction_times(observer) && row < observer->section->rows->len; row++) {
+            sk_reaction reaction = sk_row_reaction(observer, row);
+            if (!reaction.trials)
+                continue;
+            csv =
+                csv ? csv
+                    : g_string_new("observer,condition,masking,threshold,n,decided,mean_step,accuracy,set,set_hash\n");
+            start_row(csv, observer, sk_course_of(observer, row)->treatments[0]);
+            sk_csv_number(csv, observer->run->time.threshold, DIGITS);
+            sk_csv_integer(csv, (int64_t)reaction.trials);
+            sk_csv_integer(csv, (int64_t)reaction.decided);
+            sk_csv_number(csv, reaction.mean_step, DIGITS);
+            sk_csv_number(csv, reaction.accuracy, DIGITS);
             end_row(csv, observer);
         }
     }

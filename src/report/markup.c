@@ -86,6 +86,13 @@ void sk_svg_text(GString *svg, double x, double y, const char *anchor, const cha
               text);
 }
 
+void sk_svg_upright_text(GString *svg, double x, double y, const char *anchor, const char *text)
+{
+    sk_markup(svg, "<g transform=\"rotate(-90 %.1f %.1f)\">", x, y);
+    sk_svg_text(svg, x, y, anchor, text);
+    g_string_append(svg, "</g>\n");
+}
+
 /* Ends after a space if it can, and within a word if it must. */
 static const char *line_end(const char *start, double width)
 {

@@ -20,6 +20,8 @@ double sk_text_px(const char *text);
 GString *sk_svg_finish(GString *body, double width, double height, const char *title);
 /* `anchor` is start, middle or end; `y` is the middle of the line. */
 void sk_svg_text(GString *svg, double x, double y, const char *anchor, const char *text);
+/* The same, reading upwards. */
+void sk_svg_upright_text(GString *svg, double x, double y, const char *anchor, const char *text);
 /* Bold text in as many lines of `width` as it needs, the first centred on `y`. Gives their height. */
 double sk_svg_heading(GString *svg, double x, double y, double width, const char *text);
 void sk_svg_line(GString *svg, double x1, double y1, double x2, double y2, const char *colour);

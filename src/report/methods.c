@@ -7,7 +7,7 @@
 #include "stimkiln/version.h"
 
 typedef struct {
-    bool cv, fit, tables, seeds;
+    bool runs, readouts[SK_READOUT_KINDS], crops, steps, masks, tables, seeds;
 } methods_used;
 
 static methods_used find_methods(const sk_results *results)
@@ -15,31 +15,53 @@ static methods_used find_methods(const sk_results *results)
     methods_used used = {0};
     for (guint i = 0; i < results->observers->len; i++) {
         const sk_observer *observer = results->observers->pdata[i];
-        used.cv |= observer->run && observer->run->folds;
-        used.fit |= observer->run && *observer->run->training_hash;
-        used.tables |= !observer->run;
         used.seeds |= observer->seeds->texts->len > 1;
+    }
+    for (guint i = 0; i < results->inputs->len; i++) {
+        const sk_run *run = ((sk_input *)results->inputs->pdata[i])->run;
+        used.tables |= !run;
+        if (!run)
+            continue;
+        used.runs = used.readouts[run->readout] = true;
+        used.crops |= run->crop > 0;
+        used.steps |= run->time.every_step;
+        used.masks |= run->time.mask_step > 0;
     }
     return used;
 }
 
 static void describe_readouts(GString *page, methods_used used)
 {
-    if (used.cv || used.fit)
+    if (used.runs)
         sk_markup(page,
                   "<p><b>Responses.</b> Each network saw the whole stimulus, resized to its input size (bilinear, "
-                  "anti-aliased, no crop). Its response is the category with the highest score from a linear readout "
-                  "of the features before its head, at its last step. The readout is a ridge regression on features "
+                  "anti-aliased, %s). Its response is the class with the highest score.%s</p>\n",
+                  used.crops ? "cropped only where the provenance says so" : "no crop",
+                  used.masks ? " In a masked run, one of the set's masks replaced the stimulus from the step given. A "
+                               "readout was never trained on masked trials."
+                             : "");
+    if (used.readouts[SK_READOUT_HEAD])
+        g_string_append(page, "<p><b>The head readout</b> takes the network's own logits as scores. Their classes were "
+                              "named by the checkpoint or by the user.</p>\n");
+    if (used.readouts[SK_READOUT_MAP])
+        g_string_append(page,
+                        "<p><b>The map readout</b> scores a category by the mean probability of the network's own "
+                        "classes that a table assigns to it. Classes that it does not list play no part.</p>\n");
+    if (used.readouts[SK_READOUT_CV] || used.readouts[SK_READOUT_FIT])
+        sk_markup(page,
+                  "<p><b>Fitted readouts</b> are linear in the features before a network's head, at its last step%s. "
+                  "Each is a ridge regression on features "
                   "z-scored by the training images, with categories weighted equally. Its penalty was chosen among %d "
                   "values from %g to %.0f by leave-one-out error on the training images alone.</p>\n",
-                  SK_RIDGE_PENALTIES, sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
-    if (used.cv)
+                  used.steps ? " or, in a run with every step, fitted anew at each" : "", SK_RIDGE_PENALTIES,
+                  sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
+    if (used.readouts[SK_READOUT_CV])
         g_string_append(page, "<p><b>The cv readout</b> was trained on the set's unmanipulated images only. Objects "
                               "were split into folds, stratified by category, with all objects from one photograph in "
                               "one fold. Each stimulus was scored by a readout trained on the other folds. "
                               "A low score in a manipulated condition therefore shows that this readout does not "
                               "transfer to it, not that the features hold nothing of the category.</p>\n");
-    if (used.fit)
+    if (used.readouts[SK_READOUT_FIT])
         g_string_append(page,
                         "<p><b>The fit readout</b> was trained on every stimulus of another set, except those of a "
                         "validation split. No object of that set has the source or the pixels of an object of the test "
@@ -68,9 +90,15 @@ static void describe_intervals(GString *page, methods_used used)
 static void describe_run(GString *page, const sk_observer *observer, const sk_run *run)
 {
     sk_markup(page, "<td>%s, %" PRIu64 " px", run->model, run->input_size);
-    if (run->steps > 1)
-        sk_markup(page, ", %" PRIu64 " steps", run->steps);
-    g_autofree char *weights = g_path_get_basename(run->weights);
+    if (run->crop)
+        sk_markup(page, ", %s", observer->facets[SK_BY_CROP].shown);
+    if (run->time.steps > 1 || run->time.every_step)
+        sk_markup(page, ", %s", observer->facets[SK_BY_TIME].shown);
+    if (run->time.mask_step)
+        sk_markup(page, ", mask from step %" PRIu64, run->time.mask_step);
+    sk_markup(page, "<br><code>%s</code>", run->normalisation);
+    g_autofree char *weights =
+        run->weights_address ? g_strdup(run->weights_address) : g_path_get_basename(run->weights);
     sk_markup(page, "</td><td>%s%s<br><code>%s</code></td><td>%s<br><code>%s</code></td><td>%s", weights,
               run->untrained ? " " SK_UNTRAINED : "", run->weights_hash, run->set_name, run->set_hash,
               observer->facets[SK_BY_READOUT].shown);
@@ -82,9 +110,9 @@ static void describe_run(GString *page, const sk_observer *observer, const sk_ru
 
 static void describe_inputs(GString *page, const sk_observer *observer)
 {
-    for (guint seed = 0; seed < observer->seed_inputs->len; seed++) {
-        const sk_input *input = observer->seed_inputs->pdata[seed];
-        if (seed && input == observer->seed_inputs->pdata[seed - 1])
+    for (guint sitting = 0; sitting < observer->sitting_inputs->len; sitting++) {
+        const sk_input *input = observer->sitting_inputs->pdata[sitting];
+        if (sitting && input == observer->sitting_inputs->pdata[sitting - 1])
             continue;
         sk_markup(page, "<tr><td><b>%s</b><br>%s</td>", observer->label->str, input->path);
         if (input->run)
@@ -103,9 +131,8 @@ void sk_page_methods(GString *page, const sk_results *results)
     describe_intervals(page, used);
     g_string_append(page, "<h2>Provenance</h2>\n<div class=\"scroll\"><table class=\"provenance\">\n<thead><tr>"
                           "<th>Observer and source</th>");
-    g_string_append(page, used.cv || used.fit
-                              ? "<th>Network</th><th>Weights</th><th>Set</th><th>Readout</th><th>Run with</th>"
-                              : "<th colspan=\"5\">File</th>");
+    g_string_append(page, used.runs ? "<th>Network</th><th>Weights</th><th>Set</th><th>Readout</th><th>Run with</th>"
+                                    : "<th colspan=\"5\">File</th>");
     g_string_append(page, "</tr></thead>\n<tbody>\n");
     for (guint i = 0; i < results->observers->len; i++)
         describe_inputs(page, results->observers->pdata[i]);

@@ -42,16 +42,16 @@ static bool add_figure(page_writer *page, GString *svg, const char *name, sk_err
     return sk_outdir_write(page->outdir, name, figure, error);
 }
 
-static char *section_file(const char *stem, guint section)
+static char *numbered_file(const char *stem, guint earlier)
 {
-    return section ? g_strdup_printf("%s_%u.svg", stem, section + 1) : g_strconcat(stem, ".svg", NULL);
+    return earlier ? g_strdup_printf("%s_%u.svg", stem, earlier + 1) : g_strconcat(stem, ".svg", NULL);
 }
 
 static bool add_accuracy(page_writer *page, const sk_section *section, guint number, sk_error *error)
 {
-    g_autofree char *name = section_file("accuracy", number);
+    g_autofree char *name = numbered_file("accuracy", number);
     g_string_append(page->body, "<h3>Accuracy</h3>\n<p>Points are the share of correct trials, lines their 95% "
-                                "intervals. The dashed line is chance.</p>\n");
+                                "intervals. The dashed line is chance. A network is scored at its last step.</p>\n");
     if (!add_figure(page, sk_accuracy_figure(section), name, error))
         return false;
     g_string_append(page->body, "<p>The same in percent, with the intervals in small print. "
@@ -60,27 +60,61 @@ static bool add_accuracy(page_writer *page, const sk_section *section, guint num
     return true;
 }
 
-static bool add_confusion(page_writer *page, const sk_observer *observer, sk_error *error)
+/* STEM_N.svg for the Nth observer, then STEM_N_2.svg and so on. */
+static char *observer_file(const page_writer *page, const char *stem, const sk_observer *observer, guint earlier)
 {
-    GString *svg = sk_confusion_figure(observer);
-    if (!svg && observer->contradicts_itself)
-        sk_markup(page->body, "<p>%s is left out: its responses contradict its scores.</p>\n", observer->label->str);
-    else if (!svg)
-        sk_markup(page->body, "<p>%s has over %d categories and responses, too many to draw.</p>\n",
-                  observer->label->str, SK_MAX_DRAWN_LABELS);
-    if (!svg)
-        return true;
     guint number = 0;
     g_ptr_array_find(page->results->observers, observer, &number);
-    g_autofree char *name = g_strdup_printf("confusion_%u.svg", number + 1);
-    return add_figure(page, svg, name, error);
+    g_autofree char *numbered = g_strdup_printf("%s_%u", stem, number + 1);
+    return numbered_file(numbered, earlier);
+}
+
+static bool add_time_courses(page_writer *page, const sk_section *section, sk_error *error)
+{
+    const char *heading =
+        "<h3>Accuracy over steps</h3>\n<p>Steps count from 0. Bands are 95% intervals, and the dashed "
+        "line is chance. At a hollow point the output cannot depend on the image.</p>\n";
+    for (guint i = 0; i < section->observers->len; i++) {
+        const sk_observer *observer = section->observers->pdata[i];
+        if (!sk_has_time_course(observer))
+            continue;
+        g_autofree char *name = observer_file(page, "steps", observer, 0);
+        g_string_append(page->body, heading);
+        heading = "";
+        if (!add_figure(page, sk_steps_figure(observer), name, error))
+            return false;
+    }
+    sk_reaction_html(page->body, section);
+    return true;
+}
+
+static bool add_confusion(page_writer *page, const sk_observer *observer, sk_error *error)
+{
+    if (observer->contradicts_itself) {
+        sk_markup(page->body, "<p>%s is left out: its responses contradict its scores.</p>\n", observer->label->str);
+        return true;
+    }
+    const GPtrArray *phases = observer->section->phases->texts;
+    for (guint phase = 0, drawn = 0; phase < phases->len; phase++) {
+        if (!sk_has_phase(observer, phase))
+            continue;
+        GString *svg = sk_confusion_figure(observer, phase);
+        g_autofree char *name = observer_file(page, "confusion", observer, drawn++);
+        if (!svg)
+            sk_markup(page->body, "<p>%s%s has over %d categories and responses, too many to draw.</p>\n",
+                      observer->label->str, (char *)phases->pdata[phase], SK_MAX_DRAWN_LABELS);
+        else if (!add_figure(page, svg, name, error))
+            return false;
+    }
+    return true;
 }
 
 static bool add_confusions(page_writer *page, const sk_section *section, sk_error *error)
 {
     g_string_append(page->body,
                     "<h3>Confusions</h3>\n<p>The responses to each category, as a percentage of its "
-                    "trials, over all the rows above and all seeds. <a href=\"confusion.csv\">confusion.csv</a> "
+                    "trials, over all conditions and seeds. Maskings and steps are not pooled, and a network is shown "
+                    "at its last step. <a href=\"confusion.csv\">confusion.csv</a> "
                     "has the counts for each condition.</p>\n<div class=\"figures\">\n");
     for (guint i = 0; i < section->observers->len; i++)
         if (!add_confusion(page, section->observers->pdata[i], error))
@@ -113,7 +147,7 @@ static bool add_stimuli(page_writer *page, const sk_section *section, guint numb
                         section->title, reason.message);
         return true;
     }
-    g_autofree char *name = section_file("stimuli", number);
+    g_autofree char *name = numbered_file("stimuli", number);
     g_string_append(page->body,
                     "<h3>Stimuli</h3>\n<p>Examples, scaled down. The values are measured, and are means over all of "
                     "a condition's stimuli: the hidden share of the object with its range, the mean and SD of the "
@@ -126,8 +160,8 @@ static bool add_section(page_writer *page, guint number, sk_error *error)
 {
     const sk_section *section = page->results->sections->pdata[number];
     sk_markup(page->body, "<h2>Results: %s</h2>\n", section->title);
-    return add_accuracy(page, section, number, error) && add_confusions(page, section, error) &&
-           (!section->run || add_stimuli(page, section, number, error));
+    return add_accuracy(page, section, number, error) && add_time_courses(page, section, error) &&
+           add_confusions(page, section, error) && (!section->run || add_stimuli(page, section, number, error));
 }
 
 static void append_notes(GString *html, const sk_results *results)

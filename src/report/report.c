@@ -27,7 +27,9 @@ bool sk_report(const sk_report_options *options, sk_error *error)
         return false;
     g_autoptr(GString) accuracy = sk_accuracy_csv(results);
     g_autoptr(GString) confusion = sk_confusion_csv(results);
+    g_autoptr(GString) reactions = sk_reaction_csv(results);
     if (!sk_outdir_write(outdir, "accuracy.csv", accuracy, error) ||
+        (reactions && !sk_outdir_write(outdir, "reaction_times.csv", reactions, error)) ||
         !sk_outdir_write(outdir, "confusion.csv", confusion, error) || !sk_page_write(results, outdir, error) ||
         !sk_outdir_commit(outdir, error))
         return false;

@@ -11,4 +11,8 @@ GString *sk_confusion_csv(const sk_results *results);
 void sk_accuracy_html(GString *page, const sk_section *section);
 void sk_accuracy_text(GString *text, const sk_section *section);
 
+/* NULL, and nothing, if no observer has reaction times. */
+GString *sk_reaction_csv(const sk_results *results);
+void sk_reaction_html(GString *page, const sk_section *section);
+
 #endif

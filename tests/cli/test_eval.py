@@ -181,8 +181,8 @@ def test_outputs_that_overflow_are_an_error(tmp_path, readout):
     [
         (["--device", "cuda"], "random:1", "no CUDA"),
         (["--device", "tpu"], "random:1", "'tpu'"),
-        (["--readout", "head"], "random:1", "no --readout head"),
-        (["--readout", "map:classes.csv"], "random:1", "no --readout map"),
+        (["--readout", "head"], "random:1", "--classes"),
+        (["--readout", "map:classes.csv"], "random:1", "classes.csv"),
         (["--readout", "fit:"], "random:1", "cv, fit:SET or none"),
         (["--name", " "], "random:1", "--name"),
         (["--name", "a\nb"], "random:1", "--name"),

@@ -1,0 +1,69 @@
+/* What a reader must know of the networks themselves. Each note names all the observers that it holds for. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/results.h"
+
+typedef struct {
+    sk_names *texts;
+    GPtrArray *observers; /* for each text, the sk_names of its observers */
+} caveats;
+
+/* Takes `text`. */
+static void add_caveat(caveats *found, const sk_observer *observer, char *text)
+{
+    guint number = sk_names_number(found->texts, text);
+    if (number == found->observers->len)
+        g_ptr_array_add(found->observers, sk_names_new());
+    sk_names_number(found->observers->pdata[number], observer->label->str);
+    g_free(text);
+}
+
+static char *blind_steps_caveat(const sk_run_time *time)
+{
+    g_autoptr(GString) steps = g_string_new(NULL);
+    for (guint step = 0; step < time->steps; step++)
+        if (time->blind_steps >> step & 1)
+            g_string_append_printf(steps, "%s%u", steps->len ? ", " : "", step);
+    bool blind_again = time->blind_steps & (time->blind_steps + 1); /* only a mask can do that */
+    return g_strdup_printf(
+        "%sthe output cannot depend on the image at step%s %s, so the responses there show only bias.",
+        blind_again ? "with the mask, " : "", strchr(steps->str, ',') ? "s" : "", steps->str);
+}
+
+static void find_caveats(caveats *found, const sk_observer *observer, const sk_run *run)
+{
+    const sk_run_time *time = &run->time;
+    if (time->every_step && time->blind_steps)
+        add_caveat(found, observer, blind_steps_caveat(time));
+    if (time->steps < time->steps_for_top_down)
+        add_caveat(found, observer,
+                   g_strdup_printf(
+                       "no top-down signal that depends on the image reaches the output in %" PRIu64
+                       " steps, so these results say nothing of feedback. With the %s schedule it takes %" PRIu64 ".",
+                       time->steps, time->schedule, time->steps_for_top_down));
+    if (run->reconstructed)
+        add_caveat(found, observer,
+                   g_strdup("the network is a reconstruction from the paper's text, without its authors' code, and may "
+                            "differ from the one that they ran. docs/models.md lists the assumptions."));
+}
+
+void sk_note_networks(sk_results *results)
+{
+    g_autoptr(sk_names) texts = sk_names_new();
+    g_autoptr(GPtrArray) observers = g_ptr_array_new_with_free_func((GDestroyNotify)sk_names_free);
+    for (guint i = 0; i < results->observers->len; i++) {
+        const sk_observer *observer = results->observers->pdata[i];
+        for (guint sitting = 0; observer->run && sitting < observer->sitting_inputs->len; sitting++)
+            find_caveats(&(caveats){texts, observers}, observer,
+                         ((sk_input *)observer->sitting_inputs->pdata[sitting])->run);
+    }
+    for (guint i = 0; i < observers->len; i++) {
+        const GPtrArray *labels = ((sk_names *)observers->pdata[i])->texts;
+        g_autoptr(GString) list = g_string_new(NULL);
+        for (guint j = 0; j < labels->len; j++)
+            g_string_append_printf(list, "%s'%s'", j ? ", " : "", (char *)labels->pdata[j]);
+        sk_results_note(results, "Observer%s %s: %s", labels->len > 1 ? "s" : "", list->str,
+                        (char *)texts->texts->pdata[i]);
+    }
+}
