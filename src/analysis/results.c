@@ -8,7 +8,6 @@ static void section_free(void *item)
         g_free(treatment->condition);
         g_free(treatment->masking);
         g_free(treatment->step);
-        g_free(treatment->label);
     }
     for (guint i = 0; i < section->rows->len; i++)
         g_free(((sk_row *)section->rows->pdata[i])->label);

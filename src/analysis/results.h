@@ -9,7 +9,6 @@
 /* A condition with one masking at one step: a row of accuracy.csv. */
 typedef struct {
     char *condition, *masking, *step;
-    char *label;
 } sk_treatment;
 
 /* A row of the page's tables: a treatment, or for a run with responses at every step, its course over them. */

@@ -99,9 +99,10 @@ static void count_confusions(sk_observer *observer)
 /* A readout that does not transfer to a condition tends to give one response there, and so scores just at chance. */
 static void note_stuck_responses(sk_results *results, const sk_observer *observer)
 {
-    enum { LEAST_TRIALS = 20, STUCK_PERCENT = 90 };
+    enum { LEAST_TRIALS = 20, STUCK_PERCENT = 90, MOST_NAMED = 8 };
     const sk_confusion *confusions = (const sk_confusion *)(const void *)observer->confusions->data;
     g_autoptr(GString) rows = g_string_new(NULL);
+    guint stuck = 0;
     for (guint start = 0, end = 0; start < observer->confusions->len; start = end) {
         guint treatment = confusions[start].treatment;
         g_autofree size_t *given = g_new0(size_t, observer->section->labels->texts->len);
@@ -111,11 +112,13 @@ static void note_stuck_responses(sk_results *results, const sk_observer *observe
             most = MAX(most, given[confusions[end].response]);
         }
         bool several_categories = confusions[start].category != confusions[end - 1].category;
-        if (several_categories && sk_row_of_treatment(observer, treatment) && trials >= LEAST_TRIALS &&
-            100 * most >= STUCK_PERCENT * trials)
-            g_string_append_printf(rows, "%s%s", rows->len ? "; " : "",
-                                   ((sk_treatment *)observer->section->treatments->pdata[treatment])->label);
+        const sk_row *row = sk_row_of_treatment(observer, treatment);
+        if (row && several_categories && trials >= LEAST_TRIALS && 100 * most >= STUCK_PERCENT * trials &&
+            stuck++ < MOST_NAMED)
+            g_string_append_printf(rows, "%s%s", rows->len ? "; " : "", row->label);
     }
+    if (stuck > MOST_NAMED)
+        g_string_append_printf(rows, "; and %u more, which confusion.csv shows", stuck - MOST_NAMED);
     if (rows->len)
         sk_results_note(results,
                         "Observer '%s' gives one response on at least %d%% of the trials of these rows, so they show "

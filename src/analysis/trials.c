@@ -110,9 +110,7 @@ static guint treatment_of(reader *from, size_t row, sk_section *section)
     const char *step = cell(from, row, STEP);
     guint number = sk_names_number(section->treatment_keys, join_key(from, condition, masking, step));
     if (number == section->treatments->len) {
-        sk_treatment treatment = {
-            g_strdup(condition), g_strdup(masking), g_strdup(step),
-            g_strconcat(condition, *masking ? ", masking " : "", masking, *step ? ", step " : "", step, NULL)};
+        sk_treatment treatment = {g_strdup(condition), g_strdup(masking), g_strdup(step)};
         g_ptr_array_add(section->treatments, g_memdup2(&treatment, sizeof treatment));
     }
     return number;

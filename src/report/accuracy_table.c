@@ -30,13 +30,15 @@ static char *percent(double share)
     return isnan(share) ? g_strdup("-") : g_strdup_printf("%.1f", 100 * share);
 }
 
-static char *trial_counts(const sk_observer *observer)
+/* The range of the trials or the seeds over the rows that have any. */
+static char *count_range(const sk_observer *observer, guint line)
 {
     size_t least = G_MAXSIZE, most = 0;
     for (guint row = 0; row < observer->section->rows->len; row++) {
-        size_t trials = sk_row_accuracy(observer, row)->trials;
-        least = trials ? MIN(least, trials) : least;
-        most = MAX(most, trials);
+        const sk_accuracy *score = sk_row_accuracy(observer, row);
+        size_t count = line == SEEDS_LINE ? score->seeds : score->trials;
+        least = count ? MIN(least, count) : least;
+        most = MAX(most, count);
     }
     return least == most ? g_strdup_printf("%zu", most) : g_strdup_printf("%zu-%zu", least, most);
 }
@@ -47,9 +49,7 @@ static char *cell_text(const sk_observer *observer, guint line)
     if (line < last)
         return percent(line < rows ? sk_row_accuracy(observer, line)->accuracy
                                    : sk_mean_accuracy(observer, line - rows));
-    if (line - last == TRIALS_LINE)
-        return trial_counts(observer);
-    return line - last == SEEDS_LINE ? g_strdup_printf("%u", observer->seeds->texts->len) : percent(observer->chance);
+    return line - last == CHANCE_LINE ? percent(observer->chance) : count_range(observer, line - last);
 }
 
 static void append_html_cell(GString *page, const sk_observer *observer, guint row)
@@ -91,7 +91,7 @@ static void append_padded(GString *text, const char *cell, int columns, bool to_
 
 static int column_width(const sk_observer *observer, const char *heading)
 {
-    g_autofree char *counts = trial_counts(observer);
+    g_autofree char *counts = count_range(observer, TRIALS_LINE);
     int widest = MAX(sk_text_columns(heading), sk_text_columns(counts));
     return 1 + MAX(widest + 1, NUMBER_COLUMNS);
 }

@@ -93,15 +93,15 @@ void sk_svg_upright_text(GString *svg, double x, double y, const char *anchor, c
     g_string_append(svg, "</g>\n");
 }
 
-/* Ends after a space if it can, and within a word if it must. */
+/* Ends after a space or an underscore if it can, and within a word if it must. */
 static const char *line_end(const char *start, double width)
 {
-    const char *end = start, *after_space = NULL;
+    const char *end = start, *after_gap = NULL;
     for (; *end; end = g_utf8_next_char(end)) {
         width -= letter_px(g_utf8_get_char(end));
         if (width < 0 && end > start && *end != ' ')
-            return after_space ? after_space : end;
-        after_space = *end == ' ' ? end + 1 : after_space;
+            return after_gap ? after_gap : end;
+        after_gap = *end == ' ' || *end == '_' ? end + 1 : after_gap;
     }
     return end;
 }

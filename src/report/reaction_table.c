@@ -32,6 +32,11 @@ void sk_reaction_html(GString *page, const sk_section *section)
     }
     g_string_append(page, "</tr></thead>\n<tbody>\n");
     for (guint row = 0; row < section->rows->len; row++) {
+        bool any = false;
+        for (guint i = 0; i < timed->len; i++)
+            any |= sk_course_of(timed->pdata[i], row)->steps > 0;
+        if (!any)
+            continue;
         sk_markup(page, "<tr class=\"condition\"><th>%s</th>", ((sk_row *)section->rows->pdata[row])->label);
         for (guint i = 0; i < timed->len; i++)
             append_cell(page, sk_row_reaction(timed->pdata[i], row));

@@ -41,3 +41,7 @@ def test_a_file_that_was_brought_is_checked(use, tmp_path, settings):
     (tmp_path / FILE).write_bytes(b"other weights")
     message = use("pretrained", 2, env=settings | {"STIMKILN_CACHE": str(tmp_path)})
     assert f"{tmp_path / FILE} is not the public checkpoint of cornet_z" in message
+
+
+def test_a_model_without_a_public_checkpoint_says_so(use, settings):
+    assert "cornet_t has no public checkpoint" in use("pretrained", 2, model="cornet_t", env=settings)

@@ -130,3 +130,11 @@ def test_report_keeps_steps_and_masks_apart(home, tmp_path):
     for name in ("confusion_1.svg", "confusion_1_2.svg"):
         assert (tmp_path / "report" / name).read_text().count(" of 2</title>") == 4
     assert "given twice" in refusal("report", home / "runs", home / "runs/masked", "-o", tmp_path / "twice")
+
+
+def test_report_says_what_a_reconstruction_cannot_show(home, tmp_path):
+    evaluate(home / "set", tmp_path / "runs/short", "--name", "short", model="cornet_t")
+    evaluate(home / "set", tmp_path / "runs/long", "--name", "long", "--steps", 6, model="cornet_t")
+    notes = run("report", tmp_path / "runs", home / "runs/plain", "-o", tmp_path / "report").stderr
+    assert "Observer 'short (untrained)': no top-down signal that depends on the image reaches the output in 5" in notes
+    assert "Observers 'long (untrained)', 'short (untrained)': the network is a reconstruction" in notes

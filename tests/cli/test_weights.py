@@ -21,8 +21,8 @@ def save_as_bfloat16(tensors, path):
     return path
 
 
-def resnet_weights():
-    golden = json.loads((ROOT / "tests/golden/resnet18.json").read_text())
+def flat_weights(model="resnet18"):
+    golden = json.loads((ROOT / f"tests/golden/{model}.json").read_text())
     return {
         key: np.full(shape, 0.01, np.float32) if shape else np.zeros((), np.int64) for key, shape in golden["tensors"]
     }
@@ -82,19 +82,23 @@ def test_a_wrong_tensor_is_named(use, changes, words):
 
 
 def test_batch_norm_counters_are_optional(use):
-    weights = resnet_weights()
+    weights = flat_weights()
     without = {key: values for key, values in weights.items() if not key.endswith("num_batches_tracked")}
     np.testing.assert_array_equal(use(without, model="resnet18"), use(weights, model="resnet18"))
 
 
 def test_a_file_for_another_model_says_which(use):
-    assert "no tensor 'V1.conv.weight', which cornet_z needs. The file fits --model resnet18" in use(
-        resnet_weights(), 2
-    )
+    assert "no tensor 'V1.conv.weight', which cornet_z needs. The file fits --model resnet18" in use(flat_weights(), 2)
+
+
+@pytest.mark.parametrize(("name", "metadata"), [("cornet_r-5930a990.pth", None), ("tuned", {"model": "cornet_r"})])
+def test_a_file_that_says_it_is_for_a_model_with_the_same_tensors_is_refused(use, tmp_path, name, metadata):
+    save_file(flat_weights("cornet_r"), tmp_path / name, metadata)
+    assert "Use --model cornet_r\n" in use(tmp_path / name, 2, model="cornet_rt")
 
 
 def test_a_negative_variance_is_named(use):
-    weights = resnet_weights()
+    weights = flat_weights()
     weights["bn1.running_var"][5] = -1e-6
     assert "'bn1.running_var' holds a value that is negative" in use(weights, 2, model="resnet18")
 
