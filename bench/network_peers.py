@@ -1,14 +1,13 @@
-"""ONNX Runtime and PyTorch on a stimkiln graph. Each measurement is a process of its own, which prints its result."""
+"""ONNX Runtime and PyTorch on a stimkiln graph. As a program, it times one whole job and prints the result."""
 
 import argparse
 import csv
-import json
 import os
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -75,11 +74,17 @@ def stored_pixels(set_folder: Path) -> list[Callable[[], NDArray[np.uint8]]]:
     return [reader(*place) for place in places]
 
 
-def whole_job(engine: str, folder: Path, setting: Setting, set_folder: Path) -> float:
-    """Seconds to load the model, read, resize and normalise every stimulus, infer, and write the logits."""
+@dataclass(frozen=True)
+class Job:
+    loading_seconds: float
+    running_seconds: float  # reading, resizing and normalising every stimulus, inferring, and writing the logits
+
+
+def whole_job(engine: str, folder: Path, setting: Setting, set_folder: Path) -> Job:
     start = time.perf_counter()
     graph = read_graph(folder / "graph.json")
     infer = ENGINES[engine](folder, CORES // setting.workers)
+    loaded = time.perf_counter()
     readers, side = stored_pixels(set_folder), graph.input_size
     mean, sd = (np.array(values, np.float32)[:, None, None] for values in (graph.mean, graph.sd))
     gain, offset = 1 / (255 * sd), -mean / sd
@@ -96,7 +101,7 @@ def whole_job(engine: str, folder: Path, setting: Setting, set_folder: Path) -> 
     with ThreadPoolExecutor(setting.workers) as pool:
         logits = np.concatenate(list(pool.map(run_batch, range(0, len(readers), setting.batch))))
     save_file({"logits": logits}, folder / f"{set_folder.name}-logits.safetensors")
-    return time.perf_counter() - start
+    return Job(loaded - start, time.perf_counter() - loaded)
 
 
 def bare_inference(infer: Infer, side: int, setting: Setting, count: int) -> float:
@@ -118,34 +123,35 @@ def bare_inference(infer: Infer, side: int, setting: Setting, count: int) -> flo
     return 1 / sum(batches_each * setting.batch / one for one in seconds)
 
 
-def best_setting(engine: str, folder: Path, side: int, count: int) -> Setting:
-    seconds: dict[Setting, float] = {}
+@dataclass(frozen=True)
+class Peer:
+    engine: str
+    setting: Setting
+    infer: Infer
+    seconds_each: float
+
+
+def tuned_peer(engine: str, folder: Path, side: int, count: int) -> Peer:
+    """The engine at its best setting, each tried on about `count` images."""
+    tried = []
     for workers in {1, CORES}:
         infer = ENGINES[engine](folder, CORES // workers)
         for setting in (Setting(batch, workers) for batch in (1, 4, 16)):
             if setting.batch == 1 or setting.batch * workers <= count:
-                seconds[setting] = bare_inference(infer, side, setting, count)
-    return min(seconds, key=seconds.__getitem__)
+                tried.append(Peer(engine, setting, infer, bare_inference(infer, side, setting, count)))
+    return min(tried, key=lambda peer: peer.seconds_each)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engine", choices=ENGINES)
     parser.add_argument("folder", type=Path, help="holds graph.json, model.onnx and model.safetensors")
-    parser.add_argument("--setting", help="as JSON; without it, find the best one")
-    parser.add_argument("--set", type=Path, help="time the whole job on this set")
-    parser.add_argument("--count", type=int, help="time bare inference on this many tensors")
+    parser.add_argument("set", type=Path)
+    parser.add_argument("batch", type=int)
+    parser.add_argument("workers", type=int)
     args = parser.parse_args()
     __import__(args.engine)  # off the clock
-    side = read_graph(args.folder / "graph.json").input_size
-    if not args.setting:
-        print(json.dumps(asdict(best_setting(args.engine, args.folder, side, args.count))))
-        return
-    setting = Setting(**json.loads(args.setting))
-    if args.set:
-        print(whole_job(args.engine, args.folder, setting, args.set))
-    else:
-        print(bare_inference(ENGINES[args.engine](args.folder, CORES // setting.workers), side, setting, args.count))
+    print(*astuple(whole_job(args.engine, args.folder, Setting(args.batch, args.workers), args.set)))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """The networks, beside ONNX Runtime and PyTorch on the same pruned graph, weights and cores, in float32.
 
-A whole job loads the model, reads and resizes every stimulus, infers, and writes the logits. stimkiln is timed from
-outside; a peer keeps its own clock, which leaves out starting Python and importing. Bare inference is a warm peer on
-ready-made tensors, and is compared with stimkiln's whole job. Each peer runs at the best of several batch sizes, with
-the cores sharing one batch or each taking its own. Peers take grey stimuli as three equal channels.
-PyTorch runs eagerly, with channels last.
+stimkiln's time is that of a whole `eval`, from outside: start-up, weights, checking and reading the shards, logits.
+The peer is the faster of the two, each at the best of several batch sizes, with the cores sharing one batch or each
+taking its own. It is too slow to be given the whole set, so its time is its warm time for one ready-made tensor, times
+the number of images: "bare". "With load" adds ONNX Runtime's time to load the model. Neither charges the peer for
+reading or resizing. On 17 images both run the whole job, and only starting Python and importing are off the peer's
+clock. Peers take grey stimuli as three equal channels. PyTorch runs eagerly, with channels last.
 """
 
 import argparse
@@ -12,9 +13,9 @@ import shutil
 import subprocess
 import sys
 import warnings
-from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 import torch
@@ -24,12 +25,18 @@ from safetensors.torch import save_file
 from stimkiln import Graph, read_graph
 from stimkiln.network import Network
 
-from bench.network_peers import ENGINES, stored_pixels
+from bench.network_peers import ENGINES, Job, bare_inference, stored_pixels, tuned_peer
 from bench.timing import Timing, in_turns, time_command
 
-MODELS = ["cornet_z", "cornet_rt", "cornet_s", "resnet18"]
-COLOURS = ["grey", "rgb"]
-FEWEST_IMAGES = 128  # so that start-up does not dominate the largest networks
+FEW_IMAGES = 17
+FEWEST_IN_A_JOB = 64  # so that start-up does not dominate the largest networks
+TUNING_MACS, PEER_MACS = 30e9, 100e9
+
+
+def listed_models(program: Path) -> dict[str, bool]:
+    """For each, whether it is one of the 15 of Maniquet et al."""
+    table = time_command([program, "models"]).output.split("\n\n")[0]
+    return {row[0]: row[1] != "-" for row in map(str.split, table.splitlines()[1:])}
 
 
 def export_model(program: Path, model: str, folder: Path) -> Graph:
@@ -52,78 +59,96 @@ def export_model(program: Path, model: str, folder: Path) -> Graph:
     return graph
 
 
-def pack_samples(program: Path, source: Path, count: int, folder: Path) -> None:
-    """Sets of `count` stimuli from all over `source`, at their stored size: one grey and one tinted."""
-    readers = stored_pixels(source)
-    for colour in COLOURS:
-        images = folder / f"{colour}-images/control/any"
-        images.mkdir(parents=True)
-        for index in range(count):
-            image = Image.fromarray(readers[index * len(readers) // count]().squeeze()).convert("L")
-            image = ImageOps.colorize(image, "navy", "gold") if colour == "rgb" else image
-            image.save(images / f"s{index}.png", compress_level=0)
-        time_command([program, "pack", images.parent.parent, "-o", folder / colour])
+@cache
+def pack_sample(program: Path, source: Path, count: int, colour: str, scratch: Path) -> Path:
+    """A set of `count` stimuli from all over `source`, at their stored size: grey, or tinted."""
+    readers, images = stored_pixels(source), scratch / "images"
+    (images / "control/any").mkdir(parents=True)
+    for index in range(count):
+        image = Image.fromarray(readers[index * len(readers) // count]().squeeze()).convert("L")
+        image = ImageOps.colorize(image, "navy", "gold") if colour == "rgb" else image
+        image.save(images / f"control/any/s{index}.png", compress_level=0)
+    time_command([program, "pack", images, "-o", scratch / f"set{count}"])
+    shutil.rmtree(images)
+    return scratch / f"set{count}"
 
 
-def check_agreement(folder: Path, colour: str) -> None:
-    ours = load_file(folder / f"{colour}-run/outputs.safetensors")["logits"]
-    theirs = load_file(folder / f"{colour}-logits.safetensors")["logits"]
+def check_agreement(folder: Path, set_folder: Path) -> None:
+    ours = load_file(folder / f"{set_folder.name}-run/outputs.safetensors")["logits"]
+    theirs = load_file(folder / f"{set_folder.name}-logits.safetensors")["logits"]
     error = np.abs(ours - theirs).max() / np.abs(theirs).max()
     if not error <= 1e-4:
-        raise SystemExit(f"{folder}: the {colour} logits differ from ONNX Runtime's by {error:.1e} of the largest")
+        raise SystemExit(f"{folder}: the logits differ from ONNX Runtime's by {error:.1e} of the largest")
 
 
-def compare(args: argparse.Namespace, model: str, folder: Path) -> None:
+def job_size(args: argparse.Namespace, macs: int) -> int:
+    """The whole set, halved until it is affordable."""
+    count = len(stored_pixels(args.set))
+    while count * macs > args.gmacs * 1e9 and count // 2 >= FEWEST_IN_A_JOB:
+        count //= 2
+    return count
+
+
+def compare(args: argparse.Namespace, model: str, folder: Path) -> tuple[float, float]:
+    """Prints the model's line, and gives its ratios to the bare peer and to the peer with its load."""
     graph = export_model(args.program, model, folder)
-    affordable = round(args.gmacs * 1e9 / graph.multiply_adds())
-    count = max(affordable, FEWEST_IMAGES)
-    pack_samples(args.program, args.set, count, folder)
+    macs, side = graph.multiply_adds(), graph.input_size
+    count = job_size(args, macs)
+    many, few = (pack_sample(args.program, args.set, size, args.colour, folder.parent) for size in (count, FEW_IMAGES))
+    peers = {engine: tuned_peer(engine, folder, side, round(TUNING_MACS / macs)) for engine in ENGINES}
+    best, onnx = min(peers.values(), key=lambda peer: peer.seconds_each), peers["onnxruntime"].setting
 
-    def peer(engine: str, *options: str | Path) -> Timing:
-        return time_command([sys.executable, "-m", "bench.network_peers", engine, folder, *options])
+    def ours(stimuli: Path) -> Timing:
+        command = [args.program, "eval", stimuli, "--model", model, "--weights", folder / "model.safetensors"]
+        return time_command([*command, "--readout", "none", "-o", folder / f"{stimuli.name}-run"])
 
-    settings = {engine: peer(engine, f"--count={affordable // 8}").output.strip() for engine in ENGINES}
+    def bare() -> Timing:
+        return Timing(count * bare_inference(best.infer, side, best.setting, round(PEER_MACS / macs)), 0)
 
-    def own_clock(engine: str, option: str, factor: int) -> Timing:
-        timing = peer(engine, "--setting", settings[engine], option)
-        return Timing(float(timing.output) * factor, timing.peak_mb)
+    timings = in_turns({"many": partial(ours, many), "bare": bare, "few": partial(ours, few)}, args.rounds)
+    # Seventeen images fill no large batch evenly.
+    setting = (min(onnx.batch, 4) if onnx.workers == 1 else 1, onnx.workers)
+    command = [sys.executable, "-m", "bench.network_peers", "onnxruntime", folder, few, *map(str, setting)]
+    job = Job(*map(float, time_command(command).output.split()))
+    check_agreement(folder, few)
 
-    contenders: dict[str, Callable[[], Timing]] = {}
-    for colour in COLOURS:
-        command = [args.program, "eval", folder / colour, "--model", model, "--weights", folder / "model.safetensors"]
-        contenders[colour] = partial(time_command, [*command, "--readout", "none", "-o", folder / f"{colour}-run"])
-        contenders[f"{colour} peer"] = partial(own_clock, "onnxruntime", f"--set={folder / colour}", 1)
-    for engine in ENGINES:
-        contenders[engine] = partial(own_clock, engine, f"--count={affordable // 4}", count)
-    timings = in_turns(contenders, args.rounds)
-
-    for colour in COLOURS:
-        check_agreement(folder, colour)
-        ours, whole = timings[colour], timings[f"{colour} peer"]
-        cells = f"{count / ours.seconds:9.1f}/s{ours.peak_mb:5.0f} MB"
-        for other in (whole, *(timings[engine] for engine in ENGINES)):
-            cells += f"{count / other.seconds:9.1f}/s{other.peak_mb:5.0f} MB{other.seconds / ours.seconds:6.2f}x"
-        print(f"{model:<10}{colour:<5}{count:6}{cells}", flush=True)
-    print(f"{'':<10}" + ", ".join(f"{engine} {setting}" for engine, setting in settings.items()), flush=True)
+    seconds, few_seconds = timings["many"].seconds, timings["few"].seconds
+    ratios = timings["bare"].seconds / seconds, (timings["bare"].seconds + job.loading_seconds) / seconds
+    peer_seconds = job.loading_seconds + job.running_seconds
+    print(
+        f"{model:<15}{count:6}{count / seconds:8.1f}/s{timings['many'].peak_mb:6.0f}"
+        f"{best.engine:>13}{best.setting.workers:3} x{best.setting.batch:3}{count / timings['bare'].seconds:8.1f}/s"
+        f"{ratios[0]:7.2f}x{ratios[1]:9.2f}x{few_seconds:11.2f} s{peer_seconds:7.2f} s{peer_seconds / few_seconds:7.2f}x",
+        flush=True,
+    )
+    return ratios
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--program", type=Path, required=True)
     parser.add_argument("--set", type=Path, required=True)
-    parser.add_argument("--models", nargs="+", default=MODELS)
-    parser.add_argument("--gmacs", type=float, default=400, help="work in a job, which sets its number of images")
+    parser.add_argument("--models", nargs="+", help="default: all")
+    parser.add_argument("--colour", choices=["grey", "rgb"], default="grey")
+    parser.add_argument("--gmacs", type=float, default=1800, help="the most work in a job, which sets its images")
     parser.add_argument("--scratch", type=Path, default=Path(__file__).parent.parent / "out/bench")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    headings = ("ONNX Runtime, whole job", "ONNX Runtime, bare", "PyTorch, bare")
-    print(f"{'network':<15}{'images':>6}{'stimkiln':>19}" + "".join(f"{heading:>26}" for heading in headings))
-    for model in args.models:
-        folder = args.scratch / "networks" / model
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        compare(args, model, folder)
-        shutil.rmtree(folder)
+    in_paper, scratch = listed_models(args.program), args.scratch / "networks"
+    shutil.rmtree(scratch, ignore_errors=True)
+    print(
+        f"{'network':<15}{'images':>6}{'stimkiln':>10}{'MB':>6}{'fastest peer, batches':>21}{'its rate':>10}"
+        f"{'bare':>8}{'with load':>10}{f'{FEW_IMAGES} images':>13}{'ORT':>9}{'ratio':>8}"
+    )
+    ratios = {}
+    for model in args.models or in_paper:
+        (scratch / model).mkdir(parents=True)
+        ratios[model] = compare(args, model, scratch / model)
+        shutil.rmtree(scratch / model)
+    shutil.rmtree(scratch)
+    if papers := [pair for model, pair in ratios.items() if in_paper[model]]:
+        bare, loaded = map(geometric_mean, zip(*papers, strict=True))
+        print(f"Geometric mean over {len(papers)} networks of Maniquet et al.: {bare:.2f}x bare, {loaded:.2f}x with load")
 
 
 if __name__ == "__main__":

@@ -68,6 +68,7 @@ static problem pose(conv_case c)
                             c.window,
                             input_pitch,
                             .images = c.images,
+                            .spare_bytes = SIZE_MAX,
                             .layer_inputs = c.input.channels,
                             .transposed = c.transposed};
     return p;
@@ -203,15 +204,19 @@ static void several_chunks_and_blocks(G_GNUC_UNUSED void **state)
     check((conv_case){{9, 9, 600}, 17, {1, 1, 0}, 3, OWN_ADDENDS, true, true});
     check((conv_case){{33, 35, 3}, 64, {11, 4, 2}, 2, .relu = true});
     for (size_t rows = 1; rows <= 15; rows++)
-        check((conv_case){{1, 1, 257}, 65, {1, 1, 0}, rows});
+        check((conv_case){{1, (int)rows, 257}, 65, {1, 1, 0}, 1});
+    for (size_t images = 1; images <= 35; images += 2)
+        check((conv_case){{1, 1, 257}, 65, {1, 1, 0}, images, images % 3, .relu = true});
 }
 
 static void stored_and_fresh_weights_give_the_same_bits(G_GNUC_UNUSED void **state)
 {
     use(sk_isa_best());
     g_auto(problem) p = pose((conv_case){{14, 14, 448}, 496, {3, 1, 1}, 1});
+    p.spec.spare_bytes = 0;
     g_autofree float *fresh = solve(&p);
     p.spec.images = 100000;
+    p.spec.spare_bytes = SIZE_MAX;
     g_autofree float *stored = solve(&p);
     assert_memory_equal(fresh, stored, p.output_size * sizeof(float));
 }

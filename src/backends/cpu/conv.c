@@ -15,6 +15,8 @@ static bool fits(const sk_scheme *scheme, sk_window window, bool transposed)
 
 sk_cpu_conv *sk_cpu_conv_new(const sk_conv_spec *spec, int threads, sk_error *error)
 {
+    if (sk_shape_pixels(spec->input) == 1 && spec->window.kernel == 1 && !spec->grey)
+        return sk_linear_conv_new(spec);
     const sk_winograd_kernels *all = SK_ISA_PICK(sk_winograd);
     const sk_tile_kernels *best = NULL;
     for (const sk_tile_kernels *one = all->tiles; one < all->tiles + all->count; one++)

@@ -16,6 +16,7 @@ typedef struct {
     size_t input_pitch;
     const sk_grey *grey; /* NULL unless the three input channels come as one */
     size_t images;       /* how many it will see in all: a hint that changes no result */
+    size_t spare_bytes;  /* for weights that only save time if they are stored: likewise */
     int layer_inputs;
     bool transposed; /* as sk_transposed_conv, with a kernel of 5; the weights are then [in, out, rows, columns] */
 } sk_conv_spec;
@@ -33,8 +34,8 @@ typedef struct sk_cpu_conv sk_cpu_conv;
 /* The head of each method's own struct. */
 struct sk_cpu_conv {
     sk_conv_spec spec;
-    size_t scratch_bytes;
-    size_t images_wanted; /* together, to spread the cost of fetching the weights */
+    size_t scratch_bytes, weight_bytes; /* the second is what it holds besides the spec's weights */
+    size_t images_wanted;               /* together, to spread the cost of fetching the weights */
     /* `scratch` is aligned as sk_alloc's memory is. Threads may share the convolution. */
     void (*run)(const sk_cpu_conv *conv, const sk_operands *operands, const sk_finish *finish, void *scratch);
     void (*free)(sk_cpu_conv *conv);
@@ -45,6 +46,7 @@ SK_MUST_USE sk_cpu_conv *sk_cpu_conv_new(const sk_conv_spec *spec, int threads, 
 void sk_cpu_conv_free(sk_cpu_conv *conv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_cpu_conv, sk_cpu_conv_free)
 
+sk_cpu_conv *sk_linear_conv_new(const sk_conv_spec *spec);
 SK_MUST_USE sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error *error);
 SK_MUST_USE sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernels *transforms, int threads,
                                               sk_error *error);

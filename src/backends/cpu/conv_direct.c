@@ -170,7 +170,8 @@ sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error 
         sum_offsets(conv);
     conv->source = mixed ? mixed : spec->weights;
     conv->source_depth = mixed ? taps : taps * spec->layer_inputs;
-    conv->weights = sk_alloc(panels * conv->matrix->panel_width * conv->depth, sizeof(float), error);
+    base->weight_bytes = panels * conv->matrix->panel_width * conv->depth * sizeof(float);
+    conv->weights = sk_alloc(base->weight_bytes, 1, error);
     bool packed = conv->weights && sk_parallel_for(NULL, panels, threads, pack_panel, conv, error);
     return packed ? g_steal_pointer(&base) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 
 enum { MAX_TILE_POINTS = SK_MAX_POINTS * SK_MAX_POINTS, GATHERED_FLOATS = 9216 };
+enum { FRESH_CHANNELS = 64 }; /* that are transformed together, when the weights are not stored */
 
 /* How tiles cover the rows or the columns of the output. */
 typedef struct {
@@ -17,13 +18,13 @@ typedef struct {
     const sk_tile_kernels *transforms;
     const sk_matrix_kernels *matrix;
     axis down, across;
-    size_t matrix_count, panels, panel_size, chunk_tiles;
+    size_t matrix_count, panels, chunk_tiles;
     size_t row_size; /* of a point before or after its product */
     size_t matrix_of_point[MAX_TILE_POINTS];
     /* Each matrix has room for its rows in a chunk. A product is written `lead_rows` before its input, over rows that
        were just read and are still in the cache. */
     size_t first_row[MAX_TILE_POINTS + 1], lead_rows;
-    float *weights; /* [matrix, panel, channel, width]; NULL if each chunk transforms them anew, a panel at a time */
+    float *weights; /* [matrix, panel, channel, width]; NULL if each chunk transforms them anew, a part at a time */
 } winograd_conv;
 
 /* One thread's scratch memory. */
@@ -142,57 +143,75 @@ static void write_tile(const winograd_conv *conv, const sk_operands *operands, c
     conv->transforms->to_pixels(points, pixels, operands->addend ? addends : NULL, pitch, finish);
 }
 
-/* The spare cache line keeps the matrices, which are written side by side, out of one another's cache sets. */
-static size_t matrix_size(const winograd_conv *conv, size_t panels)
+/* Some of the weights: adjacent panels, and adjacent input channels. */
+typedef struct {
+    size_t first_panel, panels, first_channel, channels;
+} part;
+
+static part all_weights(const winograd_conv *conv)
 {
-    return panels * conv->panel_size + SK_WIDEST_VECTOR;
+    return (part){0, conv->panels, 0, conv->base.spec.input.channels};
 }
 
-static void transform_panel(const winograd_conv *conv, size_t panel, float *matrices, size_t matrix_size)
+static part fresh_part(const winograd_conv *conv, size_t panel, size_t first_channel)
+{
+    return (part){panel, 1, first_channel, MIN(conv->base.spec.input.channels - first_channel, FRESH_CHANNELS)};
+}
+
+/* The spare cache line keeps the matrices, which are written side by side, out of one another's cache sets. */
+static size_t matrix_size(const winograd_conv *conv, part p)
+{
+    return p.panels * p.channels * conv->matrix->panel_width + SK_WIDEST_VECTOR;
+}
+
+/* `p` has one panel. */
+static void transform_part(const winograd_conv *conv, part p, float *matrices, size_t matrix_size)
 {
     const sk_conv_spec *spec = &conv->base.spec;
     _Alignas(64) float gathered[GATHERED_FLOATS];
-    size_t taps = sk_window_taps(spec->window), channels = spec->input.channels, outputs = spec->output.channels;
+    size_t taps = sk_window_taps(spec->window), outputs = spec->output.channels;
     size_t width = conv->matrix->panel_width, most = GATHERED_FLOATS / (taps * width);
-    for (size_t first = 0; first < channels; first += most) {
-        size_t count = MIN(channels - first, most);
+    for (size_t done = 0; done < p.channels; done += most) {
+        size_t first = p.first_channel + done, count = MIN(p.channels - done, most);
         if (!spec->transposed)
-            sk_gather_panel(spec->weights, outputs, spec->layer_inputs * taps, panel, first * taps, count * taps,
-                            gathered);
+            sk_gather_panel(spec->weights, outputs, spec->layer_inputs * taps, p.first_panel, first * taps,
+                            count * taps, gathered);
         for (size_t c = 0; spec->transposed && c < count; c++)
-            sk_gather_panel(spec->weights + (first + c) * outputs * taps, outputs, taps, panel, 0, taps,
+            sk_gather_panel(spec->weights + (first + c) * outputs * taps, outputs, taps, p.first_panel, 0, taps,
                             gathered + c * taps * width);
-        conv->transforms->to_filters(gathered, count, width, matrices + first * width, matrix_size);
+        conv->transforms->to_filters(gathered, count, width, matrices + done * width, matrix_size);
     }
 }
 
-static void multiply_panels(const winograd_conv *conv, const workspace *space, float *const *ends, const float *weights,
-                            size_t first_panel, size_t panels)
+static void multiply_part(const winograd_conv *conv, const workspace *space, float *const *ends, const float *weights,
+                          part p)
 {
-    const sk_conv_spec *spec = &conv->base.spec;
-    size_t width = conv->matrix->panel_width;
+    size_t width = conv->matrix->panel_width, pitch = sk_pitch(conv->base.spec.output.channels);
     for (size_t m = 0; m < conv->matrix_count; m++) {
         const sk_matrix_row *rows = space->table + conv->first_row[m];
-        conv->matrix->multiply(
-            &(sk_product){.rows = rows,
-                          .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
-                          .depth = spec->input.channels,
-                          .first_column = first_panel * width,
-                          .end_column = MIN((first_panel + panels) * width, sk_pitch(spec->output.channels)),
-                          .weights = weights + m * matrix_size(conv, panels)});
+        conv->matrix->multiply(&(sk_product){.rows = rows,
+                                             .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
+                                             .first_depth = p.first_channel,
+                                             .depth = p.first_channel + p.channels,
+                                             .first_column = p.first_panel * width,
+                                             .end_column = MIN((p.first_panel + p.panels) * width, pitch),
+                                             .weights = weights + m * matrix_size(conv, p)});
     }
 }
 
 static void multiply_points(const winograd_conv *conv, const workspace *space, float *const *ends)
 {
     if (conv->weights) {
-        multiply_panels(conv, space, ends, conv->weights, 0, conv->panels);
+        multiply_part(conv, space, ends, conv->weights, all_weights(conv));
         return;
     }
-    for (size_t panel = 0; panel < conv->panels; panel++) {
-        transform_panel(conv, panel, space->panel, matrix_size(conv, 1));
-        multiply_panels(conv, space, ends, space->panel, panel, 1);
-    }
+    /* In this order the points of one run of channels stay in the cache while every panel reads them. */
+    for (size_t channel = 0; channel < (size_t)conv->base.spec.input.channels; channel += FRESH_CHANNELS)
+        for (size_t panel = 0; panel < conv->panels; panel++) {
+            part p = fresh_part(conv, panel, channel);
+            transform_part(conv, p, space->panel, matrix_size(conv, p));
+            multiply_part(conv, space, ends, space->panel, p);
+        }
 }
 
 static size_t row_floats(const winograd_conv *conv)
@@ -202,7 +221,7 @@ static size_t row_floats(const winograd_conv *conv)
 
 static size_t scratch_floats(const winograd_conv *conv)
 {
-    return row_floats(conv) + (conv->weights ? 0 : conv->matrix_count * matrix_size(conv, 1));
+    return row_floats(conv) + (conv->weights ? 0 : conv->matrix_count * matrix_size(conv, fresh_part(conv, 0, 0)));
 }
 
 static workspace lay_out(const winograd_conv *conv, float *scratch)
@@ -241,10 +260,11 @@ static size_t choose_chunk(size_t weight_bytes)
     return weight_bytes <= 12 << 20 ? 32 : 64;
 }
 
-/* Fresh memory is slow to get, so large weights are stored only if they will be used often enough to repay it. */
-static bool worth_storing(size_t weight_bytes, size_t chunks)
+/* Fresh memory is slow to get: a stored byte costs about as much as transforming four of the plain weights' bytes. */
+static bool worth_storing(const sk_conv_spec *spec, size_t weight_bytes, size_t chunks)
 {
-    return weight_bytes < 64 << 20 || chunks > 12;
+    size_t plain_bytes = sk_window_taps(spec->window) * spec->input.channels * spec->output.channels * sizeof(float);
+    return weight_bytes <= spec->spare_bytes && (weight_bytes < 6 << 20 || chunks * plain_bytes > 4 * weight_bytes);
 }
 
 static void assign_rows(winograd_conv *conv)
@@ -259,7 +279,7 @@ static void assign_rows(winograd_conv *conv)
     for (size_t m = 0; m < conv->matrix_count; m++) {
         size_t rows = sharers[m] * conv->chunk_tiles | 1; /* odd, or the matrices would share cache sets */
         conv->first_row[m + 1] = conv->first_row[m] + rows;
-        /* Panel by panel, every input is read again until the last. */
+        /* Part by part, every input is read again until the last. */
         conv->lead_rows = conv->weights ? MAX(conv->lead_rows, rows) : conv->first_row[m + 1];
     }
 }
@@ -267,7 +287,9 @@ static void assign_rows(winograd_conv *conv)
 static bool store_panel(void *context, size_t panel, G_GNUC_UNUSED int worker, G_GNUC_UNUSED sk_error *error)
 {
     const winograd_conv *conv = context;
-    transform_panel(conv, panel, conv->weights + panel * conv->panel_size, matrix_size(conv, conv->panels));
+    part one = {panel, 1, 0, conv->base.spec.input.channels};
+    transform_part(conv, one, conv->weights + panel * one.channels * conv->matrix->panel_width,
+                   matrix_size(conv, all_weights(conv)));
     return true;
 }
 
@@ -292,12 +314,12 @@ sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernel
                             /* An odd number of cache lines spreads the rows over the cache's sets. */
                             .row_size = MAX(spec->input_pitch, output_pitch) | SK_WIDEST_VECTOR};
     conv->panels = sk_ceil_div(output_pitch, conv->matrix->panel_width);
-    conv->panel_size = conv->matrix->panel_width * spec->input.channels;
-    size_t weight_bytes = conv->matrix_count * matrix_size(conv, conv->panels) * sizeof(float);
+    size_t weight_bytes = conv->matrix_count * matrix_size(conv, all_weights(conv)) * sizeof(float);
     size_t tiles = (size_t)conv->down.tiles * conv->across.tiles;
     conv->chunk_tiles = choose_chunk(weight_bytes);
     base->images_wanted = MAX(conv->chunk_tiles / tiles, 1);
-    if (worth_storing(weight_bytes, MAX(spec->images * tiles / conv->chunk_tiles, (size_t)threads))) {
+    if (worth_storing(spec, weight_bytes, spec->images * tiles / conv->chunk_tiles)) {
+        base->weight_bytes = weight_bytes;
         conv->weights = sk_alloc(weight_bytes, 1, error);
         if (!conv->weights || !sk_parallel_for(NULL, conv->panels, threads, store_panel, conv, error))
             return NULL;

@@ -80,18 +80,25 @@ static bool run_batch(void *context, size_t batch, int worker, sk_error *error)
     return true;
 }
 
+/* Every thread gets the same number of batches, of nearly the same size. */
+static size_t count_batches(size_t images, int threads)
+{
+    return MIN(sk_ceil_div(images, (size_t)threads * SK_LARGEST_BATCH) * threads, images);
+}
+
 static bool run(const sk_network *network, const sk_batch_job *job, int threads, sk_error *error)
 {
     g_assert(job->read_mask || !network->mask_step);
     if (job->count == 0)
         return true;
-    /* Every thread gets the same number of batches, of nearly the same size. */
     threads = (int)MIN((size_t)sk_thread_count(threads), job->count);
-    size_t batches = MIN(sk_ceil_div(job->count, (size_t)threads * SK_LARGEST_BATCH) * threads, job->count);
+    size_t batch = sk_ceil_div(job->count, count_batches(job->count, threads));
     g_autoptr(sk_cpu_engine) engine =
-        sk_cpu_engine_new(network->graph, job->channels, job->count, sk_ceil_div(job->count, batches), threads, error);
+        sk_cpu_engine_new(network->graph, job->channels, job->count, batch, threads, error);
     if (!engine)
         return false;
+    threads = MIN(threads, sk_cpu_engine_most_threads(engine));
+    size_t batches = count_batches(job->count, threads);
     g_autofree worker_memory *workers = g_new0(worker_memory, threads);
     bool ok = sk_parallel_for(NULL, batches, threads, run_batch, &(shared_work){network, job, engine, batches, workers},
                               error);

@@ -5,6 +5,11 @@
 #include "models/memory.h"
 #include "models/passes.h"
 
+/* What the weights in all their forms and the threads' workspaces may take together. */
+static const size_t MEMORY_LIMIT = 2500000000;
+/* Set aside for each thread before its real need is known. */
+static const size_t USUAL_WORKSPACE = 100000000;
+
 typedef struct {
     const sk_cpu_conv *conv;
     float *scale, *shift;
@@ -14,7 +19,7 @@ typedef struct {
 struct sk_cpu_engine {
     const sk_graph *graph;
     int channels;
-    size_t images;
+    size_t images, shared_bytes;
     float normalised[3][256];
     sk_grey grey;
     GPtrArray *convs;
@@ -108,6 +113,24 @@ static void prepare_input(sk_cpu_engine *engine)
     }
 }
 
+/* How many maps the node's weights will be applied to, over all steps and images. */
+static size_t count_uses(const sk_cpu_engine *engine, const sk_node *node)
+{
+    size_t uses = 0;
+    for (guint index = 0; index < engine->graph->nodes->len; index++) {
+        const sk_node *other = sk_graph_node(engine->graph, index);
+        if (other->layer == node->layer && other->first_channel == node->first_channel &&
+            other->window.stride == node->window.stride)
+            uses += other->constant ? 1 : engine->images;
+    }
+    return uses;
+}
+
+static size_t bytes_left(const sk_cpu_engine *engine, size_t reserved)
+{
+    return MEMORY_LIMIT - MIN(engine->shared_bytes + reserved, MEMORY_LIMIT);
+}
+
 /* Steps that apply the same weights in the same way share one packed copy. */
 static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *node, int threads, sk_error *error)
 {
@@ -120,7 +143,9 @@ static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *nod
                          .output = node->shape,
                          .window = node->window,
                          .input_pitch = pitch_of(engine, input),
-                         .images = engine->images,
+                         .images = count_uses(engine, node),
+                         .spare_bytes =
+                             bytes_left(engine, MIN((size_t)threads * USUAL_WORKSPACE, MEMORY_LIMIT * 3 / 4)),
                          .grey = sk_node_is_input(input) && engine->channels == 1 ? &engine->grey : NULL};
     for (guint i = 0; i < engine->convs->len; i++) {
         const sk_cpu_conv *conv = g_ptr_array_index(engine->convs, i);
@@ -130,8 +155,10 @@ static const sk_cpu_conv *prepare_conv(sk_cpu_engine *engine, const sk_node *nod
             return conv;
     }
     sk_cpu_conv *conv = sk_cpu_conv_new(&spec, threads, error);
-    if (conv)
+    if (conv) {
         g_ptr_array_add(engine->convs, conv);
+        engine->shared_bytes += conv->weight_bytes;
+    }
     return conv;
 }
 
@@ -206,6 +233,7 @@ sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels, size_t ima
                               .factors = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               .channels = channels,
                               .images = images,
+                              .shared_bytes = sk_graph_trainable_values(graph) * sizeof(float),
                               .convs = g_ptr_array_new_with_free_func((GDestroyNotify)sk_cpu_conv_free),
                               .nodes = g_new0(prepared_node, graph->nodes->len),
                               .placements = g_new0(sk_placement, graph->nodes->len)};
@@ -233,7 +261,19 @@ void sk_cpu_engine_free(sk_cpu_engine *engine)
     g_free(engine);
 }
 
+static size_t workspace_bytes(const sk_cpu_engine *engine)
+{
+    return engine->map_floats * sizeof(float) + engine->scratch_bytes;
+}
+
+int sk_cpu_engine_most_threads(const sk_cpu_engine *engine)
+{
+    /* A thread also has a stack, its pixels and a recorded layer, and memory comes in huge pages. */
+    const size_t besides = 16 << 20;
+    return (int)MAX(bytes_left(engine, 0) / (workspace_bytes(engine) + besides), 1);
+}
+
 float *sk_cpu_engine_workspace(const sk_cpu_engine *engine, sk_error *error)
 {
-    return sk_alloc(engine->map_floats * sizeof(float) + engine->scratch_bytes, 1, error);
+    return sk_alloc(workspace_bytes(engine), 1, error);
 }

@@ -17,6 +17,9 @@ SK_MUST_USE sk_cpu_engine *sk_cpu_engine_new(const sk_graph *graph, int channels
 void sk_cpu_engine_free(sk_cpu_engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_cpu_engine, sk_cpu_engine_free)
 
+/* As many as fit in the engine's limit on memory. */
+int sk_cpu_engine_most_threads(const sk_cpu_engine *engine);
+
 /* All the memory that one thread needs. Free with g_free. */
 SK_MUST_USE float *sk_cpu_engine_workspace(const sk_cpu_engine *engine, sk_error *error);
 
