@@ -108,8 +108,10 @@ def compare(args: argparse.Namespace, model: str, folder: Path) -> tuple[float, 
     timings = in_turns({"many": partial(ours, many), "bare": bare, "few": partial(ours, few)}, args.rounds)
     # Seventeen images fill no large batch evenly.
     setting = (min(onnx.batch, 4) if onnx.workers == 1 else 1, onnx.workers)
-    command = [sys.executable, "-m", "bench.network_peers", "onnxruntime", folder, few, *map(str, setting)]
-    job = Job(*map(float, time_command(command).output.split()))
+    printed = time_command(
+        [sys.executable, "-m", "bench.network_peers", "onnxruntime", folder, few, *map(str, setting)]
+    )
+    job = Job(*map(float, printed.output.split()))
     check_agreement(folder, few)
 
     seconds, few_seconds = timings["many"].seconds, timings["few"].seconds
@@ -118,7 +120,8 @@ def compare(args: argparse.Namespace, model: str, folder: Path) -> tuple[float, 
     print(
         f"{model:<15}{count:6}{count / seconds:8.1f}/s{timings['many'].peak_mb:6.0f}"
         f"{best.engine:>13}{best.setting.workers:3} x{best.setting.batch:3}{count / timings['bare'].seconds:8.1f}/s"
-        f"{ratios[0]:7.2f}x{ratios[1]:9.2f}x{few_seconds:11.2f} s{peer_seconds:7.2f} s{peer_seconds / few_seconds:7.2f}x",
+        f"{ratios[0]:7.2f}x{ratios[1]:9.2f}x"
+        f"{few_seconds:11.2f} s{peer_seconds:7.2f} s{peer_seconds / few_seconds:7.2f}x",
         flush=True,
     )
     return ratios
@@ -148,7 +151,9 @@ def main() -> None:
     shutil.rmtree(scratch)
     if papers := [pair for model, pair in ratios.items() if in_paper[model]]:
         bare, loaded = map(geometric_mean, zip(*papers, strict=True))
-        print(f"Geometric mean over {len(papers)} networks of Maniquet et al.: {bare:.2f}x bare, {loaded:.2f}x with load")
+        print(
+            f"Geometric mean over {len(papers)} networks of Maniquet et al.: {bare:.2f}x bare, {loaded:.2f}x with load"
+        )
 
 
 if __name__ == "__main__":

@@ -242,7 +242,7 @@ static void announce(const eval_call *call, const sk_evaluation *evaluation, con
 static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *readout, sk_error *error)
 {
     g_autoptr(sk_network) network = open_network(call, entrant, error);
-    if (!network || !sk_network_fill(network, error))
+    if (!network || !sk_network_fill(network, call->threads, error))
         return false;
     if (readout->pooling && readout->pooling->outputs != (size_t)network->classes)
         return sk_bad_input(error, "%s has changed since this command began. Run it again", entrant->weights);

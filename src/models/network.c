@@ -1,5 +1,6 @@
 #include "models/network.h"
 
+#include "base/parallel.h"
 #include "models/passes.h"
 #include "models/weights.h"
 #include "models/zoo.h"
@@ -16,17 +17,15 @@ static bool read_seed(sk_network *network, const char *seed, sk_error *error)
     return true;
 }
 
-static bool draw_weights(sk_network *network, sk_error *error)
+static void draw_weights(sk_network *network)
 {
-    if (!sk_weights_draw(network->graph, network->seed, error))
-        return false;
+    sk_weights_draw(network->graph, network->seed);
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
     for (guint i = 0; i < network->graph->parameters->len; i++) {
         const sk_parameter *parameter = g_ptr_array_index(network->graph->parameters, i);
         sk_hasher_add(hasher, parameter->values, parameter->count * sizeof(float));
     }
     network->weights_hash = sk_hasher_result(hasher);
-    return true;
 }
 
 static bool open_file(sk_network *network, const char *path, const sk_network_options *options, sk_error *error)
@@ -113,11 +112,20 @@ void sk_network_normalise(sk_network *network, const double mean[3], const doubl
     }
 }
 
-bool sk_network_fill(sk_network *network, sk_error *error)
+static bool read_or_hash(void *context, size_t task, G_GNUC_UNUSED int worker, sk_error *error)
 {
-    if (!(network->untrained ? draw_weights(network, error)
-                             : sk_weights_read(network->graph, network->checkpoint, error) &&
-                                   sk_hash_file(network->checkpoint->path, &network->weights_hash, error)))
+    sk_network *network = context;
+    return task == 0 ? sk_weights_read(network->graph, network->checkpoint, error)
+                     : sk_hash_file(network->checkpoint->path, &network->weights_hash, error);
+}
+
+bool sk_network_fill(sk_network *network, int threads, sk_error *error)
+{
+    if (!sk_weights_allocate(network->graph, threads, error))
+        return false;
+    if (network->untrained)
+        draw_weights(network);
+    else if (!sk_parallel_for(NULL, 2, threads, read_or_hash, network, error))
         return false;
     sk_graph_prune(network->graph);
     sk_graph_fuse(network->graph);
@@ -127,7 +135,7 @@ bool sk_network_fill(sk_network *network, sk_error *error)
 sk_network *sk_network_load(const char *model, const char *weights, const sk_network_options *options, sk_error *error)
 {
     g_autoptr(sk_network) network = sk_network_open(model, weights, options, error);
-    return network && sk_network_fill(network, error) ? g_steal_pointer(&network) : NULL;
+    return network && sk_network_fill(network, sk_thread_count(0), error) ? g_steal_pointer(&network) : NULL;
 }
 
 void sk_network_free(sk_network *network)

@@ -43,7 +43,7 @@ SK_MUST_USE sk_network *sk_network_load(const char *model, const char *weights, 
 /* The same in two steps. The first is quick: it checks that the weights fit, and gives all but `weights_hash`. */
 SK_MUST_USE sk_network *sk_network_open(const char *model, const char *weights, const sk_network_options *options,
                                         sk_error *error);
-SK_MUST_USE bool sk_network_fill(sk_network *network, sk_error *error);
+SK_MUST_USE bool sk_network_fill(sk_network *network, int threads, sk_error *error);
 /* Call it between the two. */
 void sk_network_normalise(sk_network *network, const double mean[3], const double sd[3]);
 void sk_network_free(sk_network *network);

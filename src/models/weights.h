@@ -10,10 +10,13 @@ int sk_weights_classes(const sk_graph *graph, const sk_checkpoint *file);
 
 /* The file must hold the graph's tensors and no others. If it does not, the message says which models it would fit. */
 SK_MUST_USE bool sk_weights_check(const sk_graph *graph, const sk_checkpoint *file, sk_error *error);
-/* The file must have passed that check. */
+/* Gives every parameter memory, which the two functions below then fill. */
+SK_MUST_USE bool sk_weights_allocate(sk_graph *graph, int threads, sk_error *error);
+
+/* The file must have passed its check. */
 SK_MUST_USE bool sk_weights_read(sk_graph *graph, sk_checkpoint *file, sk_error *error);
 
 /* Each value depends only on the seed, the key and its position: docs/models.md gives the rule. */
-SK_MUST_USE bool sk_weights_draw(sk_graph *graph, uint64_t seed, sk_error *error);
+void sk_weights_draw(sk_graph *graph, uint64_t seed);
 
 #endif

@@ -122,10 +122,7 @@ bool sk_weights_read(sk_graph *graph, sk_checkpoint *file, sk_error *error)
 {
     for (guint i = 0; i < graph->parameters->len; i++) {
         sk_parameter *parameter = g_ptr_array_index(graph->parameters, i);
-        parameter->values = find_tensor(file, parameter->key)->values =
-            sk_alloc(parameter->count, sizeof(float), error);
-        if (!parameter->values)
-            return false;
+        find_tensor(file, parameter->key)->values = parameter->values;
     }
     bool ok = sk_checkpoint_load(file, error);
     for (guint i = 0; ok && i < graph->parameters->len; i++)

@@ -30,17 +30,13 @@ static interval interval_of(const sk_parameter *parameter)
     return (interval){0, sqrt(6 / (double)fan_in)};
 }
 
-bool sk_weights_draw(sk_graph *graph, uint64_t seed, sk_error *error)
+void sk_weights_draw(sk_graph *graph, uint64_t seed)
 {
     for (guint i = 0; i < graph->parameters->len; i++) {
         sk_parameter *parameter = g_ptr_array_index(graph->parameters, i);
         interval range = interval_of(parameter);
         sk_random stream = {fnv1a(parameter->key) ^ seed};
-        parameter->values = sk_alloc(parameter->count, sizeof(float), error);
-        if (!parameter->values)
-            return false;
         SK_ISA_PICK(sk_weights_loops)
             ->draw_uniform(stream, range.centre, range.radius, parameter->values, parameter->count);
     }
-    return true;
 }

@@ -4,12 +4,14 @@ import functools
 import hashlib
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 from run_support import design, evaluate, logits_of, pack_rows
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from stimkiln import model_graph, read_graph
 from stimkiln.network import Network
 from support import PROGRAM, ROOT, read_images, run
@@ -141,12 +143,32 @@ def sweep_by_its_equations(weights, images, steps):
 
 
 @pytest.mark.parametrize("name", ["cornet_rt", "cornet_t", "cornet_lt"])
-def test_a_sweep_follows_its_equations(name):
+def test_a_sweep_follows_its_equations(name, tmp_path):
     network = golden_network(name, schedule="sweep", steps=3, every_step=True, pruned=True)
-    images = network.normalise(golden_pixels(GOLDENS[name]))
+    stimuli = pack_rows(tmp_path / "set", design(1, conditions=("control",), size=(224, 224), channels=3))
+    images = network.normalise(torch.from_numpy(read_images(stimuli)[1]))
     wanted = sweep_by_its_equations(golden_weights(name), images, 3)
     assert (wanted[:, 2] - wanted[:, 1]).abs().max() > 1e-3 * wanted.abs().max()
     assert_same_logits(network.step_logits(images).flatten(0, 1), wanted.flatten(0, 1))
+    options = ("--readout", "none", "--schedule", "sweep", "--steps", 3)
+    evaluate(stimuli, tmp_path / "run", *options, model=name, weights="random:0")
+    got = load_file(tmp_path / "run/outputs.safetensors")["step_logits"]
+    assert_same_logits(got.flatten(0, 1), wanted.flatten(0, 1))
+
+
+def test_memory_is_bounded_for_any_thread_count(tmp_path):
+    """Here and not among the program's own tests, which also run under a sanitizer that adds to its memory."""
+    stimuli = pack_rows(tmp_path / "set", design(100, conditions=("control",), size=(16, 16), channels=1))
+    command = [PROGRAM, "eval", stimuli, "--model", "b", "--weights", "random:1", "--readout", "none"]
+    # A child starts with its parent's peak memory, so a small process stands between this one and the program.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak_kb = subprocess.check_output(
+        [sys.executable, "-c", measure, *command, "--threads", "1000", "-o", tmp_path / "run"]
+    )
+    assert int(peak_kb) * 1024 < 3e9
 
 
 def test_features_are_the_input_of_the_head():

@@ -62,7 +62,8 @@ static sk_graph *random_graph(guint32 seed)
     x = recent(dice, graph, x->index);
     x = sk_add(graph, x, sk_conv(graph, layers[1], early, 2));
     sk_head(graph, sk_linear_layer(graph, NULL, "head", WIDTH, CLASSES, SK_WITH_BIAS), sk_mean(graph, x));
-    assert_true(sk_weights_draw(graph, seed, &error));
+    assert_true(sk_weights_allocate(graph, 1, &error));
+    sk_weights_draw(graph, seed);
     return graph;
 }
 
@@ -88,7 +89,8 @@ static sk_graph *branching_graph(guint32 seed)
     x = sk_linear(graph, sk_linear_layer(graph, NULL, "hidden", 100 * WIDTH, WIDTH, SK_WITHOUT_BIAS),
                   sk_flatten(graph, x));
     sk_head(graph, sk_linear_layer(graph, NULL, "head", WIDTH, CLASSES, SK_WITH_BIAS), x);
-    assert_true(sk_weights_draw(graph, seed, &error));
+    assert_true(sk_weights_allocate(graph, 1, &error));
+    sk_weights_draw(graph, seed);
     return graph;
 }
 
