@@ -88,11 +88,16 @@ static entry entry_at(const sk_pickled *dict, size_t index)
     return (entry){sk_pickled_text(sk_pickled_item(holder, first)), sk_pickled_item(holder, first + 1)};
 }
 
+/* Other dicts hold tensors too, such as those of losses. */
 static bool is_state_dict(const sk_pickled *dict)
 {
-    for (size_t i = 0; i < MIN(entry_count(dict), MOST_ENTRIES_SEARCHED); i++)
-        if (entry_at(dict, i).key && tensor_arguments(entry_at(dict, i).value))
+    for (size_t i = 0; i < MIN(entry_count(dict), MOST_ENTRIES_SEARCHED); i++) {
+        entry item = entry_at(dict, i);
+        if (item.key && strnlen(item.key, SK_LONGEST_SAVED_NAME) < SK_LONGEST_SAVED_NAME &&
+            (g_str_has_suffix(item.key, ".weight") || g_str_has_suffix(item.key, ".bias")) &&
+            tensor_arguments(item.value))
             return true;
+    }
     return false;
 }
 
@@ -106,7 +111,7 @@ static const sk_pickled *find_state_dict(const sk_pickled *root, sk_error *error
             continue;
         if (found.key) {
             sk_error_set(error, SK_BAD_INPUT,
-                         "both '%.100s' and '%.100s' hold tensors, and either could be the one meant", found.key,
+                         "both '%.100s' and '%.100s' hold weights, and either could be the one meant", found.key,
                          candidate.key);
             return NULL;
         }

@@ -24,6 +24,7 @@ def test_a_wrapped_state_dict_gives_what_safetensors_gives_and_runs_nothing(use,
         "flags": argparse.Namespace(rate=0.1, steps=2**70, tags={"a", b"b"}, scale=np.float64(2), loop=loop),
         "optimizer": {"state": {0: {"step": tensor(np.arange(3))}}},
         "best": tensor(np.float32(0.5)),
+        "losses": {"validation": tensor(np.float32(0.5))},
         "hook": Call("pathlib", "Path.touch", Call("pathlib", "Path", str(tmp_path / "touched"))),
         "state_dict": state_dict(WEIGHTS, "module.", order="F"),
     }
