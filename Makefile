@@ -89,6 +89,7 @@ $(PYTHON):
 	python3 -m venv $(VENV)
 
 PYTEST = STIMKILN=$(abspath $(BUILD)/stimkiln) STIMKILN_SHARED=$(abspath $(SHARED)) $(PYTHON) -m pytest -q
+PYTEST_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
 test: test-unit test-cli
 
@@ -96,13 +97,13 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-cli: $(BUILD)/stimkiln $(VENV)/test.installed
-	$(PYTEST) tests/cli $(PYTEST_FLAGS)
+	$(PYTEST) $(PYTEST_PARALLEL) tests/cli $(PYTEST_FLAGS)
 
 $(BUILD)/tests/data/decode: %: %.o $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS)
 
 test-data: $(BUILD)/stimkiln $(BUILD)/tests/data/decode $(VENV)/test.installed
-	$(PYTEST) tests/data $(PYTEST_FLAGS)
+	$(PYTEST) $(PYTEST_PARALLEL) tests/data $(PYTEST_FLAGS)
 
 test-python: $(BUILD)/stimkiln $(VENV)/torch.installed
 	$(PYTEST) tests/python $(PYTEST_FLAGS)
