@@ -30,7 +30,8 @@ from bench.timing import Timing, in_turns, time_command
 
 FEW_IMAGES = 17
 FEWEST_IN_A_JOB = 64  # so that start-up does not dominate the largest networks
-TUNING_MACS, PEER_MACS = 30e9, 100e9
+# A peer's work in the trial of a setting, in the largest batches that are tried, and in a timed round.
+TUNING_MACS, BATCH_MACS, PEER_MACS = 30e9, 135e9, 100e9
 
 
 def listed_models(program: Path) -> dict[str, bool]:
@@ -95,7 +96,10 @@ def compare(args: argparse.Namespace, model: str, folder: Path) -> tuple[float, 
     macs, side = graph.multiply_adds(), graph.input_size
     count = job_size(args, macs)
     many, few = (pack_sample(args.program, args.set, size, args.colour, folder.parent) for size in (count, FEW_IMAGES))
-    peers = {engine: tuned_peer(engine, folder, side, round(TUNING_MACS / macs)) for engine in ENGINES}
+    peers = {
+        engine: tuned_peer(engine, folder, side, round(TUNING_MACS / macs), round(BATCH_MACS / macs))
+        for engine in ENGINES
+    }
     best, onnx = min(peers.values(), key=lambda peer: peer.seconds_each), peers["onnxruntime"].setting
 
     def ours(stimuli: Path) -> Timing:

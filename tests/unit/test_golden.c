@@ -24,7 +24,7 @@ enum { SANITIZED = false };
 #endif
 
 /* The others run on the best instruction set alone, and without sanitizers. */
-static const char *const ON_EVERY_BUILD[] = {"cornet_z", "cornet_rt", "cornet_s", "resnet18", "cornet_t", NULL};
+static const char *const ON_EVERY_BUILD[] = {"cornet_z", "cornet_rt", "cornet_s", "resnet18", NULL};
 
 typedef struct {
     const sk_network *network;

@@ -20,21 +20,22 @@ typedef struct {
 
 typedef sk_vec tile[TILE_ROWS][TILE_VECTORS];
 
-SK_INLINE void start_sums(tile sums, const block *b, const sk_matrix_row *rows, int height)
+SK_INLINE void start_sums(tile sums, const block *b, const sk_matrix_row *rows, int height, size_t vectors)
 {
     SK_UNROLL
     for (int r = 0; r < height; r++) {
         const float *start = b->begin ? rows[r].output : rows[r].start;
         SK_UNROLL
-        for (size_t v = 0; v < TILE_VECTORS; v++)
+        for (size_t v = 0; v < vectors; v++)
             sums[r][v] = start && v < b->vectors ? sk_load(start + b->column + v * SK_LANES) : sk_splat(0);
     }
 }
 
-SK_INLINE void store_sums(tile sums, const block *b, const sk_matrix_row *rows, int height, const sk_finish *finish)
+SK_INLINE void store_sums(tile sums, const block *b, const sk_matrix_row *rows, int height, size_t vectors,
+                          const sk_finish *finish)
 {
     SK_UNROLL
-    for (size_t v = 0; v < TILE_VECTORS; v++) {
+    for (size_t v = 0; v < vectors; v++) {
         if (v >= b->vectors)
             break;
         size_t column = b->column + v * SK_LANES;
@@ -70,7 +71,7 @@ SK_INLINE void multiply_tile(block *b, const sk_matrix_row *rows, int height, in
     tile sums;
     const float *weights = b->weights;
     uintptr_t fetch = b->fetch;
-    start_sums(sums, b, rows, height);
+    start_sums(sums, b, rows, height, vectors);
     fetch_ahead(b, rows, height, vectors);
     for (size_t k = b->begin; k < b->end; k++, weights += PANEL_WIDTH, fetch += b->fetch_step) {
         size_t offset = offsets ? (size_t)offsets[k] : k;
@@ -85,9 +86,9 @@ SK_INLINE void multiply_tile(block *b, const sk_matrix_row *rows, int height, in
     }
     b->fetch = fetch;
     if (b->end == b->product->depth && b->product->finish)
-        store_sums(sums, b, rows, height, b->product->finish);
+        store_sums(sums, b, rows, height, vectors, b->product->finish);
     else
-        store_sums(sums, b, rows, height, NULL);
+        store_sums(sums, b, rows, height, vectors, NULL);
 }
 
 SK_INLINE void multiply_block(block b, int vectors, const int32_t *offsets)
