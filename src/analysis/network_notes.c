@@ -1,4 +1,4 @@
-/* What a reader must know of the networks themselves. Each note names all the observers that it holds for. */
+/* What a reader must know of the networks and their readouts. Each note names all the observers that it holds for. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -26,14 +26,43 @@ static char *blind_steps_caveat(const sk_run_time *time)
         if (time->blind_steps >> step & 1)
             g_string_append_printf(steps, "%s%u", steps->len ? ", " : "", step);
     bool blind_again = time->blind_steps & (time->blind_steps + 1); /* only a mask can do that */
+    g_autofree char *mask = g_strdup_printf("with the mask from step %" PRIu64 ", ", time->mask_step);
     return g_strdup_printf(
         "%sthe output cannot depend on the image at step%s %s, so the responses there show only bias.",
-        blind_again ? "with the mask, " : "", strchr(steps->str, ',') ? "s" : "", steps->str);
+        blind_again ? mask : "", strchr(steps->str, ',') ? "s" : "", steps->str);
+}
+
+static bool mixes_readouts(const sk_section *section)
+{
+    for (guint i = 0; i < section->observers->len; i++)
+        if (((const sk_observer *)section->observers->pdata[i])->run->readout != section->run->readout)
+            return true;
+    return false;
+}
+
+static void find_readout_caveats(caveats *found, const sk_observer *observer, const sk_run *run)
+{
+    if (run->objects_without_control)
+        add_caveat(found, observer,
+                   g_strdup_printf("%" PRIu64 " " SK_NO_CONTROL_WARNING, run->objects_without_control));
+    if (run->photographs_unknown)
+        add_caveat(found, observer, g_strdup(SK_UNKNOWN_PHOTOGRAPHS_WARNING));
+    if (run->classes->len > run->category_count)
+        add_caveat(found, observer,
+                   g_strdup_printf(SK_OTHER_CLASSES_NOTE, run->classes->len - run->category_count,
+                                   (const char *)run->classes->pdata[run->category_count]));
+    if (mixes_readouts(observer->section))
+        add_caveat(
+            found, observer,
+            g_strdup_printf(
+                "scored by the %s readout. Others on this set have another, which may explain a difference from them.",
+                sk_readout_name(run->readout)));
 }
 
 static void find_caveats(caveats *found, const sk_observer *observer, const sk_run *run)
 {
     const sk_run_time *time = &run->time;
+    find_readout_caveats(found, observer, run);
     if (time->every_step && time->blind_steps)
         add_caveat(found, observer, blind_steps_caveat(time));
     if (time->steps < time->steps_for_top_down)

@@ -1,6 +1,5 @@
 /* One observer's accuracies and confusions. */
 #include <gsl/gsl_statistics_double.h>
-#include <inttypes.h>
 #include <math.h>
 
 #include "analysis/results.h"
@@ -131,9 +130,6 @@ void sk_score_observer(sk_results *results, sk_observer *observer)
     g_array_sort(observer->trials, by_presentation);
     score_accuracy(observer);
     note_repeats(results, observer);
-    if (observer->run && observer->run->objects_without_control)
-        sk_results_note(results, "Observer '%s': %" PRIu64 " " SK_NO_CONTROL_WARNING, observer->label->str,
-                        observer->run->objects_without_control);
     if (observer->contradicts_itself)
         return;
     g_array_sort(observer->trials, by_outcome);

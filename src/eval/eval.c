@@ -166,10 +166,17 @@ static bool plan_readout(eval_call *call, const sk_entrant *entrant, const sk_ne
 static void warn_of_weights(const eval_call *call, const sk_entrant *entrant, const sk_network *network)
 {
     const sk_public_checkpoint *published = sk_pretrained_of(network->model);
+    if (!network->checkpoint)
+        return;
+    if (network->checkpoint->classes_unread)
+        say(call,
+            "Warning: the entry 'classes' of %s is not a list of names, so it is ignored, and no order of classes is "
+            "checked against it. Save it as a list of str.",
+            entrant->weights);
     if (network->published && !*network->published->sha256)
         say(call, "Warning: no hash is on record for %s, so only its tensors' names and shapes were checked.",
             network->checkpoint->path);
-    if (network->checkpoint && !network->published && published && published->centred && !call->options->mean)
+    if (!network->published && published && published->centred && !call->options->mean)
         say(call,
             "Warning: %s gets ImageNet's mean and SD. If it is the public checkpoint of %s, or was tuned from it, add "
             "--mean 0.5 --sd 0.5.",
@@ -179,11 +186,24 @@ static void warn_of_weights(const eval_call *call, const sk_entrant *entrant, co
 static bool plan_run(eval_call *call, const sk_entrant *entrant, sk_error *error)
 {
     g_autoptr(sk_network) network = open_network(call, entrant, error);
-    if (!network || !plan_readout(call, entrant, network, error))
+    if (!network)
         return false;
     g_array_append_val(call->input_sizes, network->input_size);
     warn_of_weights(call, entrant, network);
-    return true;
+    return plan_readout(call, entrant, network, error);
+}
+
+static void warn_of_readouts(const eval_call *call)
+{
+    const sk_readout *fitted = call->fitted_readout, *first = call->readouts->pdata[0];
+    size_t categories = call->set->category_count;
+    if (fitted && fitted->objects_without_control)
+        say(call, "Warning: %zu " SK_NO_CONTROL_WARNING, fitted->objects_without_control);
+    if (fitted && fitted->photographs_unknown)
+        say(call, "Warning: " SK_UNKNOWN_PHOTOGRAPHS_WARNING);
+    if (first->kind == SK_READOUT_MAP && first->classes->len > categories)
+        say(call, "Note: in %s, " SK_OTHER_CLASSES_NOTE, first->origin, first->classes->len - categories,
+            (const char *)first->classes->pdata[categories]);
 }
 
 static bool can_write(const sk_entrant *entrant, sk_error *error)
@@ -201,9 +221,8 @@ static bool plan_runs(eval_call *call, sk_error *error)
     for (guint i = 0; i < call->lineup->len; i++)
         if (!can_write(call->lineup->pdata[i], error))
             return false;
+    warn_of_readouts(call);
     const sk_readout *fitted = call->fitted_readout;
-    if (fitted && fitted->objects_without_control)
-        say(call, "Warning: %zu " SK_NO_CONTROL_WARNING, fitted->objects_without_control);
     return sk_set_verify(call->set, call->threads, error) &&
            (!fitted || !fitted->training || sk_set_verify(fitted->training, call->threads, error));
 }
@@ -263,8 +282,11 @@ static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *re
                           observer};
     g_autoptr(sk_scores) scores = sk_score(&scoring, error);
     sk_evaluation evaluation = {call->options, observer, entrant->weights, &engine, readout, scores, activations};
+    bool replaces = sk_outdir_is_ours(entrant->folder);
     if (!scores || !sk_run_write(&evaluation, outdir, error))
         return false;
+    if (replaces)
+        say(call, "Note: the earlier run in %s was replaced.", entrant->folder);
     announce(call, &evaluation, entrant->folder);
     return true;
 }

@@ -44,29 +44,33 @@ static bool enter_weights(GPtrArray *lineup, const char *model, const char *weig
     return ok;
 }
 
-/* MODEL-WEIGHTS, with a number if files in two folders have one name. */
-static char *folder_name(const sk_entrant *entrant, GHashTable *taken)
+/* MODEL-WEIGHTS, with a number if files in two folders have one name. A mask is part of the name, since masked runs are
+   meant to be reported with unmasked ones. */
+static char *folder_name(const sk_entrant *entrant, int mask_step, GHashTable *taken)
 {
     g_autofree char *stem = g_path_get_basename(entrant->weights);
     char *dot = strrchr(stem, '.');
     if (dot)
         *dot = '\0';
     g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-", '_');
-    char *name = g_strconcat(entrant->model, "-", stem, NULL);
+    g_autofree char *mask = mask_step ? g_strdup_printf("-mask_%d", mask_step) : g_strdup("");
+    char *name = g_strconcat(entrant->model, "-", stem, mask, NULL);
     for (int number = 2; g_hash_table_contains(taken, name); number++) {
         g_free(name);
-        name = g_strdup_printf("%s-%s-%d", entrant->model, stem, number);
+        name = g_strdup_printf("%s-%s-%d%s", entrant->model, stem, number, mask);
     }
     g_hash_table_add(taken, name);
     return name;
 }
 
-static bool assign_folders(GPtrArray *lineup, const char *output, sk_error *error)
+static bool assign_folders(GPtrArray *lineup, const sk_eval_options *options, sk_error *error)
 {
+    const char *output = options->output;
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < lineup->len; i++) {
         sk_entrant *entrant = lineup->pdata[i];
-        entrant->folder = g_build_filename(output, lineup->len > 1 ? folder_name(entrant, taken) : NULL, NULL);
+        entrant->folder =
+            g_build_filename(output, lineup->len > 1 ? folder_name(entrant, options->mask_step, taken) : NULL, NULL);
     }
     return lineup->len == 1 || (*output && !sk_outdir_is_ours(output)) ||
            sk_bad_input(error, "-o '%s' must be a folder for several runs, not one that is itself a run, set or report",
@@ -80,7 +84,7 @@ GPtrArray *sk_lineup(const sk_eval_options *options, sk_error *error)
         for (const char *const *weights = options->weights; weights && *weights; weights++)
             if (!enter_weights(lineup, *model, *weights, error))
                 return NULL;
-    bool ok = lineup->len ? assign_folders(lineup, options->output, error)
+    bool ok = lineup->len ? assign_folders(lineup, options, error)
                           : sk_bad_input(error, "a model and its weights are needed");
     return ok ? g_steal_pointer(&lineup) : NULL;
 }

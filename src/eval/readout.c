@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "sources/photograph_index.h"
 
 #define FIT_PREFIX "fit:"
 #define MAP_PREFIX "map:"
@@ -55,6 +56,7 @@ static bool plan_fit(sk_readout *readout, const char *path, sk_error *error)
         return sk_fail_within(error, "--readout " FIT_PREFIX "%s", path);
     readout->kind = SK_READOUT_FIT;
     readout->fold_count = 1;
+    readout->photographs_unknown = !sk_knows_photographs(set) || !sk_knows_photographs(training);
     for (size_t c = 0; c < set->category_count; c++)
         if (sk_find_name(training->categories, training->category_count, set->categories[c]) < 0)
             return sk_bad_input(error,

@@ -18,6 +18,7 @@ typedef struct {
     sk_readout_kind kind;
     const sk_set *set;
     sk_set *training;               /* fit */
+    bool photographs_unknown;       /* fit: in either set, so the two may share some */
     size_t *object_folds;           /* cv */
     size_t objects_without_control; /* cv */
     size_t fold_count;              /* classifiers to fit at each step; 0 unless cv or fit */

@@ -15,6 +15,13 @@
     "objects have no control image, so the cv readout takes them for photographs that it never trained on. If they "   \
     "are control objects under other names, their scores are inflated: give each object one name in all conditions, "  \
     "and pack again."
+#define SK_UNKNOWN_PHOTOGRAPHS_WARNING                                                                                 \
+    "the training set or the test set does not say which photographs its images come from, so the fit readout could "  \
+    "rule out only identical images. If the sets share photographs, the scores are inflated: pack them from tables "   \
+    "with a 'source' column."
+/* Takes their number and the first one's name. */
+#define SK_OTHER_CLASSES_NOTE                                                                                          \
+    "possible responses that are none of the set's categories, and so always wrong: %zu, the first '%s'."
 
 typedef struct {
     const sk_eval_options *options;
@@ -58,6 +65,7 @@ typedef struct {
     const char *set_name, *set_hash, *set_relative_path, *set_absolute_path;
     sk_readout_kind readout;
     const char *readout_source, *readout_hash; /* of the training set, the map or the head's classes; "" for cv */
+    bool photographs_unknown;
     uint64_t folds, objects_without_control, input_size;
     double crop;         /* 0 for none */
     char *normalisation; /* the mean and SD, in words */

@@ -138,8 +138,10 @@ void sk_run_describe(const sk_evaluation *evaluation, const sk_outdir *outdir, s
     sk_json_text(json, "kind", sk_readout_name(readout->kind));
     if (readout->fold_count)
         describe_ridges(json, readout, evaluation->scores);
-    if (readout->training)
+    if (readout->training) {
         describe_set(json, "training_set", readout->training, outdir);
+        sk_json_bool(json, "photographs_unknown", readout->photographs_unknown);
+    }
     if (readout->pooling)
         describe_pooling(json, readout);
     sk_json_close_object(json);

@@ -123,6 +123,7 @@ static bool read_readout(sk_run *run, sk_error *error)
         return sk_json_get_count(readout, "folds", &run->folds) || lacks(run, "folds", error);
     }
     const sk_json *source = part(readout, run->readout == SK_READOUT_FIT ? "training_set" : "pooling");
+    run->photographs_unknown = is_true(readout, "photographs_unknown");
     run->readout_source = sk_json_get_text(source, "name");
     run->readout_hash = sk_json_get_text(source, "hash");
     return (run->readout < SK_READOUT_KINDS && run->readout_source && run->readout_hash) ||

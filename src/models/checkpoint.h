@@ -31,8 +31,9 @@ typedef struct {
     bool zipped;
     GPtrArray *tensors;
     GHashTable *tensors_by_name, *storages_by_key;
-    GPtrArray *classes; /* what the metadata calls the head's outputs; NULL if it does not say */
-    const char *model;  /* what the metadata calls the network, or NULL */
+    GPtrArray *classes;  /* what the metadata calls the head's outputs; NULL if it does not say */
+    bool classes_unread; /* it has such an entry, but not as a list of names */
+    const char *model;   /* what the metadata calls the network, or NULL */
     GStringChunk *texts;
 } sk_checkpoint;
 

@@ -246,14 +246,16 @@ static bool apply(sk_unpickler *from, int opcode, uint64_t number)
         return push(from, (sk_pickled){SK_PICKLED_DICT});
     case EMPTY_TUPLE:
     case EMPTY_LIST:
-    case EMPTY_SET:
         return push(from, (sk_pickled){SK_PICKLED_SEQUENCE});
+    case EMPTY_SET: /* a set has no order, so it must not pass for a sequence */
+        return push(from, (sk_pickled){SK_PICKLED_OBJECT});
+    case FROZENSET:
+        return gather(from, TO_MARK, true, false) && pop(from) && push(from, (sk_pickled){SK_PICKLED_OBJECT});
     case TUPLE1:
     case TUPLE2:
     case TUPLE3:
         return gather(from, opcode - TUPLE1 + 1, true, false);
     case TUPLE:
-    case FROZENSET:
         return gather(from, TO_MARK, true, false);
     case APPEND:
         return gather(from, 1, false, false);

@@ -16,7 +16,7 @@ typedef enum {
     SK_PICKLED_INTEGER, /* booleans too */
     SK_PICKLED_TEXT,
     SK_PICKLED_NAME,      /* of a function or class, as "module.name" */
-    SK_PICKLED_SEQUENCE,  /* a tuple, list or set */
+    SK_PICKLED_SEQUENCE,  /* a tuple or list */
     SK_PICKLED_DICT,      /* its items are keys and values in turn */
     SK_PICKLED_OBJECT,    /* `maker` applied to `arguments`; items are whatever was put into it afterwards */
     SK_PICKLED_PERSISTENT /* `arguments` name something outside the pickle */

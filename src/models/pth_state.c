@@ -124,18 +124,24 @@ static const sk_pickled *find_state_dict(const sk_pickled *root, sk_error *error
     return NULL;
 }
 
-static bool read_metadata(sk_checkpoint *file, const sk_pickled *root, sk_error *error)
+static bool is_list_of_names(const sk_pickled *list)
+{
+    for (size_t i = 0; i < sk_pickled_length(list); i++) {
+        const char *name = sk_pickled_text(sk_pickled_item(list, i));
+        if (!name || strnlen(name, SK_LONGEST_SAVED_NAME) == SK_LONGEST_SAVED_NAME)
+            return false;
+    }
+    return sk_pickled_is(list, SK_PICKLED_SEQUENCE);
+}
+
+static void read_metadata(sk_checkpoint *file, const sk_pickled *root)
 {
     const char *model = sk_pickled_text(sk_pickled_get(root, "model"));
     const sk_pickled *classes = sk_pickled_get(root, "classes");
     file->model = model ? g_string_chunk_insert(file->texts, model) : NULL;
-    for (size_t i = 0; sk_pickled_is(classes, SK_PICKLED_SEQUENCE) && i < sk_pickled_length(classes); i++) {
-        const char *name = sk_pickled_text(sk_pickled_item(classes, i));
-        if (!name || strnlen(name, SK_LONGEST_SAVED_NAME) == SK_LONGEST_SAVED_NAME)
-            return sk_bad_input(error, "its entry 'classes' must be a list of names");
-        sk_checkpoint_add_class(file, name);
-    }
-    return true;
+    file->classes_unread = classes && !is_list_of_names(classes);
+    for (size_t i = 0; !file->classes_unread && i < sk_pickled_length(classes); i++)
+        sk_checkpoint_add_class(file, sk_pickled_text(sk_pickled_item(classes, i)));
 }
 
 bool sk_pth_read_state(sk_checkpoint *file, const sk_pickled *root, sk_error *error)
@@ -149,5 +155,6 @@ bool sk_pth_read_state(sk_checkpoint *file, const sk_pickled *root, sk_error *er
             !add_tensor(file, item.key, tensor_arguments(item.value), error))
             return false;
     }
-    return read_metadata(file, root, error);
+    read_metadata(file, root);
+    return true;
 }

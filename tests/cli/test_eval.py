@@ -227,6 +227,17 @@ def test_fit_refuses_a_shared_manipulated_image_but_not_a_blank_or_mirrored_one(
     assert "stimulus other_cow0__noisy in the first and cow0__noisy in the second" in message
 
 
+@pytest.mark.parametrize("sourceless", ["set", "training", None])
+def test_fit_warns_if_either_set_does_not_know_its_photographs(tmp_path, sourceless):
+    for name in ("set", "training"):
+        rows = design(1, conditions=("control",), prefix=name)
+        pack_rows(tmp_path / name, [row | {"source": ""} for row in rows] if name == sourceless else rows)
+    said = evaluate(tmp_path / "set", tmp_path / "run", "--readout", f"fit:{tmp_path}/training").stderr
+    reported = run("report", tmp_path / "run", "-o", tmp_path / "report").stderr
+    for text in (said, reported, (tmp_path / "report/index.html").read_text()):
+        assert ("could rule out only identical images" in text) == bool(sourceless)
+
+
 def test_fit_refuses_a_missing_category(home, tmp_path):
     training = pack_rows(tmp_path / "training", design(1, categories=("ant", "Bee", "cow"), prefix="other_"))
     assert "lacks the category 'bee'" in refused(home / "set", tmp_path, "--readout", f"fit:{training}")

@@ -131,3 +131,22 @@ def test_several_runs_are_those_of_single_calls_and_report_finds_them(home, atte
     assert [row["seeds"] for row in read_csv(tmp_path / "report/accuracy.csv")] == ["1", "1", "2"]
     message = evaluate(home / "set", tmp_path / "alone", weights="random:1-2", status=2).stderr
     assert "itself a run" in message
+
+
+@pytest.mark.parametrize("classes", [set(CLASSES), frozenset(CLASSES), dict.fromkeys(CLASSES), [0, 1, 2, 3], "cow"])
+def test_classes_that_are_no_list_of_names_give_no_order_and_a_warning(attempt, tmp_path, classes):
+    weights = save_zip(tmp_path / "odd.pth", {"model": state_dict(WEIGHTS), "classes": classes}, protocol=4)
+    assert "is not a list of names, so it is ignored" in attempt(weights=weights)
+    assert index_of(tmp_path / "run")["readout"]["kind"] == "cv"
+
+
+def test_a_misspelt_category_of_a_map_and_mixed_readouts_are_noted(home, attempt, tmp_path):
+    rows = [{"class": number, "category": name} for number, name in enumerate([*CATEGORIES, "cows"])]
+    said = attempt("--readout", f"map:{write_csv(tmp_path / 'map.csv', rows)}")
+    alone = run("report", tmp_path / "run", "-o", tmp_path / "report").stderr
+    assert all("always wrong: 1, the first 'cows'" in text for text in (said, alone))
+    assert "scored by" not in alone
+    evaluate(home / "set", tmp_path / "fitted")
+    mixed = run("report", tmp_path / "run", tmp_path / "fitted", "-o", tmp_path / "report").stderr
+    assert "'cornet_z': scored by the map readout" in mixed
+    assert "'cornet_z (untrained)': scored by the cv readout" in mixed

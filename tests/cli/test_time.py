@@ -138,3 +138,20 @@ def test_report_says_what_a_reconstruction_cannot_show(home, tmp_path):
     notes = run("report", tmp_path / "runs", home / "runs/plain", "-o", tmp_path / "report").stderr
     assert "Observer 'short (untrained)': no top-down signal that depends on the image reaches the output in 5" in notes
     assert "Observers 'long (untrained)', 'short (untrained)': the network is a reconstruction" in notes
+
+
+def test_masked_runs_do_not_replace_unmasked_ones(home, tmp_path):
+    def several(*options):
+        return evaluate(home / "set", tmp_path / "runs", *options, model="cornet_rt", weights="random:1-2").stderr
+
+    assert "replaced" not in several() + several("--mask-step", 1)
+    assert {path.name for path in (tmp_path / "runs").iterdir()} == {
+        f"cornet_rt-random_{seed}{mask}" for seed in (1, 2) for mask in ("", "-mask_1")
+    }
+    assert several("--steps", 4).count("was replaced") == 2
+
+
+def test_report_names_the_mask_that_leaves_nothing_of_the_image(home, tmp_path):
+    evaluate(home / "set", tmp_path / "b", "--steps", 2, "--mask-step", 1, model="b")
+    notes = run("report", tmp_path / "b", "-o", tmp_path / "report").stderr
+    assert "with the mask from step 1, the output cannot depend on the image at step 1," in notes
