@@ -131,15 +131,15 @@ class Peer:
     seconds_each: float
 
 
-def tuned_peer(engine: str, folder: Path, side: int, count: int, most: int) -> Peer:
-    """The engine at its best setting, each tried on about `count` images, with at most `most` in flight."""
+def try_settings(engine: str, folder: Path, side: int, count: int, most: int) -> list[Peer]:
+    """The engine at each setting, fastest first, tried on about `count` images, with at most `most` in flight."""
     tried = []
     for workers in {1, CORES}:
         infer = ENGINES[engine](folder, CORES // workers)
         for setting in (Setting(batch, workers) for batch in (1, 4, 16)):
             if setting.batch == 1 or setting.batch * workers <= most:
                 tried.append(Peer(engine, setting, infer, bare_inference(infer, side, setting, count)))
-    return min(tried, key=lambda peer: peer.seconds_each)
+    return sorted(tried, key=lambda peer: peer.seconds_each)
 
 
 def main() -> None:

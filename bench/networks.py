@@ -14,6 +14,7 @@ import subprocess
 import sys
 import warnings
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -25,13 +26,13 @@ from safetensors.torch import save_file
 from stimkiln import Graph, read_graph
 from stimkiln.network import Network
 
-from bench.network_peers import ENGINES, Job, bare_inference, stored_pixels, tuned_peer
+from bench.network_peers import ENGINES, Job, Peer, bare_inference, stored_pixels, try_settings
 from bench.timing import Timing, in_turns, time_command
 
 FEW_IMAGES = 17
 FEWEST_IN_A_JOB = 64  # so that start-up does not dominate the largest networks
 # A peer's work in the trial of a setting, in the largest batches that are tried, and in a timed round.
-TUNING_MACS, BATCH_MACS, PEER_MACS = 30e9, 135e9, 100e9
+TUNING_MACS, BATCH_MACS, PEER_MACS = 20e9, 135e9, 70e9
 
 
 def listed_models(program: Path) -> dict[str, bool]:
@@ -96,20 +97,23 @@ def compare(args: argparse.Namespace, model: str, folder: Path) -> tuple[float, 
     macs, side = graph.multiply_adds(), graph.input_size
     count = job_size(args, macs)
     many, few = (pack_sample(args.program, args.set, size, args.colour, folder.parent) for size in (count, FEW_IMAGES))
-    peers = {
-        engine: tuned_peer(engine, folder, side, round(TUNING_MACS / macs), round(BATCH_MACS / macs))
-        for engine in ENGINES
-    }
-    best, onnx = min(peers.values(), key=lambda peer: peer.seconds_each), peers["onnxruntime"].setting
+    trial = round(TUNING_MACS / macs), round(BATCH_MACS / macs)
+    tried = {engine: try_settings(engine, folder, side, *trial) for engine in ENGINES}
+    ranked = sorted(chain(*tried.values()), key=lambda peer: peer.seconds_each)
+    # Trials are short, so the best of each way to divide the cores goes on to the timed rounds.
+    finalists = {f"{peer.setting.workers} workers": peer for peer in reversed(ranked)}
 
     def ours(stimuli: Path) -> Timing:
         command = [args.program, "eval", stimuli, "--model", model, "--weights", folder / "model.safetensors"]
         return time_command([*command, "--readout", "none", "-o", folder / f"{stimuli.name}-run"])
 
-    def bare() -> Timing:
-        return Timing(count * bare_inference(best.infer, side, best.setting, round(PEER_MACS / macs)), 0)
+    def bare(peer: Peer) -> Timing:
+        return Timing(count * bare_inference(peer.infer, side, peer.setting, round(PEER_MACS / macs)), 0)
 
-    timings = in_turns({"many": partial(ours, many), "bare": bare, "few": partial(ours, few)}, args.rounds)
+    contenders = {"many": partial(ours, many), "few": partial(ours, few)}
+    timings = in_turns(contenders | {name: partial(bare, peer) for name, peer in finalists.items()}, args.rounds)
+    winner = min(finalists, key=lambda name: timings[name].seconds)
+    best, bare_seconds, onnx = finalists[winner], timings[winner].seconds, tried["onnxruntime"][0].setting
     # Seventeen images fill no large batch evenly.
     setting = (min(onnx.batch, 4) if onnx.workers == 1 else 1, onnx.workers)
     printed = time_command(
@@ -119,11 +123,11 @@ def compare(args: argparse.Namespace, model: str, folder: Path) -> tuple[float, 
     check_agreement(folder, few)
 
     seconds, few_seconds = timings["many"].seconds, timings["few"].seconds
-    ratios = timings["bare"].seconds / seconds, (timings["bare"].seconds + job.loading_seconds) / seconds
+    ratios = bare_seconds / seconds, (bare_seconds + job.loading_seconds) / seconds
     peer_seconds = job.loading_seconds + job.running_seconds
     print(
         f"{model:<15}{count:6}{count / seconds:8.1f}/s{timings['many'].peak_mb:6.0f}"
-        f"{best.engine:>13}{best.setting.workers:3} x{best.setting.batch:3}{count / timings['bare'].seconds:8.1f}/s"
+        f"{best.engine:>13}{best.setting.workers:3} x{best.setting.batch:3}{count / bare_seconds:8.1f}/s"
         f"{ratios[0]:7.2f}x{ratios[1]:9.2f}x"
         f"{few_seconds:11.2f} s{peer_seconds:7.2f} s{peer_seconds / few_seconds:7.2f}x",
         flush=True,

@@ -324,6 +324,8 @@ sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernel
         if (!conv->weights || !sk_parallel_for(NULL, conv->panels, threads, store_panel, conv, error))
             return NULL;
     }
+    /* A short job need not ask for rows that it will never fill. */
+    conv->chunk_tiles = MIN(conv->chunk_tiles, sk_ceil_div(spec->images, threads) * tiles);
     assign_rows(conv);
     base->scratch_bytes =
         scratch_floats(conv) * sizeof(float) + conv->first_row[conv->matrix_count] * sizeof(sk_matrix_row);
