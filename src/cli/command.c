@@ -115,7 +115,9 @@ static bool check_arguments(const cli_command *command, cli_arguments *arguments
     if (arguments->operand_count < (size_t)command->least_operands)
         return sk_bad_input(error, "%s is missing", command->operands);
     if (arguments->operand_count > (size_t)command->most_operands)
-        return sk_bad_input(error, "unexpected argument '%s'", arguments->operands[command->most_operands]);
+        return sk_bad_input(
+            error, "unexpected argument '%s'. An option takes one value; one marked ... below can be given again",
+            arguments->operands[command->most_operands]);
     for (const cli_option *option = command->options; option->name; option++) {
         g_autofree char *spelled = spell(option);
         if (option->required && !cli_value(arguments, option->name))

@@ -74,7 +74,7 @@ static const cli_option options[] = {
      .repeatable = true},
     {.name = "weights",
      .value = "WEIGHTS",
-     .help = "a .pth or safetensors file, pretrained, or untrained: random:SEED or random:FIRST-LAST",
+     .help = "a .pth or safetensors file, pretrained, random:SEED or random:FIRST-LAST; repeat the option for several",
      .required = true,
      .repeatable = true},
     {.name = "output", .value = "RUN", .help = "the folder to write; several runs go inside it", .required = true},

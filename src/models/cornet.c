@@ -56,7 +56,7 @@ static void build_recurrent(sk_graph *graph, int classes, int first_sweep)
             sk_node *current = step_recurrent_area(graph, &areas[a], below);
             below = graph->schedule == SK_SCHEDULE_SWEEP || graph->step >= first_sweep ? current : previous;
         }
-        sk_head(graph, decoder, sk_mean(graph, areas[SK_AREA_IT].state));
+        sk_pooled_head(graph, decoder, areas[SK_AREA_IT].state);
     }
 }
 
@@ -99,7 +99,7 @@ static void build_pooled(sk_graph *graph, int classes, int looped)
             x = sk_relu(graph, sk_conv(graph, convs[a], x, stride_before_pool(a)));
             x = sk_name(graph, sk_cornet_areas[a].name, sk_max_pool(graph, x, POOL));
         }
-        sk_head(graph, decoder, sk_mean(graph, x));
+        sk_pooled_head(graph, decoder, x);
     }
 }
 
@@ -133,7 +133,7 @@ void sk_build_cornet_d(sk_graph *graph, int classes)
         }
         x = sk_name(graph, area->name, sk_max_pool(graph, x, POOL));
     }
-    sk_head(graph, sk_cornet_decoder(graph, classes), sk_mean(graph, x));
+    sk_pooled_head(graph, sk_cornet_decoder(graph, classes), x);
 }
 
 static sk_layer *norm_of_step(sk_graph *graph, const sk_area *a, int number, int step, int channels)
@@ -177,5 +177,5 @@ void sk_build_cornet_s(sk_graph *graph, int classes)
     x = sk_name(graph, v1->name, sk_conv_unit(graph, conv2, norm2, x, 1));
     for (int a = 1; a < SK_AREA_COUNT; a++)
         x = bottleneck_area(graph, &sk_cornet_areas[a], x, steps[a]);
-    sk_head(graph, sk_cornet_decoder(graph, classes), sk_mean(graph, x));
+    sk_pooled_head(graph, sk_cornet_decoder(graph, classes), x);
 }

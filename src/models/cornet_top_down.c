@@ -75,7 +75,7 @@ static void build(sk_graph *graph, int classes, bool lateral)
             current[a] = step_area(graph, a, &units[a], below, previous);
             below = graph->schedule == SK_SCHEDULE_SWEEP ? current[a] : graph->step ? previous[a] : NULL;
         }
-        sk_head(graph, decoder, sk_mean(graph, current[SK_AREA_IT]));
+        sk_pooled_head(graph, decoder, current[SK_AREA_IT]);
         memcpy(previous, current, sizeof previous);
     }
 }

@@ -331,6 +331,11 @@ void sk_head(sk_graph *graph, const sk_layer *linear, sk_node *features)
     graph->outputs[SK_OUTPUT_LOGITS] = logits;
 }
 
+void sk_pooled_head(sk_graph *graph, const sk_layer *linear, sk_node *map)
+{
+    sk_head(graph, linear, sk_name(graph, "avgpool", sk_mean(graph, map)));
+}
+
 sk_node *sk_conv_unit(sk_graph *graph, const sk_layer *conv, const sk_layer *norm, sk_node *input, int stride)
 {
     return sk_relu(graph, sk_norm(graph, norm, sk_conv(graph, conv, input, stride)));

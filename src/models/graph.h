@@ -230,6 +230,8 @@ sk_node *sk_top_down(sk_node *node);
 sk_node *sk_name(sk_graph *graph, const char *name, sk_node *node);
 /* Ends each step of the whole network. If the step's outputs are wanted, it applies the last layer. */
 void sk_head(sk_graph *graph, const sk_layer *linear, sk_node *features);
+/* The same on a map's mean, which can be recorded as "avgpool". */
+void sk_pooled_head(sk_graph *graph, const sk_layer *linear, sk_node *map);
 
 /* A convolution, a norm and a ReLU. */
 sk_node *sk_conv_unit(sk_graph *graph, const sk_layer *conv, const sk_layer *norm, sk_node *input, int stride);

@@ -46,7 +46,7 @@ static void build(sk_graph *graph, int classes, branch_builder *branch, const in
         }
         sk_name(graph, name, x);
     }
-    sk_head(graph, sk_linear_layer(graph, NULL, "fc", x->shape.channels, classes, SK_WITH_BIAS), sk_mean(graph, x));
+    sk_pooled_head(graph, sk_linear_layer(graph, NULL, "fc", x->shape.channels, classes, SK_WITH_BIAS), x);
 }
 
 void sk_build_resnet18(sk_graph *graph, int classes)

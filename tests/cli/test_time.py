@@ -155,3 +155,10 @@ def test_report_names_the_mask_that_leaves_nothing_of_the_image(home, tmp_path):
     evaluate(home / "set", tmp_path / "b", "--steps", 2, "--mask-step", 1, model="b")
     notes = run("report", tmp_path / "b", "-o", tmp_path / "report").stderr
     assert "with the mask from step 1, the output cannot depend on the image at step 1," in notes
+
+
+@pytest.mark.parametrize(("model", "last", "step"), [("resnet18", "layer4", "step_0"), ("cornet_rt", "IT", "step_4")])
+def test_the_pooled_features_can_be_recorded(home, model, last, step):
+    evaluate(home / "set", home / model, "--features", f"avgpool,{last}", model=model)
+    pooled, whole = (load_file(home / model / f"features/{name}.safetensors")[step] for name in ("avgpool", last))
+    assert pooled[..., 0, 0] == pytest.approx(whole.mean((2, 3)), abs=1e-5)
