@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "stimkiln/part.h"
 #include "stimkiln/set.h"
 
 typedef struct sk_recipe sk_recipe;
@@ -22,6 +23,11 @@ typedef struct {
 /* The folder appears whole or not at all, and replaces only an earlier set. One that is up to date is left alone, and a
    build that was stopped goes on from its last whole shard. */
 SK_MUST_USE bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error *error);
+
+/* Makes one part's shards. The part that finishes last completes the set, with the bytes that sk_build gives. `whole`
+   tells whether the set is known to be complete. Parts with another recipe, program or count are refused. */
+SK_MUST_USE bool sk_build_part(const sk_recipe *recipe, const sk_build_options *options, sk_part part, bool *whole,
+                               sk_error *error);
 
 /* Lent a set that has no files, hash or achieved values, and whose size is an estimate. */
 typedef void sk_plan_reader(const sk_set *plan);

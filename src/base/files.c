@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -137,6 +139,17 @@ GPtrArray *sk_folder_files(const char *folder, sk_error *error)
         fts_close(walk);
     g_ptr_array_sort(files, sk_compare_strings);
     return ok ? g_steal_pointer(&files) : NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+void sk_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 char *sk_path_beside(const char *origin, const char *path)

@@ -29,6 +29,9 @@ SK_MUST_USE bool sk_file_write(const char *path, const void *bytes, size_t size,
    dot, and archivers' __MACOSX folders, are passed over. */
 SK_MUST_USE GPtrArray *sk_folder_files(const char *folder, sk_error *error);
 
+/* Removes all that it can at and below `path`, and follows no link. */
+void sk_remove_tree(const char *path);
+
 /* `path` as seen from the folder that holds the file `origin`. Free with g_free. */
 char *sk_path_beside(const char *origin, const char *path);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,24 +17,15 @@
 struct sk_outdir {
     char *typed;     /* the path as the user gave it */
     char *final;     /* with links resolved */
-    char *workspace; /* .NAME.partial, which holds the four below */
-    char *lock, *fresh, *displaced, *notes;
+    char *workspace; /* .NAME.partial, which holds the five below */
+    char *lock, *fresh, *displaced, *notes, *parts;
     char *heading; /* the marker's first line */
-    sk_fd lock_fd;
+    sk_fd lock_fd, part_lock_fd;
+    sk_part part;
+    size_t dealt;
     bool discards, resumable;
     uint64_t resumed_bytes;
 };
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
-                        struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
 
 /* Unlike sk_folder_files, this lists hidden files too and follows no link: all of them would be deleted. */
 static bool list_entries(const char *root, const char *relative, GPtrArray *entries, sk_error *error)
@@ -110,41 +100,52 @@ static bool resolve_final(sk_outdir *outdir, sk_error *error)
     return true;
 }
 
+static bool take_lock(const sk_outdir *outdir, const char *path, int operation, sk_fd *holder, sk_error *error)
+{
+    g_auto(sk_fd) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return sk_fail_errno(error, "write", path);
+    struct stat held, named;
+    bool busy = flock(fd, operation | LOCK_NB) && errno == EWOULDBLOCK; /* some cluster file systems have no locks */
+    if (busy || fstat(fd, &held) || stat(path, &named) || held.st_ino != named.st_ino)
+        return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->typed);
+    *holder = g_steal_fd(&fd);
+    return true;
+}
+
 /* The lock dies with its process, so a workspace that can be locked is the litter of a killed command. */
 static bool lock_workspace(sk_outdir *outdir, sk_error *error)
 {
     if (mkdir(outdir->workspace, 0777) && errno != EEXIST)
         return sk_fail_errno(error, "make the folder", outdir->workspace);
-    g_auto(sk_fd) fd = open(outdir->lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return sk_fail_errno(error, "write", outdir->lock);
-    struct stat held, named;
-    bool busy = flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK; /* some cluster file systems have no locks */
-    if (busy || fstat(fd, &held) || stat(outdir->lock, &named) || held.st_ino != named.st_ino)
-        return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->typed);
-    outdir->lock_fd = g_steal_fd(&fd);
-    return true;
+    return take_lock(outdir, outdir->lock, outdir->part.count ? LOCK_SH : LOCK_EX, &outdir->lock_fd, error);
 }
 
 /* Brings back a folder that was moved aside for one that never arrived. */
 static void settle_displaced(const sk_outdir *outdir)
 {
     if (g_file_test(outdir->final, G_FILE_TEST_EXISTS))
-        remove_tree(outdir->displaced);
+        sk_remove_tree(outdir->displaced);
     else
         rename(outdir->displaced, outdir->final);
 }
 
 static void discard_work(const sk_outdir *outdir)
 {
-    remove_tree(outdir->notes);
-    remove_tree(outdir->fresh);
+    sk_remove_tree(outdir->notes);
+    sk_remove_tree(outdir->fresh);
+    sk_remove_tree(outdir->parts);
 }
 
-sk_outdir *sk_outdir_claim(const char *path, const char *kind, sk_error *error)
+/* A part leaves the workspace alone until it starts, since it could not clear it away under the others. */
+sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part, sk_error *error)
 {
     g_autoptr(sk_outdir) outdir = g_new(sk_outdir, 1);
-    *outdir = (sk_outdir){.typed = g_strdup(path), .heading = g_strconcat("stimkiln ", kind, NULL), .lock_fd = -1};
+    *outdir = (sk_outdir){.typed = g_strdup(path),
+                          .heading = g_strconcat("stimkiln ", kind, NULL),
+                          .lock_fd = -1,
+                          .part_lock_fd = -1,
+                          .part = part};
     if (!resolve_final(outdir, error) || !check_replaceable(outdir, error))
         return NULL;
     g_autofree char *parent = g_path_get_dirname(outdir->final);
@@ -154,10 +155,18 @@ sk_outdir *sk_outdir_claim(const char *path, const char *kind, sk_error *error)
     outdir->fresh = g_build_filename(outdir->workspace, "new", NULL);
     outdir->displaced = g_build_filename(outdir->workspace, "old", NULL);
     outdir->notes = g_build_filename(outdir->workspace, "notes", NULL);
+    outdir->parts = g_build_filename(outdir->workspace, "parts", NULL);
+    if (part.count)
+        return g_steal_pointer(&outdir);
     if (!lock_workspace(outdir, error))
         return NULL;
     settle_displaced(outdir);
     return g_steal_pointer(&outdir);
+}
+
+sk_outdir *sk_outdir_claim(const char *path, const char *kind, sk_error *error)
+{
+    return sk_outdir_claim_part(path, kind, (sk_part){0}, error);
 }
 
 static bool has_fingerprint(const char *folder, const char *fingerprint)
@@ -199,10 +208,76 @@ static bool keep_noted_files(sk_outdir *outdir, sk_error *error)
     return true;
 }
 
+static bool refuse_part(const sk_outdir *outdir, sk_error *error)
+{
+    g_autofree char *cause = g_strdup(error->message);
+    return error->status == SK_BAD_INPUT &&
+           sk_bad_input(error, "this part does not fit the unfinished %s: %s. To start afresh, delete %s",
+                        outdir->typed, cause, outdir->workspace);
+}
+
+static bool start_part(sk_outdir *outdir, const char *fingerprint, sk_error *error)
+{
+    if (!lock_workspace(outdir, error))
+        return false;
+    g_autofree char *stored = g_build_filename(outdir->fresh, FINGERPRINT, NULL);
+    g_autofree char *own_lock = g_strdup_printf("%s/%d.lock", outdir->parts, outdir->part.index);
+    const bool begun = g_file_test(stored, G_FILE_TEST_EXISTS);
+    const bool begun_whole = begun && !g_file_test(outdir->parts, G_FILE_TEST_EXISTS);
+    if (begun_whole && !has_fingerprint(outdir->fresh, fingerprint)
+            ? !sk_bad_input(error, "a stopped command with another recipe, other inputs or another stimkiln began it")
+            : !sk_parts_join(outdir->parts, outdir->part, fingerprint, error))
+        return refuse_part(outdir, error);
+    if (g_mkdir_with_parents(outdir->notes, 0777))
+        return sk_fail_errno(error, "make a folder in", outdir->workspace);
+    g_autoptr(GString) text = g_string_new(fingerprint);
+    return take_lock(outdir, own_lock, LOCK_EX, &outdir->part_lock_fd, error) &&
+           (begun || sk_outdir_write(outdir, FINGERPRINT, text, error));
+}
+
+bool sk_outdir_is_part(const sk_outdir *outdir)
+{
+    return outdir->part.count;
+}
+
+bool sk_outdir_deal(sk_outdir *outdir)
+{
+    return !outdir->part.count || outdir->dealt++ % (size_t)outdir->part.count == (size_t)outdir->part.index;
+}
+
+bool sk_outdir_finish_part(sk_outdir *outdir, const char *fingerprint, GString *others, sk_error *error)
+{
+    const bool ok = sk_parts_finish(outdir->parts, outdir->part, others, error);
+    if (!g_file_test(outdir->notes, G_FILE_TEST_EXISTS)) { /* another part may have completed the folder since */
+        g_string_truncate(others, 0);
+        return sk_outdir_matches(outdir, fingerprint) || sk_fail(error, "%s was removed", outdir->workspace);
+    }
+    if (!ok || others->len)
+        return ok;
+    outdir->part = (sk_part){0};
+    outdir->discards = true;
+    settle_displaced(outdir);
+    return keep_noted_files(outdir, error);
+}
+
+bool sk_outdir_missing_parts(const char *path, const char *kind, bool resumed, bool *missing, int count,
+                             sk_error *error)
+{
+    g_autoptr(sk_outdir) outdir = sk_outdir_claim(path, kind, error);
+    if (!outdir)
+        return false;
+    outdir->discards = !resumed;
+    for (int i = 0; i < count; i++)
+        missing[i] = !resumed || !sk_part_is_done(outdir->parts, i);
+    return true;
+}
+
 bool sk_outdir_start(sk_outdir *outdir, const char *fingerprint, sk_error *error)
 {
-    outdir->discards = true;
     outdir->resumable = fingerprint != NULL;
+    if (outdir->part.count)
+        return start_part(outdir, fingerprint, error);
+    outdir->discards = true;
     if (has_fingerprint(outdir->fresh, fingerprint) && g_file_test(outdir->notes, G_FILE_TEST_IS_DIR))
         return keep_noted_files(outdir, error);
     discard_work(outdir);
@@ -279,7 +354,7 @@ bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
 const char *sk_outdir_keep(sk_outdir *outdir)
 {
     outdir->resumed_bytes = 0;
-    if (!outdir->resumable || !keep_noted_files(outdir, &(sk_error){0}) || !outdir->resumed_bytes)
+    if (outdir->part.count || !outdir->resumable || !keep_noted_files(outdir, &(sk_error){0}) || !outdir->resumed_bytes)
         return NULL;
     outdir->discards = false;
     return outdir->workspace;
@@ -287,7 +362,11 @@ const char *sk_outdir_keep(sk_outdir *outdir)
 
 void sk_outdir_free(sk_outdir *outdir)
 {
-    if (outdir->lock_fd >= 0) {
+    if (outdir->part_lock_fd >= 0)
+        close(outdir->part_lock_fd);
+    if (outdir->lock_fd >= 0 && outdir->part.count) {
+        close(outdir->lock_fd);
+    } else if (outdir->lock_fd >= 0) {
         settle_displaced(outdir);
         if (outdir->discards)
             discard_work(outdir);
@@ -302,6 +381,7 @@ void sk_outdir_free(sk_outdir *outdir)
     g_free(outdir->fresh);
     g_free(outdir->displaced);
     g_free(outdir->notes);
+    g_free(outdir->parts);
     g_free(outdir->heading);
     g_free(outdir);
 }

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/parts.h"
 
 typedef struct sk_outdir sk_outdir;
 
@@ -27,6 +27,18 @@ bool sk_outdir_matches(const sk_outdir *outdir, const char *fingerprint);
 char *sk_outdir_note_path(const sk_outdir *outdir, const char *name);
 /* The size of the files that were resumed. */
 uint64_t sk_outdir_resumed_bytes(const sk_outdir *outdir);
+
+/* As sk_outdir_claim, for a folder that several processes write. Each starts, writes the files that are dealt to it,
+   with notes, and finishes. One of them is then no longer a part: it resumes from the files of all, and commits.
+   `others` is as for sk_parts_finish. */
+SK_MUST_USE sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part, sk_error *error);
+bool sk_outdir_is_part(const sk_outdir *outdir);
+/* Whether the next file falls to this process. All parts must ask about the same files in the same order. */
+bool sk_outdir_deal(sk_outdir *outdir);
+SK_MUST_USE bool sk_outdir_finish_part(sk_outdir *outdir, const char *fingerprint, GString *others, sk_error *error);
+/* For each of `count` parts, whether it has yet to be run. Unless they are to be `resumed`, their work is removed. */
+SK_MUST_USE bool sk_outdir_missing_parts(const char *path, const char *kind, bool resumed, bool *missing, int count,
+                                         sk_error *error);
 
 /* Where to write the file `name`; its folders are made. The writer must sync it. Free with g_free. */
 SK_MUST_USE char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error);

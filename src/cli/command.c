@@ -31,6 +31,20 @@ bool cli_integer(const cli_arguments *arguments, const char *name, int least, in
     return true;
 }
 
+bool cli_part(const cli_arguments *arguments, sk_part *part, sk_error *error)
+{
+    const char *text = cli_value(arguments, "part");
+    g_auto(GStrv) numbers = g_strsplit(text ? text : "", "/", 2);
+    gint64 index = 0, count = 0;
+    if (text &&
+        (g_strv_length(numbers) != 2 || !g_ascii_string_to_signed(numbers[1], 10, 1, SK_MAX_PARTS, &count, NULL) ||
+         !g_ascii_string_to_signed(numbers[0], 10, 0, count - 1, &index, NULL)))
+        return sk_bad_input(error, "--part takes K/N, with N from 1 to %d and K from 0 to N - 1, not '%s'",
+                            SK_MAX_PARTS, text);
+    *part = (sk_part){(int)index, (int)count};
+    return true;
+}
+
 static bool is_output(const cli_option *option)
 {
     return g_str_equal(option->name, "output");

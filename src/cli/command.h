@@ -3,6 +3,7 @@
 #define SK_CLI_COMMAND_H
 
 #include "base/error.h"
+#include "stimkiln/part.h"
 
 typedef struct {
     const char *name;  /* without dashes; "output" is also -o */
@@ -38,6 +39,9 @@ const char *const *cli_values(const cli_arguments *arguments, const char *name, 
 /* Leaves `value` alone if the option was not given. */
 SK_MUST_USE bool cli_integer(const cli_arguments *arguments, const char *name, int least, int most, int *value,
                              sk_error *error);
+
+/* From --part K/N; a count of 0 if it was not given. */
+SK_MUST_USE bool cli_part(const cli_arguments *arguments, sk_part *part, sk_error *error);
 
 /* argv[0] is the command's name. */
 SK_MUST_USE bool cli_run(const cli_command *command, int argc, char **argv, sk_error *error);

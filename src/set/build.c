@@ -86,7 +86,28 @@ static bool is_up_to_date(const sk_outdir *outdir, const char *fingerprint, cons
     return whole;
 }
 
-static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options *options, sk_error *error)
+static bool write_shards(sk_draft *draft, sk_studio *studio, sk_error *error)
+{
+    const sk_recipe *recipe = studio->recipe;
+    return sk_draft_write_stimuli(draft, recipe->condition_count, make_stimulus, studio, studio->threads, error) &&
+           write_opacities(draft, studio, error) &&
+           (!recipe->masks.count || sk_draft_write_masks(draft, make_mask, studio, studio->threads, error));
+}
+
+static bool write_part(sk_draft *draft, sk_studio *studio, const sk_build_options *options, sk_part part,
+                       const char *fingerprint, sk_error *error)
+{
+    g_autoptr(GString) others = g_string_new(NULL);
+    if (!write_shards(draft, studio, error) || !sk_outdir_finish_part(draft->outdir, fingerprint, others, error))
+        return false;
+    if (others->len && options->log)
+        fprintf(options->log, "Part %d/%d is done. %s waits for part %s; run again any that was lost.\n", part.index,
+                part.count, options->folder, others->str);
+    return true;
+}
+
+static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options *options, sk_part part, bool *whole,
+                      sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
     sk_hash fingerprint;
@@ -95,11 +116,13 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
     if (is_up_to_date(draft->outdir, fingerprint.text, options)) {
         if (options->log)
             fprintf(options->log, "Nothing has changed since %s was built, so it is kept.\n", options->folder);
+        *whole = true;
         return true;
     }
     if (!sk_outdir_start(draft->outdir, fingerprint.text, error))
         return false;
-    const uint64_t resumed = sk_outdir_resumed_bytes(draft->outdir), bytes = expected_bytes(draft);
+    const uint64_t resumed = sk_outdir_resumed_bytes(draft->outdir),
+                   bytes = expected_bytes(draft) / (uint64_t)MAX(part.count, 1);
     if (resumed && options->log)
         fprintf(options->log, "Resuming after %.0f MB.\n", (double)resumed / 1e6);
     if (!check_room(options->folder, bytes - MIN(resumed, bytes), error) || !sk_studio_rank_scenes(studio, error))
@@ -109,28 +132,34 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
                 "Each level of clutter draws on only %zu of the %zu scenes, so its effect may be theirs alone.\n",
                 studio->scenes->per_level, studio->scenes->count);
 
-    return sk_draft_write_stimuli(draft, recipe->condition_count, make_stimulus, studio, studio->threads, error) &&
-           write_opacities(draft, studio, error) &&
-           (!recipe->masks.count || sk_draft_write_masks(draft, make_mask, studio, studio->threads, error)) &&
-           (!recipe->scene_levels || write_ranking(draft, studio->scenes, error)) &&
-           sk_draft_commit(draft, sk_studio_describe, studio, error);
+    if (sk_outdir_is_part(draft->outdir) && !write_part(draft, studio, options, part, fingerprint.text, error))
+        return false;
+    *whole = !sk_outdir_is_part(draft->outdir);
+    return !*whole || (write_shards(draft, studio, error) &&
+                       (!recipe->scene_levels || write_ranking(draft, studio->scenes, error)) &&
+                       sk_draft_commit(draft, sk_studio_describe, studio, error));
 }
 
-bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error *error)
+bool sk_build_part(const sk_recipe *recipe, const sk_build_options *options, sk_part part, bool *whole, sk_error *error)
 {
-    sk_outdir *outdir = sk_outdir_claim(options->folder, "set", error);
+    sk_outdir *outdir = sk_outdir_claim_part(options->folder, "set", part.count > 1 ? part : (sk_part){0}, error);
     g_autoptr(sk_draft) draft = outdir ? sk_draft_new(outdir) : NULL;
     g_autoptr(sk_studio) studio =
         draft ? sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error) : NULL;
     if (!studio || !sk_list_contents(studio, draft, error))
         return false;
-    if (write_set(draft, studio, options, error))
+    if (write_set(draft, studio, options, part, whole, error))
         return true;
     /* Mending bad input changes the set, so only after other failures can its shards be used again. */
     const char *kept = error->status == SK_FAILURE ? sk_outdir_keep(outdir) : NULL;
     if (kept && options->log)
         fprintf(options->log, "The finished shards are kept in %s, and the same command resumes from them.\n", kept);
     return false;
+}
+
+bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error *error)
+{
+    return sk_build_part(recipe, options, (sk_part){0}, &(bool){false}, error);
 }
 
 bool sk_build_dry_run(const sk_recipe *recipe, const sk_build_options *options, sk_plan_reader *reader, sk_error *error)

@@ -144,6 +144,8 @@ static bool write_items(making *job, const sk_shard_plan *plan, const char *labe
     sk_image_maker maker = {label, make_and_measure, label_of, job, job->outcomes, sizeof(outcome)};
     if (!sk_write_shards(plan, &maker, threads, draft->outdir, draft->manifest, error))
         return false;
+    if (sk_outdir_is_part(draft->outdir))
+        return true; /* the part that completes the set learns all outcomes from the shards' notes */
     for (size_t i = plan->first; i < plan->first + plan->count; i++) {
         sk_stimulus *item = &g_array_index(job->items, sk_stimulus, i);
         const outcome *learned = &job->outcomes[i];
@@ -196,7 +198,7 @@ bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *ma
     if (!outcomes || !write_items(&job, &plans[0], "Making stimuli", threads, error) ||
         (plans[1].count && !write_items(&job, &plans[1], "Making stimuli for validation", threads, error)))
         return false;
-    for (guint i = 0; i < draft->objects->len; i++) {
+    for (guint i = 0; !sk_outdir_is_part(draft->outdir) && i < draft->objects->len; i++) {
         sk_set_object *object = object_at(draft, i);
         object->pixel_hash =
             portraits[i] == SIZE_MAX ? object->source_hash : sk_draft_keep(draft, outcomes[portraits[i]].pixels.text);
@@ -208,7 +210,7 @@ bool sk_draft_write_stimuli(sk_draft *draft, size_t group, sk_stimulus_maker *ma
 bool sk_draft_write_masks(sk_draft *draft, sk_stimulus_maker *make, void *context, int threads, sk_error *error)
 {
     const sk_set *set = &draft->set;
-    for (size_t i = 0; i < set->mask_count; i++) {
+    for (size_t i = draft->masks->len; i < set->mask_count; i++) {
         g_autofree char *id = g_strdup_printf("mask%zu", i + 1);
         g_array_append_vals(draft->masks, &(sk_stimulus){sk_draft_keep(draft, id)}, 1);
     }

@@ -42,6 +42,12 @@ void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index)
     sk_csv_integer(csv, (int64_t)(index % sk_rows_per_shard(plan)));
 }
 
+typedef struct {
+    bool dealt, resumed;
+    uint64_t opening_bytes;
+    sk_hash hash;
+} shard_state;
+
 /* What is written at one go. */
 typedef struct {
     size_t shard, first, count;
@@ -63,7 +69,8 @@ typedef struct {
     uint8_t *slots;
     size_t slot_count, slot_bytes;
     sk_progress *progress;
-    sk_manifest *written;
+    shard_state *shards;
+    size_t shard_count;
 
     GMutex lock; /* guards the runs' `made` and what follows */
     GCond changed;
@@ -110,7 +117,7 @@ static GString *shard_note(const pipeline *self, size_t shard, sk_hash hash)
     return g_string_append(note, sk_hash_bytes(note->str, note->len).text);
 }
 
-static bool resume_shard(const pipeline *self, size_t shard, uint64_t bytes)
+static bool resume_shard(const pipeline *self, size_t shard)
 {
     const sk_image_maker *maker = self->maker;
     const size_t note_bytes = rows_of(self, shard) * maker->note_bytes;
@@ -125,10 +132,16 @@ static bool resume_shard(const pipeline *self, size_t shard, uint64_t bytes)
     if (maker->notes)
         memcpy((char *)maker->notes + first_of(self, shard) * maker->note_bytes, stored + sizeof hash, note_bytes);
     g_autoptr(GString) expected = shard_note(self, shard, hash);
-    if (expected->len != size || memcmp(expected->str, stored, size) != 0)
-        return false;
-    sk_manifest_add(self->written, name, bytes, hash);
-    sk_progress_skip(self->progress, rows_of(self, shard));
+    self->shards[shard].hash = hash;
+    return expected->len == size && memcmp(expected->str, stored, size) == 0;
+}
+
+static bool survey_shard(void *context, size_t shard, int worker G_GNUC_UNUSED, sk_error *error G_GNUC_UNUSED)
+{
+    const pipeline *self = context;
+    g_autoptr(GString) opening = shard_opening(self, shard);
+    self->shards[shard].opening_bytes = opening->len;
+    self->shards[shard].resumed = self->shards[shard].dealt && resume_shard(self, shard);
     return true;
 }
 
@@ -137,19 +150,21 @@ static void plan_runs(pipeline *self, int threads)
     const sk_shard_plan *plan = self->plan;
     size_t fair_share = MAX(plan->count / (8 * (size_t)threads), plan->group);
     size_t per_task = whole_groups(MIN(RUN_BYTES / self->image_bytes, fair_share), plan->group);
-    for (size_t shard = 0; first_of(self, shard) < plan->first + plan->count; shard++) {
-        g_autoptr(GString) opening = shard_opening(self, shard);
+    for (size_t shard = 0; shard < self->shard_count; shard++) {
+        const shard_state *state = &self->shards[shard];
         const size_t rows = rows_of(self, shard);
-        /* Only those before the first to be made, which keeps the manifest in order. */
-        if (!self->runs->len && resume_shard(self, shard, opening->len + rows * self->image_bytes))
+        if (!state->dealt || state->resumed) {
+            sk_progress_skip(self->progress, rows);
             continue;
+        }
         for (size_t row = 0, count; row < rows; row += count) {
             const size_t first = first_of(self, shard) + row;
             count = plan->order ? sk_window_rows(plan, first) : MIN(per_task, rows - row);
             for (size_t done = 0; done < count; done += per_task)
                 g_array_append_vals(self->tasks, &(task){self->runs->len, first + done, MIN(per_task, count - done)},
                                     1);
-            g_array_append_vals(self->runs, &(run){shard, first, count, opening->len + row * self->image_bytes, 0}, 1);
+            g_array_append_vals(self->runs,
+                                &(run){shard, first, count, state->opening_bytes + row * self->image_bytes, 0}, 1);
             self->slot_bytes = MAX(self->slot_bytes, sk_stream_room(count * self->image_bytes));
         }
     }
@@ -182,12 +197,11 @@ static bool write_run(pipeline *self, size_t index, sk_stream **stream, sk_error
     if (index + 1 < self->runs->len && run_at(self, index + 1)->shard == next->shard)
         return true;
     g_autoptr(sk_stream) full = g_steal_pointer(stream);
-    sk_hash hash;
-    if (!sk_stream_finish(full, &hash, error))
+    sk_hash *hash = &self->shards[next->shard].hash;
+    if (!sk_stream_finish(full, hash, error))
         return false;
-    sk_manifest_add(self->written, name, next->offset + next->count * self->image_bytes, hash);
     g_autofree char *note_path = sk_outdir_note_path(self->outdir, name);
-    g_autoptr(GString) note = shard_note(self, next->shard, hash);
+    g_autoptr(GString) note = shard_note(self, next->shard, *hash);
     return !note_path || sk_file_write(note_path, note->str, note->len, error);
 }
 
@@ -255,14 +269,26 @@ static bool do_task(void *context, size_t number, int worker, sk_error *error)
     return true;
 }
 
-bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads, const sk_outdir *outdir,
+bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads, sk_outdir *outdir,
                      sk_manifest *manifest, sk_error *error)
 {
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(run)), tasks = g_array_new(FALSE, FALSE, sizeof(task));
     g_autoptr(sk_progress) progress = sk_progress_start(maker->label, plan->count);
-    g_autoptr(sk_manifest) written = sk_manifest_new();
-    pipeline self = {
-        plan, maker, outdir, sk_image_bytes(&plan->shape), runs, tasks, .progress = progress, .written = written};
+    const size_t shard_count = (plan->count + sk_rows_per_shard(plan) - 1) / sk_rows_per_shard(plan);
+    g_autofree shard_state *shards = g_new0(shard_state, shard_count);
+    for (size_t shard = 0; shard < shard_count; shard++)
+        shards[shard].dealt = sk_outdir_deal(outdir);
+    pipeline self = {plan,
+                     maker,
+                     outdir,
+                     sk_image_bytes(&plan->shape),
+                     runs,
+                     tasks,
+                     .progress = progress,
+                     .shards = shards,
+                     .shard_count = shard_count};
+    if (!sk_parallel_for(NULL, shard_count, threads, survey_shard, &self, error))
+        return false;
     plan_runs(&self, threads);
     g_autofree uint8_t *slots = self.slots = sk_alloc(self.slot_count, self.slot_bytes, error);
     if (!slots)
@@ -280,9 +306,10 @@ bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int
         *error = self.write_error;
         ok = false;
     }
-    for (guint i = 0; ok && i < written->records->len; i++) {
-        const sk_file_record *record = written->records->pdata[i];
-        sk_manifest_add(manifest, record->name, record->bytes, record->hash);
+    for (size_t shard = 0; ok && !sk_outdir_is_part(outdir) && shard < shard_count; shard++) {
+        g_autofree char *name = sk_shard_name(plan, shard);
+        sk_manifest_add(manifest, name, shards[shard].opening_bytes + rows_of(&self, shard) * self.image_bytes,
+                        shards[shard].hash);
     }
     return ok;
 }

@@ -34,8 +34,8 @@ typedef struct {
 } sk_image_maker;
 
 /* Adds the shards to the manifest if all of them were written. Their bytes do not depend on `threads`. Those that a
-   stopped command finished are kept. */
-SK_MUST_USE bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads,
-                                 const sk_outdir *outdir, sk_manifest *manifest, sk_error *error);
+   stopped command finished are kept. A part writes only those that are dealt to it, and adds none. */
+SK_MUST_USE bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int threads, sk_outdir *outdir,
+                                 sk_manifest *manifest, sk_error *error);
 
 #endif
