@@ -31,7 +31,8 @@ def assert_as_if_whole(recipe, *arguments):
 
 @pytest.mark.parametrize("order", [[0], [1, 0], [4, 0, 2, 1, 3]])
 @pytest.mark.parametrize(
-    "change", ["seed=1", "fine_tuning={images_per_category: 8, backgrounds: plain, colours: grey, repeats: 4}"]
+    "change",
+    ["seed=1", "fine_tuning={images_per_category: 8, backgrounds: plain, colours: grey, repeats: 4, validation: 0.5}"],
 )
 def test_the_last_part_completes_the_same_bytes(recipe, order, change):
     for index in order:
