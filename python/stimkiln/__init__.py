@@ -1,5 +1,9 @@
-"""The networks of stimkiln in Python. Only `stimkiln.network` needs PyTorch."""
+"""The sets, runs and networks of stimkiln in Python. What is imported here needs no PyTorch."""
 
 from stimkiln.graph import Graph, model_graph, read_graph
+from stimkiln.program import InputError
+from stimkiln.runs import Run
+from stimkiln.sets import StimulusSet
 
-__all__ = ["Graph", "model_graph", "read_graph"]
+__version__ = "0.1.0"
+__all__ = ["Graph", "InputError", "Run", "StimulusSet", "model_graph", "read_graph"]

@@ -3,9 +3,10 @@
 import json
 import math
 import os
-import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from stimkiln.program import InputError, StrPath, call
 
 FORMAT = 2
 
@@ -21,6 +22,7 @@ class Layer:
     weight_shape: list[int]
     groups: int = 1
     epsilon: float = 0.0
+    dropout: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,16 @@ class Graph:
     outputs: dict[str, int]
     step_logits: list[int]
 
+    @property
+    def head(self) -> str:
+        """The name of the layer that gives the logits."""
+        return self.nodes[self.outputs["logits"]].layer
+
+    def last_layers(self) -> set[str]:
+        """The last convolution that the network applies, and every layer that it applies after that."""
+        last = max(index for index, node in enumerate(self.nodes) if node.op == "conv")
+        return {node.layer for node in self.nodes[last:] if node.layer}
+
     def multiply_adds(self, *, with_constants: bool = False) -> int:
         """For each image. Taps in the padding count."""
         total = 0
@@ -72,11 +84,11 @@ def _parse(text: str, origin: str) -> Graph:
             fields["nodes"] = [Node(**node) for node in fields["nodes"]]
             return Graph(**fields)
     except (AttributeError, KeyError, TypeError, ValueError) as cause:
-        raise ValueError(f"{origin} is not a graph that this package knows. Write it with `stimkiln graph`") from cause
-    raise ValueError(f"{origin} has graph format {version}, not {FORMAT}. Use the package that came with the program")
+        raise InputError(f"{origin} is not a graph that this package knows. Write it with `stimkiln graph`") from cause
+    raise InputError(f"{origin} has graph format {version}, not {FORMAT}. Use the package that came with the program")
 
 
-def read_graph(path: str | os.PathLike[str]) -> Graph:
+def read_graph(path: StrPath) -> Graph:
     return _parse(Path(path).read_text(encoding="utf-8"), os.fspath(path))
 
 
@@ -88,10 +100,10 @@ def model_graph(
     schedule: str | None = None,
     every_step: bool = False,
     pruned: bool = False,
-    program: str | os.PathLike[str] = "stimkiln",
+    program: StrPath = "stimkiln",
 ) -> Graph:
     """Asks the program for the graph of one of its models."""
-    command = [os.fspath(program), "graph", model]
+    command = ["graph", model]
     for option, value in (("classes", classes), ("steps", steps), ("schedule", schedule)):
         if value is not None:
             command += [f"--{option}", str(value)]
@@ -99,7 +111,4 @@ def model_graph(
         command.append("--every-step")
     if pruned:
         command.append("--pruned")
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        raise ValueError(result.stderr.strip())
-    return _parse(result.stdout, f"the output of {command[0]}")
+    return _parse(call(program, *command), f"the output of {os.fspath(program)}")

@@ -24,6 +24,15 @@ def _make_layer(layer: Layer) -> nn.Module:
     raise ValueError(f"unknown kind of layer '{layer.op}'. Use the package that came with the program")
 
 
+def _initialise(module: nn.Module) -> None:
+    """He's rule, which keeps the scale of a signal through ReLUs. Norms start as PyTorch makes them."""
+    if isinstance(module, nn.Conv2d | nn.ConvTranspose2d | nn.Linear):
+        # A transposed convolution stores its inputs first, where PyTorch looks for the outputs.
+        nn.init.kaiming_uniform_(module.weight, mode="fan_out" if isinstance(module, nn.ConvTranspose2d) else "fan_in")
+        if module.bias is not None:
+            nn.init.zeros_(module.bias)
+
+
 class Network(nn.Module):
     """Maps normalised images [N, 3, S, S] to logits. Its `state_dict` has the keys of the network's authors."""
 
@@ -39,15 +48,23 @@ class Network(nn.Module):
                     parent.add_module(scope, nn.Module())
                 parent = parent.get_submodule(scope)
             parent.add_module(leaf, _make_layer(layer))
+        self.apply(_initialise)
+        nn.init.normal_(
+            self.get_parameter(f"{graph.head}.weight"), std=0.1 / graph.layers[graph.head].in_channels ** 0.5
+        )
 
     def normalise(self, pixels: Tensor) -> Tensor:
-        """From bytes [N, S, S, 1 or 3], as a shard holds them, to the network's input."""
+        """From bytes to the network's input: [N, S, S, C] as in a shard, or [N, C, S, S]. C is 1 or 3."""
         if pixels.dtype != torch.uint8:
             raise ValueError(f"pixels must be bytes, not {pixels.dtype}")
+        if pixels.shape[-1] > 3:
+            pixels = pixels.permute(0, 2, 3, 1)
+        if pixels.shape[1:3] != (self.architecture.input_size,) * 2:
+            raise ValueError(f"{self.architecture.model} takes {self.architecture.input_size} px square. Resize first")
         mean, sd = (
             torch.tensor(values, device=pixels.device) for values in (self.architecture.mean, self.architecture.sd)
         )
-        return ((pixels / 255 - mean) / sd).permute(0, 3, 1, 2)
+        return ((pixels.contiguous() / 255 - mean) / sd).permute(0, 3, 1, 2)
 
     def forward(self, images: Tensor) -> Tensor:
         return self._evaluate(images, [self.architecture.outputs["logits"]])[0]
@@ -98,7 +115,9 @@ class Network(nn.Module):
                 weight = self.get_parameter(f"{node.layer}.weight")
                 return functional.conv_transpose2d(inputs[0], weight, None, node.stride, node.padding, node.stride - 1)
             case "linear" | "batch_norm" | "group_norm" | "layer_norm":
-                output: Tensor = self.get_submodule(node.layer)(inputs[0])
+                dropout = self.architecture.layers[node.layer].dropout
+                kept = functional.dropout(inputs[0], dropout) if dropout and self.training else inputs[0]
+                output: Tensor = self.get_submodule(node.layer)(kept)
                 return output
             case "relu":
                 return inputs[0].relu()

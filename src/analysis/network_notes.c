@@ -47,6 +47,8 @@ static void find_readout_caveats(caveats *found, const sk_observer *observer, co
                    g_strdup_printf("%" PRIu64 " " SK_NO_CONTROL_WARNING, run->objects_without_control));
     if (run->photographs_unknown)
         add_caveat(found, observer, g_strdup(SK_UNKNOWN_PHOTOGRAPHS_WARNING));
+    if (run->training_may_overlap)
+        add_caveat(found, observer, g_strdup(SK_UNKNOWN_TRAINING_WARNING));
     if (run->classes->len > run->category_count)
         add_caveat(found, observer,
                    g_strdup_printf(SK_OTHER_CLASSES_NOTE, run->classes->len - run->category_count,

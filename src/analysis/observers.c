@@ -27,6 +27,16 @@ static sk_facet readout_facet(const sk_run *run)
                                           : hashed_facet("head", "", run->readout_hash);
 }
 
+/* The same for the seeds of one observer. */
+static sk_facet weights_facet(const sk_run *run)
+{
+    g_autofree char *file = g_path_get_basename(run->weights);
+    if (run->untrained)
+        return plain_facet("", "random weights");
+    return run->training_hash ? hashed_facet("", run->regimen, run->training_hash)
+                              : hashed_facet("", file, run->weights_hash);
+}
+
 static sk_facet number_facet(const char *kind, double value)
 {
     g_autofree char *text = value ? g_strdup_printf("%s %.15g", kind, value) : g_strconcat("no ", kind, NULL);
@@ -49,7 +59,6 @@ static void fill_facets(sk_facet *facets, const sk_run *run, bool two_choice)
             facets[facet] = plain_facet("", "trial tables");
         return;
     }
-    g_autofree char *weights = g_path_get_basename(run->weights);
     facets[SK_BY_SET] = hashed_facet("set ", run->set_name, run->set_hash);
     facets[SK_BY_MODEL] = plain_facet("", run->model);
     facets[SK_BY_READOUT] = readout_facet(run);
@@ -57,8 +66,7 @@ static void fill_facets(sk_facet *facets, const sk_run *run, bool two_choice)
     facets[SK_BY_THRESHOLD] = number_facet("threshold", run->time.threshold);
     facets[SK_BY_CROP] = number_facet("crop", run->crop);
     facets[SK_BY_NORMALISATION] = plain_facet("", run->normalisation);
-    facets[SK_BY_WEIGHTS] =
-        run->untrained ? plain_facet("", "random weights") : hashed_facet("", weights, run->weights_hash);
+    facets[SK_BY_WEIGHTS] = weights_facet(run);
     facets[SK_BY_PRECISION] = plain_facet("", run->precision);
     facets[SK_BY_VERSION] = plain_facet("stimkiln ", run->version);
 }

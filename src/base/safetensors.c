@@ -129,11 +129,18 @@ void sk_safetensors_close(sk_safetensors *file)
     g_free(file);
 }
 
-GString *sk_safetensors_header(const sk_tensor *tensors, size_t count)
+static GString *header_of(const sk_tensor *tensors, size_t count, const sk_metadata *metadata)
 {
     g_autoptr(sk_json_writer) json = sk_json_writer_new(false);
     uint64_t offset = 0;
     sk_json_open_object(json, NULL);
+    if (metadata) {
+        sk_json_open_object(json, "__metadata__");
+        for (; metadata->key; metadata++)
+            if (metadata->text)
+                sk_json_text(json, metadata->key, metadata->text);
+        sk_json_close_object(json);
+    }
     for (const sk_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
         sk_json_open_object(json, tensor->name);
         sk_json_text(json, "dtype", tensor->dtype);
@@ -157,9 +164,20 @@ GString *sk_safetensors_header(const sk_tensor *tensors, size_t count)
     return header;
 }
 
+GString *sk_safetensors_header(const sk_tensor *tensors, size_t count)
+{
+    return header_of(tensors, count, NULL);
+}
+
 bool sk_safetensors_write(const char *path, const sk_tensor *tensors, size_t count, sk_error *error)
 {
-    g_autoptr(GString) header = sk_safetensors_header(tensors, count);
+    return sk_safetensors_write_described(path, tensors, count, NULL, error);
+}
+
+bool sk_safetensors_write_described(const char *path, const sk_tensor *tensors, size_t count,
+                                    const sk_metadata *metadata, sk_error *error)
+{
+    g_autoptr(GString) header = header_of(tensors, count, metadata);
     g_auto(sk_fd) fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
         return sk_fail_errno(error, "write", path);

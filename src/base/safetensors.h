@@ -37,4 +37,12 @@ GString *sk_safetensors_header(const sk_tensor *tensors, size_t count);
 /* Writes and syncs. */
 SK_MUST_USE bool sk_safetensors_write(const char *path, const sk_tensor *tensors, size_t count, sk_error *error);
 
+typedef struct {
+    const char *key, *text; /* an entry without a text is left out */
+} sk_metadata;
+
+/* The same with metadata, which end with an empty entry. */
+SK_MUST_USE bool sk_safetensors_write_described(const char *path, const sk_tensor *tensors, size_t count,
+                                                const sk_metadata *metadata, sk_error *error);
+
 #endif

@@ -17,6 +17,7 @@
     X(ops) \
     X(models) \
     X(measure) \
+    X(weights) \
     X(graph)
 /* clang-format on */
 

@@ -176,11 +176,22 @@ static void warn_of_weights(const eval_call *call, const sk_entrant *entrant, co
     if (network->published && !*network->published->sha256)
         say(call, "Warning: no hash is on record for %s, so only its tensors' names and shapes were checked.",
             network->checkpoint->path);
-    if (!network->published && published && published->centred && !call->options->mean)
+    if (!network->published && published && published->centred && !call->options->mean &&
+        !network->checkpoint->normalised)
         say(call,
             "Warning: %s gets ImageNet's mean and SD. If it is the public checkpoint of %s, or was tuned from it, add "
             "--mean 0.5 --sd 0.5.",
             entrant->weights, network->model);
+}
+
+static bool check_training(const eval_call *call, const sk_entrant *entrant, const sk_network *network, sk_error *error)
+{
+    const char *photographs = network->checkpoint ? network->checkpoint->training.photographs : NULL;
+    if (!photographs || g_strcmp0(call->options->readout, "none") == 0)
+        return true;
+    if (sk_overlap_is_unknown(photographs, call->set))
+        say(call, "Warning: %s: " SK_UNKNOWN_TRAINING_WARNING, entrant->weights);
+    return sk_check_unseen(photographs, call->set, error) || sk_fail_within(error, "%s", entrant->weights);
 }
 
 static bool plan_run(eval_call *call, const sk_entrant *entrant, sk_error *error)
@@ -190,7 +201,7 @@ static bool plan_run(eval_call *call, const sk_entrant *entrant, sk_error *error
         return false;
     g_array_append_val(call->input_sizes, network->input_size);
     warn_of_weights(call, entrant, network);
-    return plan_readout(call, entrant, network, error);
+    return plan_readout(call, entrant, network, error) && check_training(call, entrant, network, error);
 }
 
 static void warn_of_readouts(const eval_call *call)

@@ -102,6 +102,24 @@ bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *err
     return check_no_shared_image(training, test, error);
 }
 
+bool sk_check_unseen(const char *photographs, const sk_set *test, sk_error *error)
+{
+    g_autoptr(sk_photograph_index) trained = sk_photograph_index_new();
+    sk_photograph_index_add_keys(trained, photographs);
+    for (const sk_set_object *object = test->objects; object < test->objects + test->object_count; object++)
+        if (sk_photograph_index_find(trained, object))
+            return sk_bad_input(error,
+                                "its training set shares a photograph with %s: that of object %s. Build one set with "
+                                "`avoid` naming the other, or use --readout none for logits without scores",
+                                test->path, object->id);
+    return true;
+}
+
+bool sk_overlap_is_unknown(const char *photographs, const sk_set *test)
+{
+    return sk_photograph_keys_have_gaps(photographs) || !sk_knows_photographs(test);
+}
+
 static size_t find_root(size_t *parents, size_t item)
 {
     while (parents[item] != item)

@@ -18,5 +18,9 @@ SK_MUST_USE bool sk_assign_folds(const sk_set *set, size_t *object_folds, size_t
 
 /* Fails, naming it, if a photograph or a stimulus's pixels are in both sets. */
 SK_MUST_USE bool sk_check_disjoint(const sk_set *training, const sk_set *test, sk_error *error);
+/* The same for the photographs that weights were trained on, as sk_photograph_keys lists them. */
+SK_MUST_USE bool sk_check_unseen(const char *photographs, const sk_set *test, sk_error *error);
+/* Whether that check may miss a shared photograph. */
+bool sk_overlap_is_unknown(const char *photographs, const sk_set *test);
 
 #endif

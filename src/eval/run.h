@@ -19,6 +19,9 @@
     "the training set or the test set does not say which photographs its images come from, so the fit readout could "  \
     "rule out only identical images. If the sets share photographs, the scores are inflated: pack them from tables "   \
     "with a 'source' column."
+#define SK_UNKNOWN_TRAINING_WARNING                                                                                    \
+    "not all photographs of its training and of the test set are on record, so the two may share some, which would "   \
+    "inflate the scores."
 /* Takes their number and the first one's name. */
 #define SK_OTHER_CLASSES_NOTE                                                                                          \
     "possible responses that are none of the set's categories, and so always wrong: %zu, the first '%s'."
@@ -61,6 +64,9 @@ typedef struct {
     const char *version, *observer, *model, *device, *instruction_set, *precision;
     const char *weights, *weights_hash;
     const char *weights_address; /* NULL unless they are the public checkpoint */
+    /* Runs with one `training_hash` differ only in the seed of their training. NULL if the weights do not say. */
+    const char *regimen, *training_hash;
+    bool training_may_overlap; /* with the set */
     bool untrained, reconstructed;
     const char *set_name, *set_hash, *set_relative_path, *set_absolute_path;
     sk_readout_kind readout;

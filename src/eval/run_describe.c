@@ -1,5 +1,6 @@
 /* What run.json says. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/isa.h"
 #include "eval/run.h"
@@ -63,6 +64,26 @@ static void describe_schedule(sk_json_writer *json, const sk_network *network, c
     sk_json_close_object(json);
 }
 
+static void describe_training(sk_json_writer *json, const sk_network *network, const sk_set *set)
+{
+    const sk_training *training = sk_network_training(network);
+    const char *photographs = network->checkpoint ? network->checkpoint->training.photographs : NULL;
+    if (photographs)
+        sk_json_bool(json, "photographs_unknown", sk_overlap_is_unknown(photographs, set));
+    if (!training)
+        return;
+    sk_json_open_object(json, "training");
+    sk_json_integer(json, "seed", training->seed);
+    if (training->settings) {
+        const char *regimen = training->regimen ? training->regimen : "training";
+        g_autofree char *identity = g_strconcat(regimen, "\n", training->settings, NULL);
+        sk_json_text(json, "regimen", regimen);
+        sk_json_text(json, "settings", training->settings);
+        sk_json_text(json, "hash", sk_hash_bytes(identity, strlen(identity)).text);
+    }
+    sk_json_close_object(json);
+}
+
 static void describe_network(sk_json_writer *json, const sk_evaluation *evaluation)
 {
     const sk_network *network = evaluation->engine->network;
@@ -77,6 +98,7 @@ static void describe_network(sk_json_writer *json, const sk_evaluation *evaluati
         sk_json_text(json, "address", address);
     sk_json_text(json, "hash", network->weights_hash.text);
     sk_json_bool(json, "untrained", network->untrained);
+    describe_training(json, network, evaluation->readout->set);
     sk_json_close_object(json);
     sk_json_open_object(json, "preprocessing");
     sk_json_integer(json, "input_size", network->input_size);

@@ -101,6 +101,9 @@ static bool read_network(sk_run *run, sk_error *error)
     const sk_json *weights = part(run->index, "weights");
     run->untrained = is_true(weights, "untrained");
     run->reconstructed = is_true(run->index, "reconstructed");
+    run->regimen = sk_json_get_text(part(weights, "training"), "regimen");
+    run->training_hash = run->regimen ? sk_json_get_text(part(weights, "training"), "hash") : NULL;
+    run->training_may_overlap = is_true(weights, "photographs_unknown");
     run->weights_address = sk_json_get_text(weights, "address");
     return (run->untrained || sk_json_get(weights, "untrained", yajl_t_false) || lacks(run, "untrained", error)) &&
            read_time(run, error) && read_preprocessing(run, error);

@@ -28,6 +28,14 @@ static bool write_outputs(const sk_evaluation *evaluation, const sk_outdir *outd
     return true;
 }
 
+static char *seed_text(const sk_network *network)
+{
+    const sk_training *training = sk_network_training(network);
+    if (training)
+        return g_strdup_printf("%" PRId64, training->seed);
+    return network->untrained ? g_strdup_printf("%" PRIu64, network->seed) : NULL;
+}
+
 static void append_trials(GString *csv, const sk_evaluation *evaluation, size_t index)
 {
     enum { CONFIDENCE_DIGITS = 9 };
@@ -36,7 +44,7 @@ static void append_trials(GString *csv, const sk_evaluation *evaluation, size_t 
     const sk_stimulus *stimulus = &set->stimuli[index];
     double threshold = evaluation->options->threshold;
     int reaction = threshold ? sk_reaction_step(evaluation->scores, network, index, threshold) : -1;
-    g_autofree char *seed = network->untrained ? g_strdup_printf("%" PRIu64, network->seed) : NULL;
+    g_autofree char *seed = seed_text(network);
     g_autofree char *masking = network->mask_step ? g_strdup_printf("from step %d", network->mask_step) : NULL;
     for (size_t step = 0; step < evaluation->scores->steps; step++) {
         size_t response = sk_response(evaluation->scores, index, step);

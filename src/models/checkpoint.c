@@ -67,23 +67,6 @@ void sk_checkpoint_add_class(sk_checkpoint *file, const char *name)
     g_ptr_array_add(file->classes, g_string_chunk_insert_const(file->texts, name));
 }
 
-static bool read_metadata(sk_checkpoint *file, const sk_json *metadata, sk_error *error)
-{
-    const char *model = sk_json_get_text(metadata, "model"), *text = sk_json_get_text(metadata, "classes");
-    file->model = model ? g_string_chunk_insert(file->texts, model) : NULL;
-    if (!text)
-        return true;
-    g_autoptr(sk_json) names = sk_json_parse(text, file->path, error);
-    bool ok = YAJL_IS_ARRAY(names);
-    for (size_t i = 0; ok && i < names->u.array.len; i++) {
-        ok = YAJL_IS_STRING(names->u.array.values[i]);
-        if (ok)
-            sk_checkpoint_add_class(file, names->u.array.values[i]->u.string);
-    }
-    return ok || sk_bad_input(error, "%s: the metadata 'classes' must be a JSON list of names, as json.dumps writes it",
-                              file->path);
-}
-
 static bool open_safetensors(sk_checkpoint *file, sk_error *error)
 {
     g_autoptr(sk_safetensors) source = sk_safetensors_open(file->path, error);
@@ -101,7 +84,7 @@ static bool open_safetensors(sk_checkpoint *file, sk_error *error)
             return sk_fail_within(error, "%s is damaged", file->path);
         tensor.storage->offset = stored->offset;
     }
-    return read_metadata(file, sk_json_get(source->header, "__metadata__", yajl_t_object), error);
+    return sk_checkpoint_read_metadata(file, sk_json_get(source->header, "__metadata__", yajl_t_object), error);
 }
 
 static bool open_container(sk_checkpoint *file, sk_error *error)
@@ -127,6 +110,7 @@ sk_checkpoint *sk_checkpoint_open(const char *path, sk_error *error)
                             .tensors = g_ptr_array_new_with_free_func(g_free),
                             .tensors_by_name = g_hash_table_new(g_str_hash, g_str_equal),
                             .storages_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, storage_free),
+                            .training.seed = -1,
                             .texts = g_string_chunk_new(4096)};
     file->fd = sk_file_open(path, &file->bytes, error);
     return file->fd >= 0 && open_container(file, error) ? g_steal_pointer(&file) : NULL;

@@ -24,6 +24,14 @@ typedef struct {
     float *values;                        /* set by the caller: where sk_checkpoint_load puts it, row-major */
 } sk_saved_tensor;
 
+/* What the metadata says of how the weights were trained. A text that it lacks is NULL. */
+typedef struct {
+    int64_t seed;            /* -1 if it has none */
+    const char *regimen;     /* a word, for labels */
+    const char *settings;    /* the same text in all files whose training differs only in the seed */
+    const char *photographs; /* as sk_photograph_keys lists them */
+} sk_training;
+
 typedef struct {
     char *path;
     sk_fd fd;
@@ -34,6 +42,9 @@ typedef struct {
     GPtrArray *classes;  /* what the metadata calls the head's outputs; NULL if it does not say */
     bool classes_unread; /* it has such an entry, but not as a list of names */
     const char *model;   /* what the metadata calls the network, or NULL */
+    bool normalised;     /* the metadata gives the mean and SD that the weights expect */
+    double mean[3], sd[3];
+    sk_training training;
     GStringChunk *texts;
 } sk_checkpoint;
 
@@ -50,6 +61,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_checkpoint, sk_checkpoint_close)
 sk_storage *sk_checkpoint_storage(sk_checkpoint *file, const char *key, const char *dtype, uint64_t count);
 SK_MUST_USE bool sk_checkpoint_add(sk_checkpoint *file, sk_saved_tensor tensor, sk_error *error);
 void sk_checkpoint_add_class(sk_checkpoint *file, const char *name);
+/* `metadata` is that of a safetensors header, or NULL. */
+SK_MUST_USE bool sk_checkpoint_read_metadata(sk_checkpoint *file, const sk_json *metadata, sk_error *error);
 uint64_t sk_storage_bytes(const sk_storage *storage);
 /* `read` must give all the bytes of the storage. It is not called if no view of it is wanted. */
 typedef bool sk_storage_reader(const sk_checkpoint *file, void *source, void *to, size_t bytes, sk_error *error);

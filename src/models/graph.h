@@ -59,6 +59,7 @@ typedef struct {
     sk_extent extent;
     int height, width; /* of a layer norm's map */
     double epsilon;
+    double dropout;                          /* the share of a linear layer's inputs that training drops */
     sk_parameter *parameters[SK_ROLE_COUNT]; /* NULL for a role that the layer lacks */
 } sk_layer;
 

@@ -51,6 +51,8 @@ static void write_layer(sk_json_writer *json, const sk_layer *layer)
         sk_json_integer(json, "groups", layer->groups);
     if (layer->epsilon > 0)
         sk_json_number(json, "epsilon", layer->epsilon);
+    if (layer->dropout > 0)
+        sk_json_number(json, "dropout", layer->dropout);
     sk_json_close_object(json);
 }
 

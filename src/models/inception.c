@@ -132,7 +132,9 @@ void sk_build_inception_v3(sk_graph *graph, int classes)
     x = v3_reduce_to_8((block){graph, "Mixed_7a", x});
     x = v3_block_8((block){graph, "Mixed_7b", x});
     x = v3_block_8((block){graph, "Mixed_7c", x});
-    sk_pooled_head(graph, sk_linear_layer(graph, NULL, "fc", x->shape.channels, classes, SK_WITH_BIAS), x);
+    sk_layer *head = sk_linear_layer(graph, NULL, "fc", x->shape.channels, classes, SK_WITH_BIAS);
+    head->dropout = 0.5;
+    sk_pooled_head(graph, head, x);
 }
 
 static sk_node *v4_stack_with_average(block *b, int width)

@@ -101,6 +101,8 @@ sk_network *sk_network_open(const char *model, const char *weights, const sk_net
     network->features = graph->outputs[SK_OUTPUT_FEATURES]->shape.channels;
     bool centred = network->published && network->published->centred;
     sk_network_normalise(network, centred ? halves : graph->mean, centred ? halves : graph->sd);
+    if (network->checkpoint && network->checkpoint->normalised)
+        sk_network_normalise(network, network->checkpoint->mean, network->checkpoint->sd);
     return g_steal_pointer(&network);
 }
 

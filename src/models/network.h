@@ -46,7 +46,15 @@ SK_MUST_USE sk_network *sk_network_open(const char *model, const char *weights, 
 SK_MUST_USE bool sk_network_fill(sk_network *network, int threads, sk_error *error);
 /* Call it between the two. */
 void sk_network_normalise(sk_network *network, const double mean[3], const double sd[3]);
+/* Writes filled weights that came from a checkpoint as plain F32 safetensors, with all that is known of them. */
+SK_MUST_USE bool sk_network_write(const sk_network *network, const char *path, sk_error *error);
 void sk_network_free(sk_network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_network, sk_network_free)
+
+/* NULL unless the weights come with the seed of their training. */
+static inline const sk_training *sk_network_training(const sk_network *network)
+{
+    return network->checkpoint && network->checkpoint->training.seed >= 0 ? &network->checkpoint->training : NULL;
+}
 
 #endif

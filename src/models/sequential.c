@@ -36,18 +36,24 @@ static void add_pool(sequence *s, int kernel)
     s->x = sk_name(s->graph, next_name(s), sk_max_pool(s->graph, s->x, (sk_window){.kernel = kernel, .stride = 2}));
 }
 
-/* Dropout does nothing in inference, but has a number: before each hidden layer in AlexNet, and after it in VGG. */
+/* Dropout has a number too. */
+static sk_layer *next_linear(sequence *s, int out, bool after_dropout)
+{
+    s->modules += after_dropout;
+    sk_layer *linear = sk_linear_layer(s->graph, NULL, next_name(s), s->x->shape.channels, out, SK_WITH_BIAS);
+    linear->dropout = after_dropout ? 0.5 : 0;
+    return linear;
+}
+
+/* Dropout comes before each hidden layer in AlexNet, and after it in VGG. */
 static void classify(sk_graph *graph, sk_node *maps, int classes, bool dropout_first)
 {
     sequence s = {graph, "classifier", 0, sk_flatten(graph, maps)};
     for (int hidden = 0; hidden < 2; hidden++) {
-        s.modules += dropout_first;
-        sk_layer *linear = sk_linear_layer(graph, NULL, next_name(&s), s.x->shape.channels, HIDDEN_UNITS, SK_WITH_BIAS);
-        s.x = sk_linear(graph, linear, s.x);
+        s.x = sk_linear(graph, next_linear(&s, HIDDEN_UNITS, dropout_first || hidden), s.x);
         add_relu(&s);
-        s.modules += !dropout_first;
     }
-    sk_head(graph, sk_linear_layer(graph, NULL, next_name(&s), HIDDEN_UNITS, classes, SK_WITH_BIAS), s.x);
+    sk_head(graph, next_linear(&s, classes, !dropout_first), s.x);
 }
 
 static const sk_window THREE_BY_THREE = {3, 1, 1};

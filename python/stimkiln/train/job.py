@@ -1,0 +1,157 @@
+"""One command: from a set and starting weights to a checkpoint, with the state to resume from kept beside it."""
+
+import argparse
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+
+from stimkiln import __version__
+from stimkiln.checkpoints import load_network, read_metadata, serialise, whole_file
+from stimkiln.graph import model_graph
+from stimkiln.network import Network
+from stimkiln.program import InputError, call
+from stimkiln.sets import StimulusSet
+from stimkiln.train.regimen import Regimen
+from stimkiln.train.trainer import Trainer, say
+
+MOST_WORKERS = 8
+
+
+def _choose_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no GPU here. Use --device cpu")
+    torch.backends.cudnn.deterministic = True
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _split(stimuli: StimulusSet) -> tuple[StimulusSet, StimulusSet]:
+    held_out = stimuli.stimuli["split"] == "validation"
+    training = stimuli[~held_out]
+    if len(stimuli.categories) < 2:
+        raise InputError(f"{stimuli.path} has one category, so there is nothing to learn. Add one")
+    if untaught := set(stimuli.categories) - set(training.stimuli["category"]):
+        raise InputError(f"{stimuli.path} has no stimulus of '{min(untaught)}' outside its validation split. Add some")
+    return training, stimuli[held_out]
+
+
+def _earlier_result(output: Path, weights: str) -> dict[str, str]:
+    """The metadata of the file that the output would replace."""
+    if not output.exists():
+        return {}
+    if os.path.exists(weights) and output.samefile(weights):
+        raise InputError(f"{output} holds the starting weights. Give -o another name")
+    try:
+        metadata = read_metadata(output)
+    except (OSError, SafetensorError):
+        metadata = {}
+    if "trained_with" not in metadata:
+        raise InputError(f"{output} is already there, and training did not write it. Give -o another name")
+    return metadata
+
+
+def _starting_network(args: argparse.Namespace, classes: int) -> tuple[Network, dict[str, str]]:
+    torch.manual_seed(args.seed)
+    if args.weights == "random":
+        return Network(model_graph(args.model, classes=classes, pruned=True, program=args.program)), {}
+    return load_network(args.model, args.weights, new_classes=classes, program=args.program)
+
+
+@contextmanager
+def _workshop(output: Path) -> Iterator[Path]:
+    """A locked folder beside the output, which stays unless the work is finished."""
+    folder = output.with_name(f".{output.name}.partial")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "lock").touch()
+    except OSError as cause:
+        raise InputError(f"cannot write in {output.parent}: {cause.strerror}") from cause
+    with open(folder / "lock", "w") as lock:
+        try:
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # not flock, which a loader's orphaned workers would hold
+        except (BlockingIOError, PermissionError) as cause:
+            raise InputError(f"another command is writing {output}. Wait for it, or give -o another name") from cause
+        yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+class _Saver:
+    """Saves now and then. After a signal it saves at the next step, and ends the process by that signal."""
+
+    def __init__(self, trainer: Trainer, path: Path, interval_s: float) -> None:
+        self._trainer, self._path, self._interval_s = trainer, path, interval_s
+        self._saved_at, self._signal = time.monotonic(), 0
+
+    def __enter__(self) -> "_Saver":
+        self._handlers = {number: signal.signal(number, self._on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+
+    def _on_signal(self, number: int, _frame: object) -> None:
+        self._signal = number
+        signal.signal(number, signal.SIG_DFL)
+
+    def __call__(self) -> None:
+        stopping = self._signal
+        if stopping or time.monotonic() - self._saved_at >= self._interval_s:
+            with whole_file(self._path, self._path.with_suffix(".partial")) as file:
+                torch.save(self._trainer.state(), file)
+            self._saved_at = time.monotonic()
+        if stopping:
+            say("Stopped. The same command resumes.")
+            signal.raise_signal(stopping)
+
+
+def train(args: argparse.Namespace, regimen: Regimen) -> None:
+    device, earlier = _choose_device(args.device), _earlier_result(args.output, args.weights)
+    torch.set_num_threads(args.threads)
+    verified = json.loads(call(args.program, "verify", "--json", "--threads", args.threads, os.path.abspath(args.set)))
+    stimuli = StimulusSet(args.set)
+    training, validation = _split(stimuli)
+    network, start = _starting_network(args, len(stimuli.categories))
+    settings = {
+        "model": args.model,
+        "set": stimuli.index["name"],
+        "set_hash": verified["hash"],
+        "start": start.get("converted_from", "random"),
+        **asdict(regimen),
+        "version": __version__,
+    }
+    identity = {"seed": str(args.seed), "regimen": args.regimen, "training": json.dumps(settings)}
+    if identity.items() <= earlier.items():
+        say(f"{args.output} is already trained in this way.")
+        return
+    workers = min(args.threads - 1, MOST_WORKERS) if device.type == "cuda" else 0
+    trainer = Trainer(network, training, validation, regimen, args.seed, device, workers)
+    with _workshop(args.output) as folder:
+        state = folder / f"{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]}.state"
+        if state.exists():
+            trainer.restore(torch.load(state, map_location="cpu", weights_only=True))
+            say(f"Resuming after {len(trainer.progress.history)} epochs and {len(trainer.progress.losses)} steps.")
+        elif any(folder.glob("*.state")):
+            say("Note: an unfinished training here had other inputs or settings, so this one starts afresh.")
+        say(f"{args.model}, seed {args.seed}: {args.regimen} on {len(training)} images, on the {device.type} device")
+        with _Saver(trainer, state, args.save_every) as saver:
+            trainer.run(saver)
+        photographs = {*verified["photographs"].split(), *start.get("photographs", "").split()}
+        metadata = identity | {
+            "photographs": " ".join(sorted(photographs)),
+            "history": json.dumps(trainer.progress.history),
+            "trained_with": f"PyTorch {torch.__version__}, {device.type}",
+        }
+        with whole_file(args.output, folder / "result") as file:
+            file.write(serialise(network, stimuli.categories, metadata))
+    say(f"Wrote {args.output}" + (", in place of an earlier result" if earlier else ""))

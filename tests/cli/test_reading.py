@@ -1,0 +1,77 @@
+"""Sets and runs through the Python package, which needs no PyTorch for them."""
+
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+from exports import build_with_masks, pack_rows
+from run_support import evaluate, logits_of
+from stimkiln import InputError, Run, StimulusSet, sets
+from support import read_csv, read_images
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return build_with_masks(tmp_path_factory.mktemp("reading"), "rgb")
+
+
+def test_a_set_is_what_safetensors_reads(folder):
+    stimuli, (rows, images) = StimulusSet(folder), read_images(folder)
+    assert stimuli.images.shape == images.shape and stimuli.categories == ["dog", "cat"]
+    for key in (3, -1, np.int64(2), slice(1, None, 3), [5, 0, 5], stimuli.labels == 1, slice(0)):
+        np.testing.assert_array_equal(stimuli.images[key], images[key])
+    np.testing.assert_array_equal(np.asarray(stimuli.masks), read_images(folder, "masks.csv")[1])
+    assert [stimuli.categories[label] for label in stimuli.labels] == [row["category"] for row in rows]
+    assert list(stimuli.stimuli["mean"]) == [float(row["mean"]) for row in rows]
+    assert not stimuli.images[0].flags.writeable and len(stimuli.objects["object"]) == 4
+
+
+def test_choosing_stimuli(folder):
+    rows, images = read_images(folder)
+    chosen = StimulusSet(folder).where(condition="blobs", category=["cat"])
+    wanted = [row["condition"] == "blobs" and row["category"] == "cat" for row in rows]
+    np.testing.assert_array_equal(chosen.images, images[wanted])
+    assert list(chosen.labels) == [1, 1]
+    for slip in ({"condition": "blob"}, {"conditon": "blobs"}):
+        with pytest.raises(InputError, match=r"blobs|condition"):
+            chosen.where(**slip)
+
+
+def test_a_worker_gets_no_pixels_and_few_files_stay_open(folder, monkeypatch):
+    monkeypatch.setattr(sets, "_MOST_MAPS", 1)
+    stimuli = StimulusSet(folder)
+    first, _ = stimuli.images[0], stimuli.masks[0]
+    sent = pickle.dumps(stimuli)
+    assert len(sent) < first.nbytes
+    np.testing.assert_array_equal(pickle.loads(sent).images[0], first)
+
+
+def test_names_stay_as_they_were_typed(tmp_path):
+    names = ["-5", "-left", "007", "=a", "NA", "'=b", "'c", "é, è"]
+    stimuli = StimulusSet(pack_rows(tmp_path, [{"category": name} for name in names]))
+    assert set(stimuli.stimuli["category"]) == set(stimuli.categories) and len(stimuli.categories) == len(names)
+
+
+def test_damage_is_refused(folder, tmp_path):
+    stimuli = StimulusSet(shutil.copytree(folder, tmp_path / "set"))
+    shard = stimuli.path / stimuli.stimuli["shard"][0]
+    shard.write_bytes(shard.read_bytes()[:-1])
+    with pytest.raises(InputError, match="replaced since"):
+        stimuli.images[0]
+    with pytest.raises(InputError, match=shard.name):
+        StimulusSet(stimuli.path)
+    with pytest.raises(InputError, match="is not a run"):
+        Run(folder)
+
+
+def test_a_run_is_a_table(folder, tmp_path):
+    evaluate(folder, tmp_path / "run", "--features", "IT", weights=f"random:{2**63 - 1}")
+    result, rows = Run(tmp_path / "run"), read_csv(tmp_path / "run/trials.csv")
+    assert result.trials["correct"].tolist() == [int(row["correct"]) for row in rows]
+    assert result.trials["seed"][0] == 2**63 - 1 and np.isnan(result.trials["step"]).all()
+    assert [result.classes[best] for best in result.logits.argmax(1)] == list(result.trials["response"])
+    np.testing.assert_array_equal(result.logits, logits_of(tmp_path / "run"))
+    assert result.features("IT")[0].shape == (len(rows), 512, 7, 7)
+    with pytest.raises(InputError, match="--steps"):
+        _ = result.step_logits
