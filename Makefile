@@ -27,21 +27,23 @@ ISAS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512
 ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi2 -mpopcnt
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 
-SOURCES := $(sort $(shell find src -name '*.c'))
+SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/backends/cuda/module/*'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_isa.c,$1)) \
              $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/%.$(isa).o,$(filter %_isa.c,$1)))
 LIBRARY_OBJECTS := $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
 PROGRAM_OBJECTS := $(call objects_of,$(filter src/cli/%,$(SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
-C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]'))
+C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 
 .PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
 .PHONY: bench bench-build bench-networks bench-sources bench-export
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/stimkiln
+all: $(BUILD)/stimkiln cuda
+
+include src/backends/cuda/cuda.mk
 
 libraries:
 	@pkg-config --print-errors --exists $(LIBRARIES) $(LOADED_LIBRARIES) || \
@@ -91,7 +93,7 @@ $(PYTHON):
 PYTEST = STIMKILN=$(abspath $(BUILD)/stimkiln) STIMKILN_SHARED=$(abspath $(SHARED)) $(PYTHON) -m pytest -q
 PYTEST_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
-test: test-unit test-cli
+test: test-unit test-cli test-cuda
 
 test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done

@@ -17,7 +17,8 @@ typedef struct {
     const char *const *weights; /* each a file, pretrained, random:SEED or random:FIRST-LAST */
     const char *readout;        /* head, cv, fit:SET, map:FILE or none */
     const char *const *classes; /* what the head's outputs stand for, in order */
-    const char *device;         /* auto or cpu */
+    const char *device;         /* auto, cpu or cuda */
+    const char *precision;      /* fp32, or on a GPU tf32 or fp16 */
     const char *name;           /* of the observer, in place of the model's. Random weights add " (untrained)" */
     int threads;
     double crop;             /* the side of a central square, as a share of the stimulus's shorter side */

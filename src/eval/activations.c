@@ -35,7 +35,7 @@ static bool open_file(layer_file *file, const sk_recording *layer, size_t stimul
     *file = (layer_file){.name = g_strconcat(SK_RUN_FEATURES, layer->name, ".safetensors", NULL),
                          .fd = -1,
                          .header_bytes = header->len,
-                         .map_bytes = sizeof(float) * layer->channels * layer->height * layer->width};
+                         .map_bytes = sizeof(float) * sk_recording_size(layer)};
     file->bytes = header->len + file->map_bytes * stimuli * layer->steps;
     file->path = sk_outdir_path(outdir, file->name, error);
     if (!file->path)

@@ -11,7 +11,7 @@
 typedef struct {
     const sk_eval_options *options;
     sk_network_options network_options;
-    const sk_backend *backend;
+    sk_device device;
     int threads;
     GPtrArray *lineup;
     sk_set *set;
@@ -46,16 +46,6 @@ static G_GNUC_PRINTF(2, 3) void say(const eval_call *call, const char *format, .
 static size_t length_of(const char *const *list)
 {
     return list ? g_strv_length((char **)list) : 0;
-}
-
-static bool choose_backend(eval_call *call, sk_error *error)
-{
-    const char *device = call->options->device ? call->options->device : "auto";
-    if (g_str_equal(device, "cuda"))
-        return sk_bad_input(error, "this version has no CUDA back end. Use --device cpu");
-    call->backend = &sk_cpu_backend;
-    return g_str_equal(device, "auto") || g_str_equal(device, "cpu") ||
-           sk_bad_input(error, "--device takes auto, cpu or cuda, not '%s'", device);
 }
 
 static bool check_name(const sk_eval_options *options, sk_error *error)
@@ -284,7 +274,7 @@ static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *re
     const char *name = call->options->name ? call->options->name : network->model;
     g_autofree char *observer =
         g_strconcat(name, network->untrained && !strstr(name, SK_UNTRAINED) ? " " SK_UNTRAINED : "", NULL);
-    sk_engine engine = {network, call->backend, call->threads};
+    sk_engine engine = {network, &call->device, call->threads};
     sk_scoring scoring = {&engine,
                           readout,
                           feed_for(call, call->set, network->input_size),
@@ -310,7 +300,8 @@ bool sk_eval(const sk_eval_options *options, sk_error *error)
                               .owned_readouts = g_ptr_array_new_with_free_func((GDestroyNotify)sk_readout_free),
                               .input_sizes = g_array_new(FALSE, FALSE, sizeof(int)),
                               .feeds = g_ptr_array_new_with_free_func((GDestroyNotify)sk_feed_free)};
-    if (!choose_backend(&call, error) || !check_name(options, error) || !check_preprocessing(options, error))
+    if (!check_name(options, error) || !check_preprocessing(options, error) ||
+        !sk_device_choose(&call.device, options->device, options->precision, options->messages, error))
         return false;
     call.lineup = sk_lineup(options, error);
     call.set = call.lineup ? sk_set_open(options->set, error) : NULL;

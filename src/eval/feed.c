@@ -34,13 +34,22 @@ void sk_feed_keep(sk_feed *feed, const char *folder)
     feed->kept = g_malloc0_n(feed->set->stimulus_count + feed->set->mask_count, sizeof *feed->kept);
 }
 
-static bool read_original(const sk_set *set, size_t image, uint8_t *pixels, sk_error *error)
+/* Kept images are already resized, and very large ones would shrink a GPU's batches. */
+bool sk_feed_offers_originals(const sk_feed *feed)
 {
+    const size_t most_bytes = 2 << 20;
+    return needs_resizing(feed) && !feed->kept &&
+           (size_t)feed->set->width * feed->set->height * feed->set->channels <= most_bytes;
+}
+
+bool sk_feed_read_original(const sk_feed *feed, size_t image, uint8_t *pixels, sk_error *error)
+{
+    const sk_set *set = feed->set;
     return image < set->stimulus_count ? sk_set_read(set, image, pixels, error)
                                        : sk_set_read_mask(set, image - set->stimulus_count, pixels, error);
 }
 
-static sk_axis axis_of(const sk_feed *feed, int length)
+sk_axis sk_feed_axis(const sk_feed *feed, int length)
 {
     double shown = feed->crop ? feed->crop * MIN(feed->set->width, feed->set->height) : length;
     return (sk_axis){length, feed->input_size, (length - shown) / 2, shown / feed->input_size};
@@ -52,9 +61,9 @@ static bool read_resized(const sk_feed *feed, size_t image, sk_resizing_worker *
     if (!own->original.pixels && !sk_image_alloc(&own->original, set->width, set->height, set->channels, error))
         return false;
     if (!own->resizer)
-        own->resizer =
-            sk_resizer_new_for_axes(axis_of(feed, set->width), axis_of(feed, set->height), set->channels, error);
-    if (!own->resizer || !read_original(set, image, own->original.pixels, error))
+        own->resizer = sk_resizer_new_for_axes(sk_feed_axis(feed, set->width), sk_feed_axis(feed, set->height),
+                                               set->channels, error);
+    if (!own->resizer || !sk_feed_read_original(feed, image, own->original.pixels, error))
         return false;
     sk_resizer_run(own->resizer, own->original.pixels, pixels);
     return true;
@@ -64,7 +73,7 @@ bool sk_feed_read(sk_feed *feed, size_t image, int worker, uint8_t *pixels, sk_e
 {
     size_t bytes = (size_t)feed->input_size * feed->input_size * feed->set->channels;
     if (!needs_resizing(feed))
-        return read_original(feed->set, image, pixels, error);
+        return sk_feed_read_original(feed, image, pixels, error);
     if (feed->kept && feed->kept[image])
         return sk_file_read_at(feed->scratch_fd, SCRATCH, image * bytes, pixels, bytes, error);
     if (!read_resized(feed, image, &feed->workers[worker], pixels, error))

@@ -3,6 +3,7 @@
 #define SK_EVAL_FEED_H
 
 #include "base/error.h"
+#include "image/taps.h"
 #include "stimkiln/set.h"
 
 typedef struct sk_resizing_worker sk_resizing_worker;
@@ -23,6 +24,11 @@ sk_feed *sk_feed_new(const sk_set *set, int input_size, double crop, int threads
 void sk_feed_keep(sk_feed *feed, const char *folder);
 /* `image` counts the stimuli, then the masks. Threads may call it at once, each with its own `worker`. */
 SK_MUST_USE bool sk_feed_read(sk_feed *feed, size_t image, int worker, uint8_t *pixels, sk_error *error);
+/* Whether a back end that can resize should be given the originals. */
+bool sk_feed_offers_originals(const sk_feed *feed);
+SK_MUST_USE bool sk_feed_read_original(const sk_feed *feed, size_t image, uint8_t *pixels, sk_error *error);
+/* How the set's width or height is resized. */
+sk_axis sk_feed_axis(const sk_feed *feed, int length);
 void sk_feed_free(sk_feed *feed);
 
 /* Which of the set's masks follows a stimulus. It depends only on the stimulus's ID and the number of masks. */

@@ -2,13 +2,13 @@
 #ifndef SK_EVAL_FORWARD_H
 #define SK_EVAL_FORWARD_H
 
-#include "backends/backend.h"
 #include "eval/activations.h"
+#include "eval/device.h"
 #include "eval/feed.h"
 
 typedef struct {
     const sk_network *network;
-    const sk_backend *backend;
+    const sk_device *device;
     int threads;
 } sk_engine;
 

@@ -110,9 +110,13 @@ static void describe_network(sk_json_writer *json, const sk_evaluation *evaluati
     describe_channels(json, "mean", network->mean);
     describe_channels(json, "sd", network->sd);
     sk_json_close_object(json);
-    sk_json_text(json, "device", evaluation->engine->backend->name);
-    sk_json_text(json, "instruction_set", sk_isa_name(sk_isa_current()));
-    sk_json_text(json, "precision", "float32");
+    const sk_device *device = evaluation->engine->device;
+    bool on_gpu = device->backend == &sk_cuda_backend;
+    sk_json_text(json, "device", device->backend->name);
+    sk_json_text(json, "instruction_set", on_gpu ? device->gpu.architecture : sk_isa_name(sk_isa_current()));
+    if (on_gpu)
+        sk_json_text(json, "gpu", device->gpu.description);
+    sk_json_text(json, "precision", sk_precision_name(device->precision));
 }
 
 static void describe_ridges(sk_json_writer *json, const sk_readout *readout, const sk_scores *scores)

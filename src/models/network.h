@@ -16,6 +16,12 @@ typedef struct {
     int first_step, steps;
 } sk_recording;
 
+/* The values of one image at one step. */
+static inline size_t sk_recording_size(const sk_recording *recording)
+{
+    return (size_t)recording->channels * recording->height * recording->width;
+}
+
 typedef struct {
     const char *model;
     int input_size, classes, features;

@@ -1,6 +1,7 @@
 #include "models/pretrained.h"
 
 #include "base/download.h"
+#include "base/settings.h"
 
 #define CORNET "https://s3.amazonaws.com/cornet-models/"
 #define TORCHVISION "https://download.pytorch.org/models/"
@@ -43,15 +44,9 @@ char *sk_pretrained_address(const sk_public_checkpoint *checkpoint)
     return g_strconcat(checkpoint->address, g_str_has_suffix(checkpoint->address, "/") ? checkpoint->file : "", NULL);
 }
 
-static const char *setting(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool download(const sk_public_checkpoint *checkpoint, const char *path, sk_error *error)
 {
-    const char *mirror = setting("STIMKILN_MIRROR");
+    const char *mirror = sk_setting("STIMKILN_MIRROR");
     g_autofree char *origin = sk_pretrained_address(checkpoint);
     g_autofree char *address = mirror ? g_build_path("/", mirror, checkpoint->file, NULL) : g_strdup(origin);
     if (sk_download(address, path, checkpoint->sha256, error))
@@ -78,9 +73,7 @@ char *sk_pretrained_fetch(const char *model, sk_error *error)
                      model);
         return NULL;
     }
-    const char *cache = setting("STIMKILN_CACHE");
-    g_autofree char *path = cache ? g_build_filename(cache, checkpoint->file, NULL)
-                                  : g_build_filename(g_get_user_cache_dir(), "stimkiln", checkpoint->file, NULL);
+    g_autofree char *path = sk_cache_path(checkpoint->file);
     bool ok = (g_file_test(path, G_FILE_TEST_EXISTS) ? check_cached : download)(checkpoint, path, error);
     return ok ? g_steal_pointer(&path) : NULL;
 }

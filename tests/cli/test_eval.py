@@ -179,7 +179,8 @@ def test_outputs_that_overflow_are_an_error(tmp_path, readout):
 @pytest.mark.parametrize(
     ("options", "weights", "expected"),
     [
-        (["--device", "cuda"], "random:1", "no CUDA"),
+        (["--device", "cpu", "--precision", "fp16"], "random:1", "only in fp32"),
+        (["--precision", "int8"], "random:1", "'int8'"),
         (["--device", "tpu"], "random:1", "'tpu'"),
         (["--readout", "head"], "random:1", "--classes"),
         (["--readout", "map:classes.csv"], "random:1", "classes.csv"),

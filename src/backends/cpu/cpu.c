@@ -36,10 +36,9 @@ static bool take_probe(void *context, const sk_probe *probe, size_t image, const
         sk_channels_first(map, shape, values);
         return job->record(job->context, index, place->worker, probe->slot, probe->step, values, error);
     }
-    float *rows = probe->kind == SK_PROBE_LOGITS ? job->logits : job->features;
-    size_t row = index * place->work->network->output_steps + probe->slot;
-    if (rows)
-        sk_channels_first(map, shape, rows + row * sk_shape_size(shape));
+    float *row = sk_job_row(job, place->work->network, probe, index);
+    if (row)
+        sk_channels_first(map, shape, row);
     return true;
 }
 
@@ -51,10 +50,8 @@ static size_t image_bytes(const shared_work *work)
 static bool equip(const shared_work *work, worker_memory *own, sk_error *error)
 {
     size_t largest = 0;
-    for (size_t i = 0; i < work->network->recording_count; i++) {
-        const sk_recording *one = &work->network->recordings[i];
-        largest = MAX(largest, (size_t)one->channels * one->height * one->width);
-    }
+    for (size_t i = 0; i < work->network->recording_count; i++)
+        largest = MAX(largest, sk_recording_size(&work->network->recordings[i]));
     own->pixels = sk_alloc(2, image_bytes(work), error);
     own->recorded = own->pixels ? sk_alloc(largest, sizeof(float), error) : NULL;
     own->workspace = own->recorded ? sk_cpu_engine_workspace(work->engine, error) : NULL;

@@ -1,4 +1,4 @@
-/* The tables of Winograd's method. Only winograd_isa.c includes this, and is compiled from them. */
+/* The tables of Winograd's method. winograd_isa.c is compiled from them, and the CUDA module reads them. */
 #ifndef SK_BACKENDS_CPU_SCHEMES_H
 #define SK_BACKENDS_CPU_SCHEMES_H
 

@@ -1,0 +1,83 @@
+# The CUDA module, its tests on a simulated GPU, and the folder of checks for a real one.
+NVCC ?= $(or $(shell command -v nvcc),$(wildcard /usr/local/cuda/bin/nvcc))
+CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(realpath $(NVCC)))
+CUDNN_HOME ?= $(CUDA_HOME)
+# Machine code for each generation, which its minor versions also run, and PTX for those that come later.
+CUDA_ARCHITECTURES ?= 75 80 90
+
+CUDA_INCLUDES := $(addprefix -isystem ,$(filter-out /usr/include,$(wildcard $(CUDA_HOME)/include $(CUDNN_HOME)/include)))
+CUDA_FOLDERS := $(sort $(wildcard $(foreach home,$(CUDA_HOME) $(CUDNN_HOME),$(home)/lib64 $(home)/lib)))
+CUDA_LINK = $(foreach folder,$(CUDA_FOLDERS),-L$(folder) -Wl,-rpath,$(folder)) -Wl,--enable-new-dtags
+HAVE_CUDA := $(if $(NVCC),$(shell $(CC) $(CUDA_INCLUDES) -include cublas_v2.h -include cudnn.h -E -x c /dev/null \
+                                  >/dev/null 2>&1 && echo yes))
+
+# The module has its own copy of the few library files that it calls, so the program exports nothing.
+MODULE_SOURCES := $(wildcard src/backends/cuda/module/*.c) src/base/error.c src/base/parallel.c src/base/progress.c \
+                  src/image/taps.c src/models/graph.c src/models/memory.c src/models/passes.c
+MODULE_OBJECTS := $(patsubst %.c,$(BUILD)/cuda/%.o,$(MODULE_SOURCES))
+KERNELS := $(wildcard src/backends/cuda/kernels/*.cu)
+SIMULATOR := $(BUILD)/tests/cuda/simulated-gpu.so
+CUDA_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cuda/test_*.c))
+SHARED_OBJECT := -fPIC -fvisibility=hidden -ffunction-sections
+LINK_MODULE = $(LINK) -shared -Wl,--gc-sections -o $@ $^ $(CUDA_LINK) $(shell pkg-config --libs glib-2.0) -lm
+KERNELS_ON_HOST := -x c++ -std=c++17 -Itests/cuda/on_host -Isrc $(CUDA_INCLUDES)
+
+.PHONY: cuda test-cuda gpu-check
+
+ifeq ($(HAVE_CUDA),)
+cuda test-cuda gpu-check:
+	@echo "The CUDA module is not built: $(if $(NVCC),cuDNN's or cuBLAS's headers were,nvcc was) not found. See docs/gpu.md."
+	@test $@ != gpu-check
+C_FILES_WITHOUT_TOOLKIT := src/backends/cuda/module/% src/backends/cuda/kernels/% tests/cuda/%
+else
+cuda: $(BUILD)/stimkiln-cuda.so
+
+$(BUILD)/stimkiln-cuda.so: $(MODULE_OBJECTS) $(patsubst %.cu,$(BUILD)/cuda/%.o,$(KERNELS))
+	@echo "LINK $@"
+	@$(LINK_MODULE) -Wl,-z,defs -lcudnn -lcublas -lcudart_static -lstdc++ -ldl -lrt
+
+$(BUILD)/cuda/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	@echo "CC $< (module)"
+	@$(COMPILE) $(CUDA_INCLUDES) $(SHARED_OBJECT) -c -o $@ $<
+
+$(BUILD)/cuda/%.o: %.cu Makefile
+	@mkdir -p $(@D)
+	@echo "NVCC $<"
+	@$(NVCC) -std=c++17 -O2 -lineinfo -Isrc -MMD -MP $(if $(WERROR),-Werror all-warnings) \
+	    $(foreach sm,$(CUDA_ARCHITECTURES),-gencode arch=compute_$(sm),code=sm_$(sm)) \
+	    -gencode arch=compute_$(lastword $(CUDA_ARCHITECTURES)),code=compute_$(lastword $(CUDA_ARCHITECTURES)) \
+	    $(addprefix -Xcompiler ,-Wall $(SHARED_OBJECT)) -c -o $@ $<
+
+$(BUILD)/cuda/%.on-host.o: %.cu Makefile
+	@mkdir -p $(@D)
+	@echo "CXX $< (on the host)"
+	@$(CXX) $(KERNELS_ON_HOST) -Wall $(if $(WERROR),-Werror) $(CFLAGS) $(SANITIZERS) $(SHARED_OBJECT) -MMD -MP -c -o $@ $<
+
+# The module's own objects, with tests/cuda/simulator in the device's place. cuDNN's descriptors are the real ones.
+$(SIMULATOR): $(MODULE_OBJECTS) $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard tests/cuda/simulator/*.c)) \
+              $(patsubst %.cu,$(BUILD)/cuda/%.on-host.o,$(KERNELS) $(wildcard tests/cuda/simulator/*.cu))
+	@mkdir -p $(@D)
+	@$(LINK_MODULE) -Wl,-Bsymbolic -lcudnn $(shell pkg-config --libs openblas) -lstdc++
+
+$(CUDA_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
+	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+SIMULATED_GOLDEN ?= cornet_z cornet_rt
+test-cuda: export STIMKILN_CUDA_MODULE := $(abspath $(SIMULATOR))
+test-cuda: export OPENBLAS_NUM_THREADS := 1
+test-cuda: export OMP_WAIT_POLICY := passive
+test-cuda: export STIMKILN_CACHE := $(abspath $(BUILD)/tests/cuda/cache)
+test-cuda: $(BUILD)/stimkiln $(SIMULATOR) $(CUDA_TESTS) $(VENV)/test.installed $(if $(SANITIZE),,cuda)
+	rm -rf $(STIMKILN_CACHE)
+	$(BUILD)/tests/cuda/test_operations
+	$(BUILD)/tests/cuda/test_plans
+	$(BUILD)/tests/cuda/test_golden $(SIMULATED_GOLDEN)
+	$(PYTEST) tests/cuda $(PYTEST_FLAGS)
+
+gpu-check: all $(CUDA_TESTS)
+	@LINK="$(LINK)" LDLIBS="$(LDLIBS)" PROGRAM_OBJECTS="$(PROGRAM_OBJECTS)" TEST_SUPPORT="$(TEST_SUPPORT)" \
+	    scripts/bundle-gpu-check $(BUILD) out/gpu-check
+endif
+
+-include $(shell find $(BUILD)/cuda -name '*.d' 2>/dev/null)
