@@ -1,4 +1,4 @@
-# Targets: all (default), demo, test, test-data, test-python, test-sanitized, lint, format, bench, clean.
+# Targets: all (default), demo, test, test-data, test-python, test-sanitized, lint, format, bench, gpu-check, clean.
 BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
@@ -113,15 +113,16 @@ test-python: $(BUILD)/stimkiln $(VENV)/torch.installed
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test
 
-TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-$(BUILD)/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy
+TIDY_C := -std=c11 $(INCLUDES) $(CUDA_INCLUDES) -DSK_ISA=portable
+TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out $(C_FILES_WITHOUT_TOOLKIT),$(filter %.c %.cu,$(C_FILES))))
+$(BUILD)/tidy/%.ok: % $(filter %.h %.cuh,$(C_FILES)) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -std=c11 $(INCLUDES) -DSK_ISA=portable 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(if $(filter %.cu,$<),$(KERNELS_ON_HOST),$(TIDY_C)) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 lint: $(TIDY_STAMPS) $(VENV)/lint.installed $(VENV)/bench.installed
 	@clang-format --dry-run --Werror $(C_FILES)
-	shellcheck scripts/* .ci/run assets/sources/render
+	shellcheck scripts/* .ci/run assets/sources/render tests/cuda/check
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy

@@ -128,7 +128,7 @@ def compare(args: argparse.Namespace, model: str, peak: float, scratch: Path) ->
         *(f"{theirs:9.0f}/s{rate / theirs:6.2f}x" for theirs in (usual, *best)),
         flush=True,
     )
-    return rate / usual
+    return float(rate / usual)
 
 
 def main() -> None:

@@ -65,11 +65,11 @@ static convolution read_descriptors(cudnnTensorDescriptor_t x, cudnnFilterDescri
 {
     convolution c = {.x = read_map(x), .y = read_map(y)};
     tensor wanted = {.type = c.x.type};
-    cudnnTensorFormat_t order;
-    cudnnConvolutionMode_t mode;
-    cudnnDataType_t sums;
-    cudnnMathType_t math;
-    int dilation[2];
+    cudnnTensorFormat_t order = 0;
+    cudnnConvolutionMode_t mode = 0;
+    cudnnDataType_t sums = 0;
+    cudnnMathType_t math = 0;
+    int dilation[2] = {0};
     require(!cudnnGetFilter4dDescriptor(w, &c.w.type, &order, &c.w.n, &c.w.c, &c.w.h, &c.w.w) &&
                 !cudnnGetConvolution2dDescriptor(conv, &c.top, &c.left, &c.down, &c.across, &dilation[0], &dilation[1],
                                                  &mode, &sums) &&
