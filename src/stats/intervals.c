@@ -7,7 +7,7 @@ static const double UPPER_QUANTILE = 0.975;
 
 sk_interval sk_wilson_interval(double share, double trials)
 {
-    double z = gsl_cdf_ugaussian_Pinv(UPPER_QUANTILE), padded = trials + z * z;
+    double z = SK_NORMAL_95, padded = trials + z * z;
     double centre = (share * trials + z * z / 2) / padded;
     double margin = z * sqrt(share * (1 - share) * trials + z * z / 4) / padded;
     return (sk_interval){share > 0 ? centre - margin : 0, share < 1 ? centre + margin : 1};

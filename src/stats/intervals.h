@@ -8,6 +8,9 @@ typedef struct {
     double low, high;
 } sk_interval;
 
+/* 95% of a normal distribution lies within this many SDs of its mean. */
+#define SK_NORMAL_95 1.959963984540054
+
 /* Wilson's score interval, with no continuity correction. */
 sk_interval sk_wilson_interval(double share, double trials);
 
