@@ -1,4 +1,4 @@
-# Targets: all (default), demo, test, test-data, test-python, test-sanitized, lint, format, bench, gpu-check, clean.
+# Targets: all (default), demo, test, test-{data,python,slurm,sanitized}, lint, format, bench, gpu-check, clean.
 BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
@@ -38,6 +38,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '
 
 .PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
 .PHONY: bench bench-build bench-networks bench-sources bench-export
+.PHONY: test-slurm
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -73,13 +74,9 @@ $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
 
-DEMO_MODELS := cornet_z cornet_rt resnet18
 demo: $(BUILD)/stimkiln
-	$< build recipes/demo.yaml -o out/demo/set
+	$< run recipes/demo-study.yaml -o out/demo
 	$< preview recipes/demo.yaml -o out/demo/conditions.png
-	for model in $(DEMO_MODELS); do \
-	    $< eval out/demo/set --model $$model --weights random:1 -o out/demo/runs/$$model || exit; done
-	$< report out/demo/runs -o out/demo/report
 	@echo "Open $(CURDIR)/out/demo/report/index.html"
 
 # $(VENV)/NAME.installed stands for the packages of requirements/NAME.txt.
@@ -109,6 +106,9 @@ test-data: $(BUILD)/stimkiln $(BUILD)/tests/data/decode $(VENV)/test.installed
 
 test-python: $(BUILD)/stimkiln $(VENV)/torch.installed
 	$(PYTEST) tests/python $(PYTEST_FLAGS)
+
+test-slurm: $(BUILD)/stimkiln $(VENV)/test.installed
+	$(PYTEST) tests/slurm $(PYTEST_FLAGS)
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test

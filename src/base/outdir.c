@@ -266,9 +266,9 @@ bool sk_outdir_missing_parts(const char *path, const char *kind, bool resumed, b
     g_autoptr(sk_outdir) outdir = sk_outdir_claim(path, kind, error);
     if (!outdir)
         return false;
-    outdir->discards = !resumed;
-    for (int i = 0; i < count; i++)
-        missing[i] = !resumed || !sk_part_is_done(outdir->parts, i);
+    if (!resumed)
+        discard_work(outdir);
+    sk_parts_missing(outdir->parts, missing, count);
     return true;
 }
 

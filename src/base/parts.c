@@ -38,17 +38,22 @@ static char *mark_of(const char *folder, int index)
     return g_strdup_printf("%s/%d.done", folder, index);
 }
 
-static bool is_marked(const char *folder, int index)
+/* Whether any part has left no mark. */
+static bool find_unmarked(const char *folder, bool *unmarked, int count)
 {
-    g_autofree char *mark = mark_of(folder, index);
-    return g_file_test(mark, G_FILE_TEST_IS_SYMLINK);
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+        g_autofree char *mark = mark_of(folder, i);
+        any |= unmarked[i] = !g_file_test(mark, G_FILE_TEST_IS_SYMLINK);
+    }
+    return any;
 }
 
-bool sk_part_is_done(const char *folder, int index)
+void sk_parts_missing(const char *folder, bool *missing, int count)
 {
-    g_autofree char *path = g_build_filename(folder, COMPLETER, NULL), *own = g_strdup_printf("%d", index);
-    g_autofree char *completer = g_file_read_link(path, NULL);
-    return is_marked(folder, index) && g_strcmp0(completer, own) != 0;
+    g_autofree char *path = g_build_filename(folder, COMPLETER, NULL), *completer = g_file_read_link(path, NULL);
+    if (!find_unmarked(folder, missing, count))
+        missing[completer ? g_ascii_strtoull(completer, NULL, 10) % (unsigned)count : 0] = true;
 }
 
 bool sk_parts_finish(const char *folder, sk_part part, GString *others, sk_error *error)
@@ -58,10 +63,8 @@ bool sk_parts_finish(const char *folder, sk_part part, GString *others, sk_error
     if (!marked)
         return false;
     g_autofree bool *missing = g_new(bool, part.count);
-    for (int i = 0; i < part.count; i++)
-        missing[i] = !is_marked(folder, i);
-    g_autofree char *list = sk_number_ranges(missing, part.count);
-    if (*list) {
+    if (find_unmarked(folder, missing, part.count)) {
+        g_autofree char *list = sk_number_ranges(missing, part.count);
         g_string_append(others, list);
         return true;
     }

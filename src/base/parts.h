@@ -14,8 +14,8 @@ SK_MUST_USE bool sk_parts_join(const char *folder, sk_part part, const char *fin
 /* Marks the part as done. One part, among the last, is to complete the job, and for it `others` stays empty. For any
    other it says which parts the job waits for. */
 SK_MUST_USE bool sk_parts_finish(const char *folder, sk_part part, GString *others, sk_error *error);
-/* The part that is to complete the job is not done while the folder is there. */
-bool sk_part_is_done(const char *folder, int index);
+/* For each of `count` parts, whether it has yet to be run. While the folder is there, that is so for at least one. */
+void sk_parts_missing(const char *folder, bool *missing, int count);
 
 /* Such as "0-2,5", as Slurm writes arrays, for the numbers below `count` that are `chosen`. Free with g_free. */
 char *sk_number_ranges(const bool *chosen, int count);

@@ -140,7 +140,7 @@ static bool check_arguments(const cli_command *command, cli_arguments *arguments
     return cli_integer(arguments, "threads", 1, SK_MAX_THREADS, &arguments->threads, error);
 }
 
-bool cli_run(const cli_command *command, int argc, char **argv, sk_error *error)
+bool cli_execute(const cli_command *command, int argc, char **argv, sk_error *error)
 {
     g_autoptr(GHashTable) values =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);

@@ -44,6 +44,6 @@ SK_MUST_USE bool cli_integer(const cli_arguments *arguments, const char *name, i
 SK_MUST_USE bool cli_part(const cli_arguments *arguments, sk_part *part, sk_error *error);
 
 /* argv[0] is the command's name. */
-SK_MUST_USE bool cli_run(const cli_command *command, int argc, char **argv, sk_error *error);
+SK_MUST_USE bool cli_execute(const cli_command *command, int argc, char **argv, sk_error *error);
 
 #endif

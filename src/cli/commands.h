@@ -12,6 +12,7 @@
     X(export) \
     X(eval) \
     X(report) \
+    X(run) \
     X(info) \
     X(verify) \
     X(ops) \

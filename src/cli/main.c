@@ -71,7 +71,7 @@ static bool dispatch(int argc, char **argv, sk_error *error)
     if (found < 0)
         return sk_bad_input(error, "unknown command '%s'. Did you mean '%s'? See stimkiln --help", argv[0],
                             sk_nearest_name(names, G_N_ELEMENTS(names), argv[0]));
-    return cli_run(commands[found], argc, argv, error);
+    return cli_execute(commands[found], argc, argv, error);
 }
 
 int main(int argc, char **argv)

@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "recipe/tree.h"
+#include "recipe/values.h"
 
 enum { MAX_RECIPE_BYTES = 16000000, MAX_EXTENDS = 16 };
 
@@ -28,6 +28,24 @@ static sk_node *merge(sk_node *under, sk_node *over)
     return under;
 }
 
+static bool load_file(sk_tree *tree, const char *path, int depth, sk_node **root, sk_error *error);
+
+static bool extend(sk_tree *tree, sk_node **map, int depth, sk_error *error)
+{
+    sk_node *extends = sk_node_child(*map, "extends"), *base = NULL;
+    if (!extends)
+        return true;
+    if (extends->kind != SK_NODE_SCALAR)
+        return sk_bad_input(error, "%s: extends takes the path of one recipe", extends->place);
+    if (depth == MAX_EXTENDS)
+        return sk_bad_input(error, "recipes extend each other in a circle, or over %d deep", MAX_EXTENDS);
+    if (!load_file(tree, sk_node_path(tree, extends), depth + 1, &base, error))
+        return depth ? false : sk_fail_within(error, "%s: extends", extends->place);
+    g_ptr_array_remove((*map)->children, extends);
+    *map = merge(base, *map);
+    return true;
+}
+
 static bool load_file(sk_tree *tree, const char *path, int depth, sk_node **root, sk_error *error)
 {
     const char *file = sk_tree_keep(tree, g_strdup(path));
@@ -35,21 +53,19 @@ static bool load_file(sk_tree *tree, const char *path, int depth, sk_node **root
     if (!yaml || !(*root = sk_tree_parse(tree, yaml, file, file, error)))
         return false;
     if ((*root)->kind != SK_NODE_MAP)
-        return sk_bad_input(error, "%s is not a recipe: it needs the keys objects and conditions", path);
-    sk_node *extends = sk_node_child(*root, "extends"), *base = NULL;
-    if (extends && extends->kind != SK_NODE_SCALAR)
-        return sk_bad_input(error, "%s: extends takes the path of one recipe", extends->place);
-    if (extends && depth == MAX_EXTENDS)
-        return sk_bad_input(error, "recipes extend each other in a circle, or over %d deep", MAX_EXTENDS);
-    if (extends) {
-        g_autofree char *base_path = sk_path_beside(path, extends->text);
-        if (!load_file(tree, base_path, depth + 1, &base, error))
-            return depth ? false : sk_fail_within(error, "%s: extends", extends->place);
-        g_ptr_array_remove((*root)->children, extends);
-    }
-    *root = merge(base, *root);
+        return sk_bad_input(
+            error,
+            "%s is not a recipe, which has the keys objects and conditions, or a study, which has sets and models",
+            path);
+    if (!extend(tree, root, depth, error))
+        return false;
     (*root)->place = file;
     return true;
+}
+
+bool sk_tree_extend(sk_tree *tree, sk_node **map, sk_error *error)
+{
+    return extend(tree, map, 0, error);
 }
 
 /* Lays `value` over whatever the keys lead to, making maps on the way. */

@@ -142,11 +142,10 @@ static bool check_whole(const sk_recipe *recipe, const sk_node *root, sk_error *
     return true;
 }
 
-sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t override_count, sk_error *error)
+sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, sk_error *error)
 {
     g_autoptr(sk_recipe) recipe = g_new0(sk_recipe, 1);
-    recipe->tree = sk_tree_new();
-    const sk_node *root = sk_tree_load(recipe->tree, path, overrides, override_count, error);
+    recipe->tree = tree;
     if (!root || !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_node_child(sk_node_child(root, "objects"), "from"), error) ||
         !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
@@ -157,12 +156,18 @@ sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t
         for (size_t i = 0; i < condition->step_count; i++)
             if (condition->steps[i].op->scene_level)
                 recipe->scene_levels |= 1U << condition->steps[i].op->scene_level(condition->steps[i].settings);
-    g_autofree char *file_name = g_path_get_basename(path);
     if (!recipe->name)
-        recipe->name = sk_tree_keep(recipe->tree, sk_path_stem(file_name));
+        recipe->name = sk_tree_keep(recipe->tree, g_strdup(name));
     if (!recipe->output.size_px)
         recipe->output.size_px = recipe->canvas.size_px;
     return g_steal_pointer(&recipe);
+}
+
+sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t override_count, sk_error *error)
+{
+    g_autofree char *file_name = g_path_get_basename(path), *name = sk_path_stem(file_name);
+    sk_tree *tree = sk_tree_new();
+    return sk_recipe_read(tree, sk_tree_load(tree, path, overrides, override_count, error), name, error);
 }
 
 void sk_recipe_free(sk_recipe *recipe)

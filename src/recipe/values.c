@@ -50,7 +50,7 @@ static const char *place_of(sk_tree *tree, const sk_node *node, const char *titl
     return node->file ? sk_tree_keep(tree, g_strdup_printf("%s: %s", node->place, title)) : node->place;
 }
 
-static const char *actual_path(sk_tree *tree, const sk_node *node)
+const char *sk_node_path(sk_tree *tree, const sk_node *node)
 {
     return sk_tree_keep(tree, g_str_has_prefix(node->text, "~/")
                                   ? g_build_filename(g_get_home_dir(), node->text + 2, NULL)
@@ -76,7 +76,7 @@ static bool read_texts(sk_tree *tree, const sk_node *node, const char *title, sk
         if (!g_hash_table_add(seen, (char *)name))
             continue;
         texts->items[texts->count] = name;
-        texts->values[texts->count++] = type == SK_PATHS ? actual_path(tree, item) : item->text;
+        texts->values[texts->count++] = type == SK_PATHS ? sk_node_path(tree, item) : item->text;
     }
     return true;
 }
@@ -84,7 +84,7 @@ static bool read_texts(sk_tree *tree, const sk_node *node, const char *title, sk
 /* A table whose first column is `object`, such as a set's objects.csv, serves as a list too. */
 static const sk_node *read_list_file(sk_tree *tree, const sk_node *node, sk_error *error)
 {
-    g_autofree char *text = sk_file_read_text(actual_path(tree, node), 100000000, error);
+    g_autofree char *text = sk_file_read_text(sk_node_path(tree, node), 100000000, error);
     g_auto(GStrv) lines = text ? g_strsplit_set(text, "\r\n", -1) : NULL;
     sk_node *list = lines ? sk_node_new(tree, SK_NODE_LIST, node->file, node->place) : NULL;
     for (char **line = lines; line && *line; line++) {
@@ -131,7 +131,7 @@ static bool read_value(sk_tree *tree, const sk_node *node, const char *title, co
         return read_texts(tree, node, title, param->type, value) &&
                (((sk_texts *)value)->count || g_strcmp0(param->word, "all") != 0);
     case SK_PATH:
-        *(sk_path *)value = (sk_path){node->text, actual_path(tree, node), place_of(tree, node, title)};
+        *(sk_path *)value = (sk_path){node->text, sk_node_path(tree, node), place_of(tree, node, title)};
         return *node->text;
     default:
         *(const char **)value = node->text;

@@ -11,6 +11,9 @@
 SK_MUST_USE bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, const char *title,
                                 const sk_param *params, void *settings, sk_error *error);
 
+/* The node's text as a path, seen from the working folder. The tree owns it. */
+const char *sk_node_path(sk_tree *tree, const sk_node *node);
+
 /* Fails, with the nearest of the names. `what` is "key", "operation" and so on. */
 void sk_unknown_name(const sk_node *node, const char *name, const char *what, const char *title, const GPtrArray *known,
                      sk_error *error);

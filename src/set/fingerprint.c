@@ -30,7 +30,7 @@ static void add_credit(sk_hasher *hasher, const sk_credit *credit)
         add_text(hasher, texts[i]);
 }
 
-bool sk_fingerprint(const sk_studio *studio, sk_hash *fingerprint, sk_error *error)
+bool sk_hash_inputs(const sk_studio *studio, sk_hash *inputs, sk_error *error)
 {
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -38,7 +38,6 @@ bool sk_fingerprint(const sk_studio *studio, sk_hash *fingerprint, sk_error *err
     g_ptr_array_add(paths, g_strdup(GSIZE_TO_POINTER(getauxval(AT_EXECFN))));
     g_autoptr(sk_json_writer) json = sk_json_writer_new(false);
     sk_json_open_object(json, NULL);
-    sk_describe_libraries(json);
     sk_studio_describe(json, studio);
     add_text(hasher, sk_json_written(json)->str);
     for (guint i = 0; i < studio->objects->all->len; i++) {
@@ -61,6 +60,19 @@ bool sk_fingerprint(const sk_studio *studio, sk_hash *fingerprint, sk_error *err
     if (!sk_parallel_for("Hashing scenes", paths->len, studio->threads, hash_one, &(hashing){paths, hashes}, error))
         return false;
     sk_hasher_add(hasher, hashes, paths->len * sizeof *hashes);
-    *fingerprint = sk_hasher_result(hasher);
+    *inputs = sk_hasher_result(hasher);
+    return true;
+}
+
+bool sk_fingerprint(const sk_studio *studio, sk_hash *fingerprint, sk_error *error)
+{
+    sk_hash inputs;
+    if (!sk_hash_inputs(studio, &inputs, error))
+        return false;
+    g_autoptr(sk_json_writer) json = sk_json_writer_new(false);
+    sk_json_open_object(json, NULL);
+    sk_describe_libraries(json);
+    sk_json_text(json, "inputs", inputs.text);
+    *fingerprint = sk_hash_bytes(sk_json_written(json)->str, sk_json_written(json)->len);
     return true;
 }

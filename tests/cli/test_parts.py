@@ -73,6 +73,15 @@ def test_a_lost_part_is_named_and_nothing_else_is_made_again(recipe, ending):
     assert_as_if_whole(recipe)
 
 
+def test_a_part_that_was_killed_while_it_completed_the_set_is_named(recipe):
+    part(recipe, "0/2")
+    for name in ("1.done", "completer"):
+        (recipe.parent / ".set.partial/parts" / name).symlink_to("1")
+    assert "waits for part 1;" in part(recipe, "0/2")
+    part(recipe, "1/2")
+    assert_as_if_whole(recipe)
+
+
 def test_a_shard_that_was_damaged_while_it_waited_is_made_again(recipe):
     part(recipe, "0/2")
     shard = recipe.parent / ".set.partial/new/shards/00000.safetensors"

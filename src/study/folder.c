@@ -1,0 +1,107 @@
+/* Each lock is a byte of one file, taken with fcntl: on GPFS and NFS those hold between machines. */
+#include "study/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/parts.h"
+
+enum { FOLDER_BYTE = 0 };
+
+static const char *state_path(const sk_study *study, const char *name)
+{
+    return sk_study_text(study, "%s/" SK_STUDY_STATE "/%s", study->folder, name);
+}
+
+bool sk_study_check_folder(const sk_study *study, sk_error *error)
+{
+    if (!*study->folder)
+        return sk_bad_input(error, "the output path is empty");
+    if (!g_file_test(study->folder, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GDir) listing = g_dir_open(study->folder, 0, NULL);
+    return (listing && !g_dir_read_name(listing)) || g_file_test(state_path(study, ""), G_FILE_TEST_IS_DIR) ||
+           sk_bad_input(error, "%s exists and is no study's folder, so it is left alone. Choose another -o",
+                        study->folder);
+}
+
+/* 0, or why not. */
+static int set_lock(sk_fd locks, off_t byte, short type)
+{
+    return fcntl(locks, F_SETLK, &(struct flock){.l_type = type, .l_start = byte, .l_len = 1}) ? errno : 0;
+}
+
+static bool is_busy(int outcome)
+{
+    return outcome == EAGAIN || outcome == EACCES;
+}
+
+static bool await_lock(const sk_study *study, sk_fd locks, off_t byte, short type, const char *path, sk_error *error)
+{
+    if (is_busy(set_lock(locks, byte, type)))
+        fprintf(study->options->log, "Waiting for another stimkiln, which is writing %s.\n", path);
+    while (is_busy(set_lock(locks, byte, type)) && sk_keep_going(error))
+        g_usleep(G_USEC_PER_SEC / 10);
+    return sk_keep_going(error);
+}
+
+static bool join_parts(const sk_study *study, sk_fd locks, sk_error *error)
+{
+    if (set_lock(locks, FOLDER_BYTE, F_RDLCK))
+        return sk_fail(
+            error, "the file system of %s has no locks, which --part needs unless it comes with --only. Use --slurm",
+            study->folder);
+    const sk_hash own = sk_study_fingerprint(study);
+    g_autofree char *first = sk_pin(state_path(study, "parts"), own.text, error);
+    return first && (g_str_equal(first, own.text) ||
+                     sk_bad_input(error,
+                                  "%s has unfinished parts of another study, recipe or build of stimkiln. To go on "
+                                  "with this one, let them end, then delete %s",
+                                  study->folder, state_path(study, "parts")));
+}
+
+sk_fd sk_study_enter(const sk_study *study, sk_error *error)
+{
+    const sk_study_options *options = study->options;
+    const char *path = state_path(study, "locks");
+    g_auto(sk_fd) locks =
+        g_mkdir_with_parents(state_path(study, ""), 0777) ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    bool ok = locks >= 0 || sk_fail_errno(error, "write", path);
+    if (ok && (options->only || options->part.count)) {
+        ok = await_lock(study, locks, FOLDER_BYTE, F_RDLCK, study->folder, error) &&
+             (options->only || join_parts(study, locks, error));
+    } else if (ok) {
+        ok = !is_busy(set_lock(locks, FOLDER_BYTE, F_WRLCK)) ||
+             sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", study->folder);
+        if (ok)
+            sk_study_end_parts(study);
+    }
+    return ok ? g_steal_fd(&locks) : -1;
+}
+
+void sk_study_end_parts(const sk_study *study)
+{
+    unlink(state_path(study, "parts"));
+}
+
+static off_t byte_of(const sk_product *product)
+{
+    return FOLDER_BYTE + 1 +
+           (off_t)g_ascii_strtoull(sk_hash_bytes(product->name, strlen(product->name)).text + 20, NULL, 16);
+}
+
+bool sk_product_try_lock(sk_fd locks, const sk_product *product)
+{
+    return !is_busy(set_lock(locks, byte_of(product), F_WRLCK));
+}
+
+bool sk_product_lock(const sk_study *study, sk_fd locks, const sk_product *product, sk_error *error)
+{
+    return await_lock(study, locks, byte_of(product), F_WRLCK, product->path, error);
+}
+
+void sk_product_unlock(sk_fd locks, const sk_product *product)
+{
+    set_lock(locks, byte_of(product), F_UNLCK);
+}

@@ -1,0 +1,20 @@
+/* A study's folder, and the locks that let several processes work in it. The locks die with their process. */
+#ifndef SK_STUDY_FOLDER_H
+#define SK_STUDY_FOLDER_H
+
+#include "base/files.h"
+#include "study/study.h"
+
+/* Refuses a folder that has files and is no study's. */
+SK_MUST_USE bool sk_study_check_folder(const sk_study *study, sk_error *error);
+/* Makes the folder and gives its lock file, or -1. A whole study has the folder to itself. Parts and jobs share it,
+   and parts must all be of one study. */
+SK_MUST_USE sk_fd sk_study_enter(const sk_study *study, sk_error *error);
+/* Lets parts of another study begin. */
+void sk_study_end_parts(const sk_study *study);
+
+bool sk_product_try_lock(sk_fd locks, const sk_product *product);
+SK_MUST_USE bool sk_product_lock(const sk_study *study, sk_fd locks, const sk_product *product, sk_error *error);
+void sk_product_unlock(sk_fd locks, const sk_product *product);
+
+#endif
