@@ -2,31 +2,48 @@
 
 #include "base/simd.h"
 
-enum { WIDE = SK_REGISTERS / 16 }; /* vectors in flight per scale */
+/* Vectors in flight per scale, and scales in flight. With few registers, a wide strip of a few scales loads least. */
+enum { WIDE = SK_REGISTERS > 16 ? 2 : 4, TOGETHER = SK_REGISTERS > 16 ? SK_SCALE_COUNT : 3 };
 
 static const int scales[SK_SCALE_COUNT] = SK_CONTRAST_SCALES;
 
 /* The filters are symmetric, so the sum of the two pixels at each distance serves every scale that reaches so far. */
-SK_INLINE void filter(const float *centre, ptrdiff_t step, const float (*weights)[SK_SCALE_COUNT],
-                      sk_vec sums[SK_SCALE_COUNT][WIDE])
+SK_INLINE void filter_scales(const float *centre, ptrdiff_t step, const float (*weights)[SK_SCALE_COUNT], int first,
+                             int end, sk_vec to[SK_SCALE_COUNT][WIDE])
 {
+    sk_vec sums[SK_SCALE_COUNT][WIDE];
 #pragma GCC unroll 8
-    for (int s = 0; s < SK_SCALE_COUNT; s++)
+    for (int s = first; s < end; s++)
+#pragma GCC unroll 4
         for (int v = 0; v < WIDE; v++)
             sums[s][v] = sk_load(centre + v * SK_LANES) * weights[0][s];
     int distance = 1;
 #pragma GCC unroll 8
-    for (int reaching = SK_SCALE_COUNT; reaching > 0; reaching--)
-#pragma GCC unroll 3
+    for (int reaching = end; reaching > first; reaching--)
+#pragma GCC unroll 1
         for (; distance <= 3 * scales[reaching - 1]; distance++)
-#pragma GCC unroll 2
+#pragma GCC unroll 4
             for (int v = 0; v < WIDE; v++) {
                 const float *at = centre + v * SK_LANES;
                 sk_vec pair = sk_load(at - distance * step) + sk_load(at + distance * step);
 #pragma GCC unroll 8
-                for (int s = 0; s < reaching; s++)
+                for (int s = first; s < reaching; s++)
                     sums[s][v] = sk_fma(pair, sk_splat(weights[distance][s]), sums[s][v]);
             }
+#pragma GCC unroll 8
+    for (int s = first; s < end; s++)
+#pragma GCC unroll 4
+        for (int v = 0; v < WIDE; v++)
+            to[s][v] = sums[s][v];
+}
+
+/* Inlined twice into its caller, it would leave too few registers for the sums. */
+static __attribute__((noinline)) void filter(const float *centre, ptrdiff_t step,
+                                             const float (*weights)[SK_SCALE_COUNT], sk_vec sums[SK_SCALE_COUNT][WIDE])
+{
+#pragma GCC unroll 8
+    for (int first = 0; first < SK_SCALE_COUNT; first += TOGETHER)
+        filter_scales(centre, step, weights, first, MIN(first + TOGETHER, SK_SCALE_COUNT), sums);
 }
 
 static bool meets(sk_box box, int x, int y)
@@ -49,7 +66,7 @@ static void energy(sk_plane image, int width, int height, const float (*weights)
             filter(image.origin + y * image.pitch + x, image.pitch, weights, down);
 #pragma GCC unroll 8
             for (int s = 0; s < SK_SCALE_COUNT; s++)
-#pragma GCC unroll 2
+#pragma GCC unroll 4
                 for (int v = 0; v < WIDE; v++) {
                     sk_vec squared = sk_fma(along[s][v], along[s][v], down[s][v] * down[s][v]) * inside[v];
                     most[s] = sk_max(most[s], squared);
