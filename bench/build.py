@@ -32,7 +32,13 @@ def compare(args: argparse.Namespace, with_clutter: bool) -> dict[str, Timing]:
         timing = afresh([sys.executable, ROOT / "bench/stimuli_numpy.py", args.objects, out, *scenes])
         return Timing(float(timing.output), timing.peak_mb)  # its own clock, which leaves out Python's start
 
-    return in_turns({"ours": ours, "peer": peer}, args.rounds if with_clutter else 3 * args.rounds)
+    def disk() -> Timing:
+        """Only writing as many bytes."""
+        out.mkdir()
+        count = f"count={(17 if with_clutter else 15) * 80 * 700 * 700 >> 22}"
+        return afresh(["dd", "if=/dev/zero", f"of={out}/zeros", "bs=4M", count, "oflag=direct", "conv=fsync"])
+
+    return in_turns({"ours": ours, "peer": peer, "disk": disk}, args.rounds if with_clutter else 3 * args.rounds)
 
 
 def main() -> None:
@@ -44,11 +50,12 @@ def main() -> None:
     parser.add_argument("--scratch", type=Path, default=ROOT / "out/bench")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    print(f"{'build':<30}{'stimkiln':>18}{'NumPy':>18}{'ratio':>8}")
+    print(f"{'build':<30}{'stimkiln':>18}{'NumPy':>18}{'ratio':>8}{'disk alone':>12}")
     for label, with_clutter in (("15 conditions", False), ("17 conditions, ranking scenes", True)):
         timings = compare(args, with_clutter)
-        cells = "".join(f"{one.seconds:9.2f} s{one.peak_mb:4.0f} MB" for one in timings.values())
-        print(f"{label:<30}{cells}{timings['peer'].seconds / timings['ours'].seconds:7.1f}x", flush=True)
+        ours, peer, disk = timings.values()
+        cells = "".join(f"{one.seconds:9.2f} s{one.peak_mb:4.0f} MB" for one in (ours, peer))
+        print(f"{label:<30}{cells}{peer.seconds / ours.seconds:7.1f}x{disk.seconds:10.2f} s", flush=True)
 
 
 if __name__ == "__main__":

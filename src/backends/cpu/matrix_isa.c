@@ -5,7 +5,7 @@ enum {
     TILE_ROWS = 6,
     TILE_VECTORS = SK_REGISTERS / 8,
     PANEL_WIDTH = TILE_VECTORS * SK_LANES,
-    BLOCK_DEPTH = 256,
+    BLOCK_DEPTH = 16384 / PANEL_WIDTH, /* deep blocks spare the storing and loading of unfinished sums */
     CACHE_LINE = 64,
 };
 
