@@ -57,9 +57,9 @@ static void energy(sk_plane image, int width, int height, const float (*weights)
 {
     sk_vec most[SK_SCALE_COUNT] = {0};
     for (int x = 0; x < width; x += WIDE * SK_LANES) {
-        sk_vec inside[WIDE];
+        float inside[WIDE * SK_LANES];
         for (int i = 0; i < WIDE * SK_LANES; i++)
-            inside[i / SK_LANES][i % SK_LANES] = x + i < width;
+            inside[i] = x + i < width;
         for (int y = 0; y < height; y++) {
             sk_vec along[SK_SCALE_COUNT][WIDE], down[SK_SCALE_COUNT][WIDE];
             filter(image.origin + y * image.pitch + x, 1, weights, along);
@@ -68,7 +68,8 @@ static void energy(sk_plane image, int width, int height, const float (*weights)
             for (int s = 0; s < SK_SCALE_COUNT; s++)
 #pragma GCC unroll 4
                 for (int v = 0; v < WIDE; v++) {
-                    sk_vec squared = sk_fma(along[s][v], along[s][v], down[s][v] * down[s][v]) * inside[v];
+                    sk_vec squared =
+                        sk_fma(along[s][v], along[s][v], down[s][v] * down[s][v]) * sk_load(inside + v * SK_LANES);
                     most[s] = sk_max(most[s], squared);
                     if (meets(wanted[s], x, y))
                         sk_store(energies[s].origin + y * energies[s].pitch + x + v * SK_LANES, sk_sqrt(squared));
