@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "stimkiln/error.h"
+#include "stimkiln/values.h"
 
 enum { SK_SET_FORMAT = 1 };
 
@@ -38,6 +39,10 @@ typedef struct {
     const char *split;      /* "train" or "validation" */
     const char *background; /* "plain" or "original" */
     const char *colour;     /* "grey" or "rgb" */
+
+    const char *occluder; /* the object or the file in front of it; may be empty */
+    sk_values values;
+    int draw; /* while building: how many stimuli of this object and condition come before it */
 } sk_stimulus;
 
 /* Read-only. The set owns everything that it points to. */
@@ -54,6 +59,7 @@ typedef struct {
     const sk_stimulus *stimuli; /* in the order of stimuli.csv */
     size_t object_count, stimulus_count, mask_count, shard_count, file_count;
     uint64_t bytes;
+    bool own_masks; /* mask i is made from stimulus i */
 } sk_set;
 
 /* Checks every file's size and the tables' hashes, but not the pixels. The caller closes the result. */

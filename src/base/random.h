@@ -22,6 +22,17 @@ static inline uint32_t sk_random_scale(uint32_t bits, uint32_t limit)
     return (uint32_t)((uint64_t)bits * limit >> 32);
 }
 
+/* Evenly from 0 up to 1, which is left out. */
+static inline double sk_random_share(sk_random *random)
+{
+    return (double)(sk_random_next(random) >> 11) * 0x1p-53;
+}
+
+static inline double sk_random_between(sk_random *random, const double interval[2])
+{
+    return interval[0] + (interval[1] - interval[0]) * sk_random_share(random);
+}
+
 /* The stream that belongs to `name` under `parent`. A root is (sk_random){seed}. */
 sk_random sk_random_child(sk_random parent, const char *name);
 

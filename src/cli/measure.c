@@ -1,55 +1,114 @@
 #include <stdio.h>
 
 #include "base/csv.h"
+#include "base/files.h"
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "image/codec.h"
-#include "image/contrast.h"
 #include "image/moments.h"
+#include "set/properties.h"
+
+static void append_names(GString *csv, sk_property count)
+{
+    for (sk_property i = 0; i < count; i++)
+        sk_csv_text(csv, sk_property_names[i]);
+    sk_csv_end_row(csv);
+}
+
+static void append_properties(GString *csv, const sk_properties *properties, sk_property count)
+{
+    for (sk_property i = 0; i < count; i++)
+        sk_csv_number(csv, properties->of[i], 7);
+    sk_csv_end_row(csv);
+}
 
 typedef struct {
     const char *path;
     sk_moments moments;
-    sk_contrast contrast;
+    sk_properties properties;
 } measured;
 
-static bool measure(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error)
+static bool measure_file(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error)
 {
     measured *one = (measured *)context + index;
     g_auto(sk_image) image = {0};
-    if (!sk_image_read(one->path, true, &image, error) || !sk_image_convert(&image, 1, error))
-        return false;
-    g_autoptr(sk_contrast_meter) meter = sk_contrast_meter_new(image.width, image.height, error);
-    if (!meter)
+    if (g_file_test(one->path, G_FILE_TEST_IS_DIR))
+        return sk_bad_input(error, "%s is a folder. Give either one set or image files", one->path);
+    if (!sk_image_read(one->path, false, &image, error) || !sk_image_convert(&image, image.channels < 3 ? 1 : 3, error))
         return false;
     one->moments = sk_image_moments(&image);
-    one->contrast = sk_contrast_measure(meter, image.pixels);
+    return sk_image_properties(&image, &one->properties, error);
+}
+
+static bool tabulate_files(const cli_arguments *arguments, GString *csv, sk_error *error)
+{
+    const size_t count = arguments->operand_count;
+    g_autofree measured *all = g_new0(measured, count);
+    for (size_t i = 0; i < count; i++)
+        all[i].path = arguments->operands[i];
+    if (!sk_parallel_for("Measuring", count, sk_thread_count(arguments->threads), measure_file, all, error))
+        return false;
+    sk_csv_text(csv, "image");
+    sk_csv_text(csv, "mean");
+    sk_csv_text(csv, "sd");
+    append_names(csv, SK_PROPERTY_OBJECT_SIZE);
+    for (const measured *one = all; one < all + count; one++) {
+        sk_csv_text(csv, one->path);
+        sk_csv_number(csv, one->moments.mean, 8);
+        sk_csv_number(csv, one->moments.sd, 8);
+        append_properties(csv, &one->properties, SK_PROPERTY_OBJECT_SIZE);
+    }
     return true;
+}
+
+static bool tabulate_set(const char *path, int threads, GString *csv, sk_error *error)
+{
+    sk_set *set = sk_set_open(path, error);
+    g_autofree sk_properties *all =
+        set && sk_set_verify(set, threads, error) ? sk_set_properties(set, threads, error) : NULL;
+    sk_csv_text(csv, "id");
+    append_names(csv, SK_PROPERTY_COUNT);
+    for (size_t i = 0; all && i < set->stimulus_count; i++) {
+        sk_csv_text(csv, set->stimuli[i].id);
+        append_properties(csv, &all[i], SK_PROPERTY_COUNT);
+    }
+    sk_set_close(set);
+    return all != NULL;
+}
+
+/* A table in a set's folder could take the place of one of the set's own, and would keep it from being rebuilt. */
+static bool prepare_output(const char *path, sk_error *error)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *index = g_build_filename(folder, "set.json", NULL);
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    if (!g_str_has_suffix(lower, ".csv"))
+        return sk_bad_input(error, "the table is CSV, so its name must end in .csv, which %s does not", path);
+    if (g_file_test(index, G_FILE_TEST_EXISTS))
+        return sk_bad_input(error, "%s is inside a set, which holds only its own files. Write it elsewhere", path);
+    return !g_mkdir_with_parents(folder, 0777) || sk_fail_errno(error, "make the folder", folder);
 }
 
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
-    g_autofree measured *all = g_new0(measured, arguments->operand_count);
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        all[i].path = arguments->operands[i];
-    if (!sk_parallel_for("Measuring", arguments->operand_count, sk_thread_count(arguments->threads), measure, all,
-                         error))
+    const char *output = cli_value(arguments, "output"), *first = arguments->operands[0];
+    const bool is_set = arguments->operand_count == 1 && g_file_test(first, G_FILE_TEST_IS_DIR);
+    g_autoptr(GString) csv = g_string_new(NULL);
+    if ((output && !prepare_output(output, error)) ||
+        !(is_set ? tabulate_set(first, arguments->threads, csv, error) : tabulate_files(arguments, csv, error)))
         return false;
-    g_autoptr(GString) csv = g_string_new("image,mean,sd,ce,sc\n");
-    for (const measured *one = all; one < all + arguments->operand_count; one++) {
-        sk_csv_text(csv, one->path);
-        sk_csv_number(csv, one->moments.mean, 8);
-        sk_csv_number(csv, one->moments.sd, 8);
-        sk_csv_number(csv, one->contrast.energy, 7);
-        sk_csv_number(csv, one->contrast.coherence, 7);
-        sk_csv_end_row(csv);
-    }
+    if (output)
+        return sk_file_write(output, csv->str, csv->len, error);
     fputs(csv->str, stdout);
     return true;
 }
 
-static const cli_option options[] = {CLI_THREADS_OPTION, {0}};
+static const cli_option options[] = {
+    {"output", "TABLE.csv", "the file to write (default: standard output)"},
+    CLI_THREADS_OPTION,
+    {0},
+};
 
 const cli_command cli_measure = {
-    "measure", "IMAGE...", "Print the mean, SD, contrast energy and spatial coherence of images.", 1, G_MAXINT,
-    options,   run};
+    "measure", "SET|IMAGE...", "Tabulate contrast, blur, clutter, and the object's size and eccentricity.",
+    1,         G_MAXINT,       options,
+    run};

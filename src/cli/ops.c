@@ -23,7 +23,8 @@ static void print_params(const sk_param *params, const char *prefix, bool markdo
 static void print_entry(const char *name, const char *summary, const sk_param *params, bool markdown)
 {
     if (markdown)
-        printf("\n### %s\n\n%s\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n", name, summary);
+        printf("\n### %s\n\n%s\n%s", name, summary,
+               params->name ? "\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n" : "");
     else
         printf("\n  %s: %s\n", name, summary);
     print_params(params, "", markdown);

@@ -54,7 +54,60 @@ void sk_cutout_clear(sk_cutout *cutout)
 sk_box sk_cutout_place(const sk_cutout *cutout, int canvas_px)
 {
     int width = cutout->opacity.width, height = cutout->opacity.height;
-    return (sk_box){(canvas_px - width) / 2, (canvas_px - height) / 2, width, height};
+    return (sk_box){(canvas_px - width) / 2 + cutout->shift_x, (canvas_px - height) / 2 + cutout->shift_y, width,
+                    height};
+}
+
+void sk_cutout_move(sk_cutout *cutout, int canvas_px, int left, int top)
+{
+    const sk_box box = sk_cutout_place(cutout, canvas_px);
+    cutout->shift_x += left - box.x;
+    cutout->shift_y += top - box.y;
+}
+
+bool sk_cutout_crop(sk_cutout *cutout, sk_box box, int canvas_px, sk_error *error)
+{
+    const sk_box whole = sk_cutout_place(cutout, canvas_px);
+    const sk_box part = {box.x - whole.x, box.y - whole.y, box.width, box.height};
+    g_auto(sk_cutout) uncut = *cutout;
+    *cutout = (sk_cutout){0};
+    if (!sk_image_crop(&uncut.opacity, part, &cutout->opacity, error) ||
+        !sk_image_crop(&uncut.colour, part, &cutout->colour, error))
+        return false;
+    sk_cutout_move(cutout, canvas_px, box.x, box.y);
+    return true;
+}
+
+bool sk_cutout_trim(sk_cutout *cutout, int canvas_px, sk_error *error)
+{
+    const sk_box whole = sk_cutout_place(cutout, canvas_px);
+    sk_region region = {0};
+    SK_ISA_PICK(sk_cutting)->find_extent(&cutout->opacity, &region);
+    const sk_box box = {whole.x + region.box.x, whole.y + region.box.y, region.box.width, region.box.height};
+    return box.width > 0 ? sk_cutout_crop(cutout, box, canvas_px, error)
+                         : sk_bad_input(error, "nothing of the object is left");
+}
+
+sk_silhouette sk_silhouette_of(const sk_image *opacity)
+{
+    return SK_ISA_PICK(sk_cutting)->silhouette(opacity);
+}
+
+double sk_cutout_overlap(const sk_cutout *a, const sk_cutout *b, int canvas_px)
+{
+    const sk_box first = sk_cutout_place(a, canvas_px), second = sk_cutout_place(b, canvas_px);
+    const sk_box both = sk_box_overlap(first, second);
+    const sk_cutout_kernels *kernels = SK_ISA_PICK(sk_cutting);
+    uint64_t sum = 0;
+    for (int y = both.y; both.width && y < both.y + both.height; y++)
+        sum += kernels->dot(sk_image_at(&a->opacity, both.x - first.x, y - first.y),
+                            sk_image_at(&b->opacity, both.x - second.x, y - second.y), both.width);
+    return (double)sum / (255 * 255);
+}
+
+void sk_swap_background(const sk_image *image, const sk_image *foreground, int background, const uint8_t *behind)
+{
+    SK_ISA_PICK(sk_cutting)->swap_background(image, foreground, background, behind);
 }
 
 void sk_cutout_draw(const sk_cutout *cutout, const sk_image *canvas)

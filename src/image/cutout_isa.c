@@ -186,4 +186,57 @@ static void shift_lumas(uint8_t *restrict rgb, size_t count, const uint8_t *rest
     }
 }
 
-const sk_cutout_kernels SK_ISA_NAME(sk_cutting) = {find_extent, scale, blend, lumas, widen, shift_lumas};
+static sk_silhouette silhouette(const sk_image *opacity)
+{
+    const int width = opacity->width;
+    g_autofree uint32_t *columns = g_new0(uint32_t, width);
+    double total = 0, across = 0, down = 0; /* of whole numbers and halves, and so exact */
+    for (int y = 0; y < opacity->height; y++) {
+        const uint8_t *row = sk_image_at(opacity, 0, y);
+        uint32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int x = 0; x < width; x++) {
+            sum += row[x];
+            columns[x] += row[x];
+        }
+        total += sum;
+        down += (y + 0.5) * sum;
+    }
+    for (int x = 0; x < width; x++)
+        across += (x + 0.5) * columns[x];
+    return (sk_silhouette){total / 255, across / fmax(total, 1), down / fmax(total, 1)};
+}
+
+static uint32_t dot(const uint8_t *a, const uint8_t *b, int count)
+{
+    uint32_t sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += (uint16_t)(a[i] * b[i]);
+    return sum;
+}
+
+/* The sign is kept apart so that everything fits 16 bits. */
+SK_INLINE void swap_background_by(uint8_t *restrict pixels, const uint8_t *restrict opacities, size_t count,
+                                  int background, const uint8_t *restrict behind, const int colours)
+{
+    for (size_t i = 0; i < count; i++)
+        for (int c = 0; c < colours; c++) {
+            const uint8_t wanted = behind[i * colours + c], plain = (uint8_t)background, clear = 255 - opacities[i];
+            const uint8_t apart = MAX(wanted, plain) - MIN(wanted, plain);
+            const int16_t change = (int16_t)((uint16_t)(clear * apart + 127) / 255);
+            int16_t value = (int16_t)(pixels[i * colours + c] + (wanted < plain ? -change : change));
+            value = MAX(value, 0);
+            pixels[i * colours + c] = (uint8_t)MIN(value, 255);
+        }
+}
+
+static void swap_background(const sk_image *image, const sk_image *foreground, int background, const uint8_t *behind)
+{
+    if (image->channels == 1)
+        swap_background_by(image->pixels, foreground->pixels, sk_image_bytes(foreground), background, behind, 1);
+    else
+        swap_background_by(image->pixels, foreground->pixels, sk_image_bytes(foreground), background, behind, 3);
+}
+
+const sk_cutout_kernels SK_ISA_NAME(sk_cutting) = {find_extent, scale,      blend, lumas,          widen,
+                                                   shift_lumas, silhouette, dot,   swap_background};

@@ -24,6 +24,9 @@ typedef struct {
     void (*widen)(const uint8_t *greys, size_t count, uint8_t *rgb);
     /* Moves each pixel from one luma to another, shrinking its chroma only if it would leave the gamut. */
     void (*shift_lumas)(uint8_t *rgb, size_t count, const uint8_t *from, const uint8_t *to);
+    sk_silhouette (*silhouette)(const sk_image *opacity);
+    uint32_t (*dot)(const uint8_t *a, const uint8_t *b, int count); /* of one row each */
+    void (*swap_background)(const sk_image *image, const sk_image *foreground, int background, const uint8_t *behind);
 } sk_cutout_kernels;
 
 SK_ISA_DECLARE(sk_cutout_kernels, sk_cutting);

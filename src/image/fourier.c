@@ -27,7 +27,7 @@ struct sk_fourier {
     uint8_t *spare_row;
 };
 
-static GMutex planner_lock; /* FFTW's planner is not thread-safe */
+GMutex sk_planner_lock;
 
 static sk_complex *new_lines(const sk_fourier *self, int count, sk_error *error)
 {
@@ -58,19 +58,19 @@ sk_fourier *sk_fourier_new(int size, int channels, sk_error *error)
     memset(self->source.pixels, 0, sk_image_bytes(&self->source)); /* black, whose planes are rightly empty */
     memset(self->columns, 0, plane_size * sizeof(sk_complex));
     /* FFTW_MEASURE would choose by timing, and so change pixels from run to run. */
-    g_mutex_lock(&planner_lock);
+    g_mutex_lock(&sk_planner_lock);
     self->forward = fftwf_plan_dft_1d(size, (void *)self->line, (void *)self->block, FFTW_FORWARD, FFTW_ESTIMATE);
     self->backward = fftwf_plan_dft_1d(size, (void *)self->line, (void *)self->block, FFTW_BACKWARD, FFTW_ESTIMATE);
-    g_mutex_unlock(&planner_lock);
+    g_mutex_unlock(&sk_planner_lock);
     return g_steal_pointer(&self);
 }
 
 void sk_fourier_free(sk_fourier *fourier)
 {
-    g_mutex_lock(&planner_lock);
+    g_mutex_lock(&sk_planner_lock);
     g_clear_pointer(&fourier->forward, fftwf_destroy_plan);
     g_clear_pointer(&fourier->backward, fftwf_destroy_plan);
-    g_mutex_unlock(&planner_lock);
+    g_mutex_unlock(&sk_planner_lock);
     sk_image_clear(&fourier->source);
     g_free(fourier->line);
     g_free(fourier->angles);

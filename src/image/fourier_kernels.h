@@ -6,6 +6,8 @@
 
 #include "base/isa.h"
 
+extern GMutex sk_planner_lock; /* FFTW's planner is not thread-safe */
+
 typedef struct {
     float re, im;
 } sk_complex;

@@ -4,6 +4,13 @@
 
 #include "image/cutout_kernels.h"
 
+sk_box sk_box_overlap(sk_box a, sk_box b)
+{
+    const int left = MAX(a.x, b.x), right = MIN(a.x + a.width, b.x + b.width);
+    const int top = MAX(a.y, b.y), bottom = MIN(a.y + a.height, b.y + b.height);
+    return (sk_box){left, top, MAX(right - left, 0), MAX(bottom - top, 0)};
+}
+
 bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error)
 {
     if (width < 1 || height < 1 || width > SK_MAX_IMAGE_SIDE || height > SK_MAX_IMAGE_SIDE ||
@@ -67,4 +74,22 @@ bool sk_image_convert(sk_image *image, int channels, sk_error *error)
     sk_image_clear(image);
     *image = converted;
     return true;
+}
+
+void sk_image_set_lumas(const sk_image *image, const uint8_t *lumas, uint8_t *scratch)
+{
+    const size_t count = (size_t)image->width * (size_t)image->height;
+    const sk_cutout_kernels *kernels = SK_ISA_PICK(sk_cutting);
+    kernels->lumas(image->pixels, count, scratch);
+    kernels->shift_lumas(image->pixels, count, scratch, lumas);
+    kernels->lumas(image->pixels, count, scratch);
+    /* Where chroma shrank, rounding can miss by one. No channel's step is large enough to pass over the target. */
+    for (size_t i = 0; i < count; i++) {
+        if (scratch[i] == lumas[i])
+            continue;
+        uint8_t *rgb = image->pixels + 3 * i;
+        const int step = scratch[i] < lumas[i] ? 1 : -1;
+        for (int channel = 1; sk_luma(rgb) != lumas[i]; channel = (channel + 2) % 3)
+            rgb[channel] = (uint8_t)CLAMP(rgb[channel] + step, 0, 255);
+    }
 }

@@ -18,6 +18,14 @@ typedef struct {
     int x, y, width, height;
 } sk_box;
 
+/* Its width or height is 0 if they do not meet. */
+sk_box sk_box_overlap(sk_box a, sk_box b);
+
+static inline sk_box sk_box_within(sk_box box, int canvas_px)
+{
+    return sk_box_overlap(box, (sk_box){0, 0, canvas_px, canvas_px});
+}
+
 /* The pixels start undefined. */
 SK_MUST_USE bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error);
 SK_MUST_USE bool sk_image_copy(const sk_image *from, sk_image *to, sk_error *error);
@@ -53,5 +61,9 @@ SK_MUST_USE bool sk_image_convert(sk_image *image, int channels, sk_error *error
 
 /* The same, into other memory. */
 void sk_image_convert_into(const sk_image *image, int channels, uint8_t *pixels);
+
+/* Gives each pixel of an RGB image exactly this luma, and keeps its chroma as far as the gamut allows. `scratch` has a
+   byte for each pixel. */
+void sk_image_set_lumas(const sk_image *image, const uint8_t *lumas, uint8_t *scratch);
 
 #endif

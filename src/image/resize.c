@@ -67,3 +67,21 @@ bool sk_image_resize(const sk_image *from, int width, int height, sk_image *to, 
     sk_resizer_run(resizer, from->pixels, to->pixels);
     return true;
 }
+
+bool sk_image_resize_part(const sk_image *from, sk_box box, const sk_image *to, sk_error *error)
+{
+    g_auto(sk_image) part = {0};
+    g_autoptr(sk_resizer) resizer = sk_resizer_new(box.width, box.height, to->width, to->height, to->channels, error);
+    if (!resizer || !sk_image_crop(from, box, &part, error) || !sk_image_convert(&part, to->channels, error))
+        return false;
+    sk_resizer_run(resizer, part.pixels, to->pixels);
+    return true;
+}
+
+sk_box sk_fit_box(int width, int height, sk_box focus, sk_fit fit)
+{
+    const int side = MIN(width, height);
+    const int left = (2 * focus.x + focus.width - side) / 2, top = (2 * focus.y + focus.height - side) / 2;
+    return fit == SK_STRETCH ? (sk_box){0, 0, width, height}
+                             : (sk_box){CLAMP(left, 0, width - side), CLAMP(top, 0, height - side), side, side};
+}

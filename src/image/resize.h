@@ -18,4 +18,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_resizer, sk_resizer_free)
 /* Allocates `to`. */
 SK_MUST_USE bool sk_image_resize(const sk_image *from, int width, int height, sk_image *to, sk_error *error);
 
+/* Fills `to` with a box of the image, made grey or RGB to suit. */
+SK_MUST_USE bool sk_image_resize_part(const sk_image *from, sk_box box, const sk_image *to, sk_error *error);
+
+typedef enum { SK_CROP, SK_STRETCH } sk_fit;
+#define SK_FIT_NAMES "crop", "stretch"
+
+/* The part of an image that fills a square: all of it, or the largest square that is most nearly centred on `focus`. */
+sk_box sk_fit_box(int width, int height, sk_box focus, sk_fit fit);
+
 #endif

@@ -16,24 +16,6 @@ static const sk_param params[] = {
     {0},
 };
 
-/* Swaps the plain background for `behind`, as far as it shows through each pixel. */
-static void put_behind(const uint8_t *behind, const sk_frame *frame)
-{
-    const int channels = frame->image.channels, plain = frame->canvas.background;
-    const size_t count = sk_image_bytes(&frame->foreground);
-    const uint8_t *opacities = frame->foreground.pixels;
-    uint8_t *pixels = frame->image.pixels;
-    for (int channel = 0; channel < channels; channel++)
-        for (size_t pixel = 0, i = (size_t)channel; pixel < count; pixel++, i += (size_t)channels) {
-            if (opacities[pixel] == 0) {
-                pixels[i] = behind[i];
-            } else if (opacities[pixel] < 255) {
-                int value = (255 * pixels[i] + (255 - opacities[pixel]) * (behind[i] - plain) + 127) / 255;
-                pixels[i] = (uint8_t)CLAMP(value, 0, 255);
-            }
-        }
-}
-
 static sk_scene_level scene_level(const void *settings)
 {
     return ((const clutter *)settings)->level;
@@ -42,12 +24,13 @@ static sk_scene_level scene_level(const void *settings)
 static bool apply(const void *settings, sk_frame *frame, sk_error *error)
 {
     const clutter *self = settings;
-    sk_random random = sk_random_child(frame->object_random, "scene");
+    const sk_scene_supply *scenes = &frame->supplies.scenes;
+    sk_random random = sk_random_child(frame->subject.random, "scene");
     sk_levels levels = {self->range, frame->canvas.background, self->sd};
-    if (!frame->scenes.draw(frame->scenes.scenes, self->level, random, &frame->spare, &frame->scene, error) ||
+    if (!scenes->draw(scenes->scenes, self->level, random, &frame->spare, &frame->scene, error) ||
         !sk_frame_scramble(frame, frame->spare.pixels, (sk_band){0}, levels, error))
         return false;
-    put_behind(frame->spare.pixels, frame);
+    sk_frame_put_behind(frame, frame->spare.pixels);
     return true;
 }
 

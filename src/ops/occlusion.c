@@ -57,5 +57,7 @@ bool sk_occlude(const sk_cover_goal *goal, sk_paint paint, sk_frame *frame, sk_e
     paint_image(disks, paint.inside, paint.grey, &frame->image, frame->spare.pixels);
     if (frame->tracks_foreground)
         paint_image(disks, paint.inside, paint.opacity, &frame->foreground, frame->spare.pixels);
+    if (frame->tracks_veil)
+        paint_image(disks, paint.inside, 255, &frame->veil, frame->spare.pixels);
     return true;
 }

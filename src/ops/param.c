@@ -11,6 +11,9 @@ static char *describe_type(const sk_param *param)
         return g_strdup_printf("a number from %g to %g", param->least, param->most);
     case SK_SPAN:
         return g_strdup_printf("[least, most], whole numbers from %.0f to %.0f", param->least, param->most);
+    case SK_INTERVAL:
+        return g_strdup_printf("a number from %g to %g, or [least, most] to draw one evenly", param->least,
+                               param->most);
     case SK_CHOICE: {
         g_autofree char *names = g_strjoinv(", ", (char **)param->choices);
         return g_strconcat("one of ", names, NULL);

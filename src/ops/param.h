@@ -6,19 +6,20 @@
 #include <stddef.h>
 
 typedef enum {
-    SK_INTEGER, /* int */
-    SK_SEED,    /* uint64_t */
-    SK_NUMBER,  /* double */
-    SK_SPAN,    /* int[2], both ends included */
-    SK_CHOICE,  /* an enum, in the order of `choices` */
-    SK_TEXT,    /* const char * */
-    SK_TEXTS,   /* sk_texts */
-    SK_LISTED,  /* sk_texts, given as a list or as a file with one to a line */
-    SK_PAIRS,   /* sk_texts, with values */
-    SK_PATH,    /* sk_path */
-    SK_PATHS,   /* sk_texts as written, with the actual paths as values */
-    SK_SECTION, /* a struct, described by `members` */
-    SK_CUSTOM,  /* read by the recipe itself */
+    SK_INTEGER,  /* int */
+    SK_SEED,     /* uint64_t */
+    SK_NUMBER,   /* double */
+    SK_SPAN,     /* int[2], both ends included */
+    SK_INTERVAL, /* double[2]; one number stands for both ends */
+    SK_CHOICE,   /* an enum, in the order of `choices` */
+    SK_TEXT,     /* const char * */
+    SK_TEXTS,    /* sk_texts */
+    SK_LISTED,   /* sk_texts, given as a list or as a file with one to a line */
+    SK_PAIRS,    /* sk_texts, with values */
+    SK_PATH,     /* sk_path */
+    SK_PATHS,    /* sk_texts as written, with the actual paths as values */
+    SK_SECTION,  /* a struct, described by `members` */
+    SK_CUSTOM,   /* read by the recipe itself */
 } sk_param_type;
 
 typedef struct {

@@ -59,7 +59,7 @@ static const sk_param objects[] = {
 };
 
 static const sk_param scenes[] = {
-    {"from", SK_PATH, offsetof(sk_scene_settings, from), "A folder of photographs, for clutter and masks.",
+    {"from", SK_PATH, offsetof(sk_scene_settings, from), "A folder of photographs, for backgrounds, clutter and masks.",
      .preset = "none", .word = "none"},
     {"count", SK_INTEGER, offsetof(sk_scene_settings, count), "How many of them to draw at random.", .preset = "all",
      .word = "all", .least = 1, .most = 1e7},
@@ -91,12 +91,15 @@ static const sk_param fine_tuning[] = {
 };
 
 static const sk_param masks[] = {
-    {"count", SK_INTEGER, offsetof(sk_mask_settings, count), "How many backward masks to make.", .preset = "0",
+    {"from", SK_CHOICE, offsetof(sk_mask_settings, from),
+     "What is phase-scrambled to make backward masks. From stimuli, each gets its own.", .preset = "scenes",
+     .choices = SK_CHOICES("scenes", "stimuli")},
+    {"count", SK_INTEGER, offsetof(sk_mask_settings, count), "How many to make from scenes.", .preset = "0",
      .most = 1e6},
     {"mean", SK_NUMBER, offsetof(sk_mask_settings, levels.mean), "Each mask's mean.", .unit = "grey levels",
-     .preset = "scene", .word = "scene", .most = 255},
+     .preset = "unchanged", .word = "unchanged", .most = 255},
     {"sd", SK_NUMBER, offsetof(sk_mask_settings, levels.sd), "Each mask's contrast.", .unit = "grey levels",
-     .preset = "scene", .word = "scene", .least = 1, .most = 128},
+     .preset = "unchanged", .word = "unchanged", .least = 1, .most = 128},
     {"range", SK_CHOICE, offsetof(sk_mask_settings, levels.range), "How a mask is brought into 0..255.",
      .preset = "fit", .choices = SK_CHOICES(SK_RANGE_NAMES)},
     {0},
@@ -118,6 +121,10 @@ const sk_param sk_recipe_params[] = {
     {"objects", SK_SECTION, offsetof(sk_recipe, objects), .members = objects},
     {"scenes", SK_SECTION, offsetof(sk_recipe, scenes), .members = scenes},
     {"conditions", SK_CUSTOM, .summary = "A map from each condition's name to its operations, such as {control: []}."},
+    {"draws", SK_PAIRS, offsetof(sk_recipe, draws),
+     "How many stimuli each object gets in these conditions, each with its own random values.", .preset = "one",
+     .word = "one"},
+    {"match", SK_SECTION, offsetof(sk_recipe, match), .members = sk_match_params},
     {"fine_tuning", SK_SECTION, offsetof(sk_recipe, fine_tuning), .members = fine_tuning},
     {"masks", SK_SECTION, offsetof(sk_recipe, masks), .members = masks},
     {"output", SK_SECTION, offsetof(sk_recipe, output), .members = output},

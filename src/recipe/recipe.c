@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "recipe/values.h"
 
+enum { MOST_DRAWS = 1000000 };
+
 static sk_param *with_shared_params(const sk_param *own)
 {
     GArray *all = g_array_new(TRUE, FALSE, sizeof(sk_param));
@@ -49,6 +51,11 @@ static bool read_sources(sk_recipe *recipe, const sk_node *from, sk_error *error
     return true;
 }
 
+static bool draws_scenes(const sk_step *step)
+{
+    return step->op->scene_level || (step->op->shelf && !step->op->shelf(step->settings).folder);
+}
+
 static bool read_step(sk_recipe *recipe, const sk_node *item, const char *title, sk_step *step, sk_error *error)
 {
     bool named_only = item->kind == SK_NODE_SCALAR;
@@ -67,11 +74,16 @@ static bool read_step(sk_recipe *recipe, const sk_node *item, const char *title,
     }
     const sk_op *op = sk_ops[found];
     g_autofree char *step_title = g_strconcat(title, ".", name, NULL);
-    *step = (sk_step){op, sk_tree_keep(recipe->tree, g_malloc0(op->settings_size))};
+    *step = (sk_step){op, sk_tree_keep(recipe->tree, g_malloc0(MAX(op->settings_size, 1)))};
     if (!sk_read_values(recipe->tree, values, item, step_title, op->params, step->settings, error))
         return false;
-    if (op->scene_level && !recipe->scenes.from.actual)
+    if (draws_scenes(step) && !recipe->scenes.from.actual)
         return sk_bad_input(error, "%s: %s needs scenes. Add scenes: {from: FOLDER}", item->place, step_title);
+    for (size_t i = 0; op->role == SK_REPLACES && i < recipe->objects.source_count; i++)
+        if (recipe->objects.sources[i].kind == &sk_source_cutouts)
+            return sk_bad_input(error,
+                                "%s: %s needs photographs, which cut-outs lack. Remove it, or change objects.from",
+                                item->place, step_title);
 
     return !op->check ||
            op->check(step->settings, &recipe->canvas,
@@ -91,16 +103,13 @@ static bool read_condition(sk_recipe *recipe, const sk_node *node, sk_condition 
                             node->place, title);
     *condition =
         (sk_condition){node->key, node->place, sk_tree_keep(recipe->tree, g_new0(sk_step, node->children->len + 1)),
-                       node->children->len};
-    const sk_op *spoiler = NULL; /* of the plain background */
+                       node->children->len, 1};
     for (size_t i = 0; i < condition->step_count; i++) {
         if (!read_step(recipe, sk_node_at(node, i), title, &condition->steps[i], error))
             return false;
-        const sk_op *op = condition->steps[i].op;
-        if (spoiler && op->needs_plain_background)
-            return sk_bad_input(error, "%s: in %s, %s needs a plain background and cannot follow %s. Put it first",
-                                sk_node_at(node, i)->place, title, op->name, spoiler->name);
-        spoiler = op->keeps_plain_background ? spoiler : op;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (!sk_check_order(condition->steps[earlier].op, condition->steps[i].op, error))
+                return sk_fail_within(error, "%s: %s", sk_node_at(node, i)->place, title);
     }
     return true;
 }
@@ -124,6 +133,38 @@ static bool read_conditions(sk_recipe *recipe, const sk_node *map, sk_error *err
            sk_bad_input(error, "%s: conditions must be a map with at least one, such as {control: []}", map->place);
 }
 
+static bool read_draws(sk_recipe *recipe, const sk_node *conditions, sk_error *error)
+{
+    const sk_texts *draws = &recipe->draws;
+    const char *const *names = recipe->condition_names;
+    if (draws->count && recipe->fine_tuning.images_per_category)
+        return sk_bad_input(error, "%s has no effect on a fine-tuning set. Use fine_tuning.shares, and draws: null",
+                            draws->place);
+    for (size_t i = 0; i < draws->count; i++) {
+        const int found = sk_find_name(names, recipe->condition_count, draws->items[i]);
+        guint64 count = 0;
+        if (found < 0 && sk_node_child(conditions, draws->items[i]))
+            continue; /* it was removed */
+        if (found < 0)
+            return sk_bad_input(error, "%s names '%s', which is no condition. Did you mean '%s'?", draws->place,
+                                draws->items[i], sk_nearest_name(names, recipe->condition_count, draws->items[i]));
+        if (!g_ascii_string_to_unsigned(draws->values[i], 10, 1, MOST_DRAWS, &count, NULL))
+            return sk_bad_input(error, "%s of '%s' must be a whole number from 1 to %d, not '%s'", draws->place,
+                                draws->items[i], MOST_DRAWS, draws->values[i]);
+        recipe->conditions[found].draws = (int)count;
+    }
+    return true;
+}
+
+static bool read_match(sk_recipe *recipe, const sk_node *section, sk_error *error)
+{
+    if (!section)
+        return true;
+    if (section->children->len && !sk_node_child(section, "equal"))
+        return sk_bad_input(error, "%s: match needs equal, such as {equal: histogram}", section->place);
+    return sk_match_settings_finish(&recipe->match, error) || sk_fail_within(error, "%s: match", section->place);
+}
+
 static bool check_whole(const sk_recipe *recipe, const sk_node *root, sk_error *error)
 {
     const sk_node *objects = sk_node_child(root, "objects"), *size = sk_node_child(objects, "size");
@@ -133,6 +174,9 @@ static bool check_whole(const sk_recipe *recipe, const sk_node *root, sk_error *
     if (recipe->objects.size_px > recipe->canvas.size_px)
         return sk_bad_input(error, "%s: objects.size is %d, which does not fit a canvas of %d. Give a smaller one",
                             (size ? size : objects)->place, recipe->objects.size_px, recipe->canvas.size_px);
+    if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_STIMULI)
+        return sk_bad_input(error, "%s: masks from stimuli are one for each, so they take no count. Give count: null",
+                            sk_node_child(root, "masks")->place);
     if (recipe->masks.count && !recipe->scenes.from.actual)
         return sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}",
                             sk_node_child(root, "masks")->place);
@@ -149,13 +193,18 @@ sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, 
     if (!root || !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_node_child(sk_node_child(root, "objects"), "from"), error) ||
         !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
+        !read_draws(recipe, sk_node_child(root, "conditions"), error) ||
+        !read_match(recipe, sk_node_child(root, "match"), error) ||
         !sk_read_fine_tuning(recipe, sk_node_child(root, "fine_tuning"), error))
         return NULL;
+    recipe->uses_scenes = recipe->masks.count;
     for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
          condition++)
-        for (size_t i = 0; i < condition->step_count; i++)
-            if (condition->steps[i].op->scene_level)
-                recipe->scene_levels |= 1U << condition->steps[i].op->scene_level(condition->steps[i].settings);
+        for (const sk_step *step = condition->steps; step < condition->steps + condition->step_count; step++) {
+            recipe->uses_scenes |= draws_scenes(step);
+            if (step->op->scene_level)
+                recipe->scene_levels |= 1U << step->op->scene_level(step->settings);
+        }
     if (!recipe->name)
         recipe->name = sk_tree_keep(recipe->tree, g_strdup(name));
     if (!recipe->output.size_px)
@@ -174,6 +223,14 @@ void sk_recipe_free(sk_recipe *recipe)
 {
     sk_tree_free(recipe->tree);
     g_free(recipe);
+}
+
+size_t sk_stimuli_per_object(const sk_recipe *recipe)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < recipe->condition_count; i++)
+        count += (size_t)recipe->conditions[i].draws;
+    return count;
 }
 
 static void write_condition(sk_json_writer *json, const sk_condition *condition)

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "ops/op.h"
+#include "recipe/matching.h"
 #include "recipe/tree.h"
 #include "sources/objects.h"
 #include "sources/scenes.h"
@@ -33,7 +34,10 @@ typedef struct {
     double *condition_shares[2]; /* on the plain background and on the original one */
 } sk_fine_tuning;
 
+typedef enum { SK_MASKS_FROM_SCENES, SK_MASKS_FROM_STIMULI } sk_mask_origin;
+
 typedef struct {
+    sk_mask_origin from;
     int count;
     sk_levels levels;
 } sk_mask_settings;
@@ -51,8 +55,11 @@ struct sk_recipe {
     sk_condition *conditions;
     const char **condition_names;
     size_t condition_count;
+    sk_texts draws;
+    bool uses_scenes;
     unsigned scene_levels; /* a bit for each sk_scene_level that some condition draws */
     sk_fine_tuning fine_tuning;
+    sk_match_settings match;
     sk_mask_settings masks;
     sk_output_settings output;
     sk_tree *tree;
@@ -68,6 +75,9 @@ SK_MUST_USE sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const 
 
 /* Checks the section, which may be NULL, against the rest of the recipe, and works out what follows from it. */
 SK_MUST_USE bool sk_read_fine_tuning(sk_recipe *recipe, const sk_node *section, sk_error *error);
+
+/* Unless it is a fine-tuning set. */
+size_t sk_stimuli_per_object(const sk_recipe *recipe);
 
 /* What it writes is itself a recipe. */
 void sk_recipe_write(const sk_recipe *recipe, sk_json_writer *json, const char *key);

@@ -37,6 +37,13 @@ static bool read_span(const sk_node *node, const sk_param *param, int span[2])
            read_integer(pair ? sk_node_at(node, 1) : node, param, &span[1]) && span[0] <= span[1];
 }
 
+static bool read_interval(const sk_node *node, const sk_param *param, double ends[2])
+{
+    bool pair = node->kind == SK_NODE_LIST && node->children->len == 2;
+    return read_number(pair ? sk_node_at(node, 0) : node, param, &ends[0]) &&
+           read_number(pair ? sk_node_at(node, 1) : node, param, &ends[1]) && ends[0] <= ends[1];
+}
+
 static bool read_choice(const sk_node *node, const sk_param *param, int *value)
 {
     for (*value = 0; param->choices[*value]; ++*value)
@@ -109,8 +116,8 @@ static bool is_word(const sk_node *node, const sk_param *param)
 static bool read_value(sk_tree *tree, const sk_node *node, const char *title, const sk_param *param, void *value)
 {
     if (is_word(node, param)) {
-        if (param->type == SK_NUMBER)
-            *(double *)value = NAN;
+        for (int i = 0; i < (param->type == SK_INTERVAL ? 2 : param->type == SK_NUMBER); i++)
+            ((double *)value)[i] = NAN;
         return true;
     }
     switch (param->type) {
@@ -122,6 +129,8 @@ static bool read_value(sk_tree *tree, const sk_node *node, const char *title, co
         return read_number(node, param, value);
     case SK_SPAN:
         return read_span(node, param, value);
+    case SK_INTERVAL:
+        return read_interval(node, param, value);
     case SK_CHOICE:
         return read_choice(node, param, value);
     case SK_TEXTS:
@@ -176,7 +185,9 @@ bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, co
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (const sk_param *param = params; param->name; param++)
         g_ptr_array_add(known, (char *)param->name);
-    if (map && (map->kind == SK_NODE_SCALAR || map->kind == SK_NODE_LIST))
+    if (!params->name && map && (*map->text || map->children->len))
+        return sk_bad_input(error, "%s: %s takes no values. Write its name alone", map->place, title);
+    if (params->name && map && (map->kind == SK_NODE_SCALAR || map->kind == SK_NODE_LIST))
         return sk_bad_input(error, "%s: %s must be a map, such as {%s: ...}", map->place, title, params->name);
     for (guint i = 0; map && i < map->children->len; i++) {
         const sk_node *child = sk_node_at(map, i);
@@ -193,8 +204,8 @@ bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, co
 
 static bool is_empty(const sk_param *param, const void *value)
 {
-    return param->type == SK_NUMBER    ? isnan(*(const double *)value)
-           : param->type == SK_INTEGER ? !*(const int *)value
+    return param->type == SK_NUMBER || param->type == SK_INTERVAL ? isnan(*(const double *)value)
+           : param->type == SK_INTEGER                            ? !*(const int *)value
                                        : !*(const char *const *)value; /* the first member of the other types */
 }
 
@@ -212,6 +223,11 @@ static void write_value(sk_json_writer *json, const sk_param *param, const void 
         sk_json_open_array(json, param->name);
         sk_json_integer(json, NULL, integers[0]);
         sk_json_integer(json, NULL, integers[1]);
+        sk_json_close_array(json);
+    } else if (param->type == SK_INTERVAL) {
+        sk_json_open_array(json, param->name);
+        sk_json_number(json, NULL, ((const double *)value)[0]);
+        sk_json_number(json, NULL, ((const double *)value)[1]);
         sk_json_close_array(json);
     } else if (param->type == SK_PAIRS) {
         sk_json_open_object(json, param->name);

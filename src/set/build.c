@@ -5,15 +5,18 @@
 #include "set/contents.h"
 #include "set/fingerprint.h"
 
-static bool make_stimulus(void *studio, size_t index G_GNUC_UNUSED, sk_stimulus *stimulus, int worker, uint8_t *pixels,
-                          sk_error *error)
-{
-    return sk_studio_stimulus(studio, worker, stimulus, pixels, error);
-}
+typedef struct {
+    sk_studio *studio;
+    const sk_draft *draft;
+} masking;
 
-static bool make_mask(void *studio, size_t index, sk_stimulus *mask, int worker, uint8_t *pixels, sk_error *error)
+static bool make_mask(void *context, size_t index, sk_stimulus *mask, int worker, uint8_t *pixels, sk_error *error)
 {
-    return sk_studio_mask(studio, worker, index, mask, pixels, error);
+    const masking *job = context;
+    return job->draft->set.own_masks
+               ? sk_studio_own_mask(job->studio, index, g_array_index(job->draft->stimuli, sk_stimulus, index), worker,
+                                    mask, pixels, error)
+               : sk_studio_mask(job->studio, worker, index, mask, pixels, error);
 }
 
 static bool make_opacity(void *studio, size_t index, int worker, uint8_t *pixels, sk_error *error)
@@ -89,9 +92,11 @@ static bool is_up_to_date(const sk_outdir *outdir, const char *fingerprint, cons
 static bool write_shards(sk_draft *draft, sk_studio *studio, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
-    return sk_draft_write_stimuli(draft, recipe->condition_count, make_stimulus, studio, studio->threads, error) &&
+    return sk_draft_write_stimuli(draft, sk_stimuli_per_object(recipe), sk_studio_stimulus, studio, studio->threads,
+                                  error) &&
            write_opacities(draft, studio, error) &&
-           (!recipe->masks.count || sk_draft_write_masks(draft, make_mask, studio, studio->threads, error));
+           (!draft->set.mask_count ||
+            sk_draft_write_masks(draft, make_mask, &(masking){studio, draft}, studio->threads, error));
 }
 
 static bool write_part(sk_draft *draft, sk_studio *studio, const sk_build_options *options, sk_part part,
@@ -125,7 +130,8 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
                    bytes = expected_bytes(draft) / (uint64_t)MAX(part.count, 1);
     if (resumed && options->log)
         fprintf(options->log, "Resuming after %.0f MB.\n", (double)resumed / 1e6);
-    if (!check_room(options->folder, bytes - MIN(resumed, bytes), error) || !sk_studio_rank_scenes(studio, error))
+    if (!check_room(options->folder, bytes - MIN(resumed, bytes), error) ||
+        !sk_studio_prepare(studio, draft->stimuli, error))
         return false;
     if (recipe->scene_levels && studio->scenes->per_level < 3 && options->log)
         fprintf(options->log,

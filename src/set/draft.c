@@ -18,6 +18,8 @@ sk_draft *sk_draft_new(sk_outdir *outdir)
                         .masks = g_array_new(FALSE, FALSE, sizeof(sk_stimulus)),
                         .scenes = g_array_new(FALSE, FALSE, sizeof(sk_credit)),
                         .scene_index = sk_index_names(NULL, 0),
+                        .occluders = g_array_new(FALSE, FALSE, sizeof(sk_set_object)),
+                        .occluder_index = sk_index_names(NULL, 0),
                         .stimulus_ids = sk_index_names(NULL, 0),
                         .strings = g_string_chunk_new(1 << 16),
                         .outdir = outdir,
@@ -39,6 +41,8 @@ void sk_draft_free(sk_draft *draft)
     g_free(draft->making_order);
     g_array_unref(draft->scenes);
     g_hash_table_unref(draft->scene_index);
+    g_array_unref(draft->occluders);
+    g_hash_table_unref(draft->occluder_index);
     g_hash_table_unref(draft->stimulus_ids);
     g_string_chunk_free(draft->strings);
     sk_manifest_free(draft->manifest);
@@ -101,12 +105,19 @@ void sk_draft_add_scene(sk_draft *draft, sk_credit scene)
     g_array_append_val(draft->scenes, scene);
 }
 
+void sk_draft_add_occluder(sk_draft *draft, sk_set_object occluder)
+{
+    sk_index_name(draft->occluder_index, occluder.id, draft->occluders->len);
+    g_array_append_val(draft->occluders, occluder);
+}
+
 /* What is learned by making an image. It holds no pointer, so that it can be stored and resumed. */
 typedef struct {
     double hidden, clipped;
     sk_moments moments;
-    ptrdiff_t scene; /* or -1 */
-    sk_hash pixels;  /* if it is its object's portrait */
+    ptrdiff_t scene, occluder; /* or -1 */
+    sk_values values;
+    sk_hash pixels; /* if it is its object's portrait */
 } outcome;
 
 typedef struct {
@@ -125,8 +136,12 @@ static bool make_and_measure(void *context, size_t index, int worker, uint8_t *p
     sk_stimulus made = g_array_index(job->items, sk_stimulus, index);
     if (!job->make(job->context, index, &made, worker, pixels, error))
         return false;
-    job->outcomes[index] = (outcome){made.hidden, made.clipped, sk_image_moments(&image),
-                                     made.scene ? sk_look_up(job->draft->scene_index, made.scene) : -1};
+    job->outcomes[index] = (outcome){made.hidden,
+                                     made.clipped,
+                                     sk_image_moments(&image),
+                                     made.scene ? sk_look_up(job->draft->scene_index, made.scene) : -1,
+                                     made.occluder ? sk_look_up(job->draft->occluder_index, made.occluder) : -1,
+                                     made.values};
     if (job->portraits && job->portraits[made.object] == index)
         job->outcomes[index].pixels = sk_hash_bytes(pixels, sk_image_bytes(&image));
     return true;
@@ -154,6 +169,9 @@ static bool write_items(making *job, const sk_shard_plan *plan, const char *labe
         item->mean = learned->moments.mean;
         item->sd = learned->moments.sd;
         item->scene = learned->scene < 0 ? NULL : g_array_index(draft->scenes, sk_credit, learned->scene).source;
+        if (learned->occluder >= 0)
+            item->occluder = g_array_index(draft->occluders, sk_set_object, learned->occluder).id;
+        item->values = learned->values;
     }
     return true;
 }
@@ -242,6 +260,7 @@ bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const v
     sk_json_integer(index, "channels", set->channels);
     sk_json_integer(index, "stimuli", draft->stimuli->len);
     sk_json_integer(index, "masks", (int64_t)set->mask_count);
+    sk_json_text(index, "masks_from", !set->mask_count ? NULL : set->own_masks ? "stimuli" : "scenes");
     sk_json_texts(index, "categories", set->categories, set->category_count);
     sk_json_texts(index, "conditions", set->conditions, set->condition_count);
     sk_json_text(index, "control", set->control < 0 ? NULL : set->conditions[set->control]);

@@ -13,7 +13,8 @@ typedef struct {
     GArray *stimuli, *masks; /* of sk_stimulus */
     size_t *making_order;    /* for the stimuli's shards; may be NULL */
     GArray *scenes;          /* of sk_credit */
-    GHashTable *scene_index, *stimulus_ids;
+    GArray *occluders;       /* of sk_set_object, with the names that stimuli give as their IDs */
+    GHashTable *scene_index, *occluder_index, *stimulus_ids;
     GStringChunk *strings;
     sk_outdir *outdir;
     sk_manifest *manifest;
@@ -37,8 +38,10 @@ void sk_draft_add(sk_draft *draft, sk_stimulus stimulus);
 void sk_draft_add_stimulus(sk_draft *draft, size_t object, size_t condition);
 /* Borrows the credit's text. A stimulus can name only a scene that was added. */
 void sk_draft_add_scene(sk_draft *draft, sk_credit scene);
+/* The same for an object or a file that may occlude. */
+void sk_draft_add_occluder(sk_draft *draft, sk_set_object occluder);
 
-/* Fills `pixels`, and whichever of the stimulus's `hidden`, `clipped` and `scene` it knows. */
+/* Fills `pixels`, and whichever of the stimulus's `hidden`, `clipped`, `scene`, `occluder` and `values` it knows. */
 typedef bool sk_stimulus_maker(void *context, size_t index, sk_stimulus *stimulus, int worker, uint8_t *pixels,
                                sk_error *error);
 /* Plans shards for the first `training_count` stimuli, and others for the rest. The caller fills in `making_order`. */

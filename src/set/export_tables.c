@@ -46,7 +46,8 @@ static void write_json_field(void *json, const char *name, const char *value)
 {
     static const char *const numeric[] = {"row", "hidden", "mean", "sd", "clipped", "label", NULL};
     double number = 0;
-    if (g_strv_contains(numeric, name) && sk_parse_number(value, &number))
+    if ((g_strv_contains(numeric, name) || sk_find_name(sk_value_names, SK_VALUE_COUNT, name) >= 0) &&
+        sk_parse_number(value, &number))
         sk_json_number(json, name, number);
     else
         sk_json_text(json, name, *value ? value : NULL);

@@ -56,6 +56,13 @@ bool sk_hash_inputs(const sk_studio *studio, sk_hash *inputs, sk_error *error)
         add_credit(hasher, &studio->scenes->all[i].credit);
         g_ptr_array_add(paths, sk_scene_path(studio->scenes, &studio->scenes->all[i]));
     }
+    for (guint i = 0; i < studio->stores.shelves->len; i++) {
+        const sk_shelf *shelf = studio->stores.shelves->pdata[i];
+        for (size_t j = 0; shelf->request.folder && j < shelf->count; j++) {
+            add_text(hasher, shelf->names->pdata[j]);
+            g_ptr_array_add(paths, g_strdup(shelf->paths->pdata[j]));
+        }
+    }
     g_autofree sk_hash *hashes = g_new(sk_hash, paths->len);
     if (!sk_parallel_for("Hashing scenes", paths->len, studio->threads, hash_one, &(hashing){paths, hashes}, error))
         return false;

@@ -166,6 +166,7 @@ static bool list_contents(const packing *self, sk_error *error)
         sk_stimulus *stimulus = &g_array_index(draft->stimuli, sk_stimulus, draft->stimuli->len - 1);
         stimulus->id = keeps_ids ? item->id : stimulus->id;
         stimulus->split = item->split;
+        stimulus->values = item->values;
     }
     hash_sources(draft);
     return true;

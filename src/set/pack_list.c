@@ -38,6 +38,21 @@ static void read_row(const sk_table *table, size_t row, const char **cells)
     }
 }
 
+/* Gives the last item the values that the table has for it. */
+static bool read_values(const sk_table *table, size_t row, sk_pack_list *list, sk_error *error)
+{
+    sk_values *values = &g_array_index(list->items, sk_pack_item, list->items->len - 1).values;
+    for (sk_value which = 0; which < SK_VALUE_COUNT; which++) {
+        const char *cell = sk_table_cell(table, row, sk_table_column(table, sk_value_names[which]));
+        double number = NAN;
+        if (*cell && !g_str_equal(cell, "NA") && !sk_parse_number(cell, &number))
+            return sk_bad_input(error, "%s:%u: %s is '%s'. Write a number such as 2.5, or rename the column",
+                                table->path, sk_table_line(table, row), sk_value_names[which], cell);
+        sk_value_set(values, which, number);
+    }
+    return true;
+}
+
 /* File names do not show that an object repeats or that two share a photograph, so an export's table is asked. */
 static bool read_export_table(const char *folder, sk_table **table, GHashTable *rows_by_path, sk_error *error)
 {
@@ -78,6 +93,8 @@ static bool read_folder(const char *folder, sk_pack_list *list, sk_error *error)
             memcpy(cells + OBJECT, listed + OBJECT, (ID - OBJECT) * sizeof *cells);
         }
         add_item(list, cells, path);
+        if (exported && row >= 0 && !read_values(exported, (size_t)row, list, error))
+            return false;
     }
     return list->items->len || sk_bad_input(error, "%s holds backward masks and no stimuli", folder);
 }
@@ -120,6 +137,8 @@ static bool read_table(const char *table_path, const char *root, sk_pack_list *l
                                                                      : sk_path_beside(table_path, slashed);
         cells[PATH] = path;
         add_item(list, cells, place);
+        if (!read_values(table, row, list, error))
+            return false;
     }
     return table->rows || sk_bad_input(error, "%s has no rows below its header", table_path);
 }

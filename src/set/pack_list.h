@@ -3,12 +3,14 @@
 #define SK_SET_PACK_LIST_H
 
 #include "base/error.h"
+#include "stimkiln/values.h"
 
 typedef struct {
     const char *path, *category, *condition;
     /* "" where not given: */
     const char *object, *source, *source_hash, *licence, *identity_problem, *id, *label, *split;
     const char *place; /* for messages */
+    sk_values values;
 } sk_pack_item;
 
 typedef struct {

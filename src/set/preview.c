@@ -6,15 +6,14 @@
 #include "image/codec.h"
 #include "image/label.h"
 #include "image/resize.h"
-#include "set/draft.h"
-#include "set/studio.h"
+#include "set/contents.h"
 
 enum { TILE_PX = 216, GAP_PX = 4, LABEL_LINES = 3, MOST_ACROSS = 9, ID_ROWS = 10, ID_COLUMNS = 10 };
 enum { STEP_PX = TILE_PX + GAP_PX, LABEL_PX = LABEL_LINES * SK_LABEL_LINE_PX + GAP_PX };
 
 /* Columns run on in bands of `across`. Each band has a row of labels, and `rows` rows of tiles. */
 typedef struct sheet {
-    const sk_studio *studio;
+    sk_studio *studio;
     size_t rows, columns, across;
     int margin_px; /* at the left, for the rows' labels */
     /* Gives a tile's picture at any size, or leaves it empty, and its column's label. */
@@ -34,23 +33,28 @@ static size_t object_of_row(const sheet *self, size_t row)
 static bool draw_stimulus(const sheet *self, size_t row, size_t column, int worker, sk_image *tile, char **label,
                           sk_error *error)
 {
-    const sk_studio *studio = self->studio;
+    sk_studio *studio = self->studio;
     const bool is_mask = column == self->conditions->len;
-    if (is_mask && row >= (size_t)studio->recipe->masks.count)
+    const bool is_scene_mask = is_mask && studio->recipe->masks.from == SK_MASKS_FROM_SCENES;
+    if (is_scene_mask && row >= (size_t)studio->recipe->masks.count)
         return true;
     if (!sk_image_alloc(tile, studio->shape.width, studio->shape.height, studio->shape.channels, error))
         return false;
-    if (is_mask) {
+    if (is_scene_mask) {
         *label = g_strdup("backward masks");
         return sk_studio_mask(studio, worker, row, &(sk_stimulus){0}, tile->pixels, error);
     }
-    sk_stimulus stimulus = g_array_index(self->conditions, sk_stimulus, column);
+    sk_stimulus stimulus = g_array_index(self->conditions, sk_stimulus, column - is_mask);
     const char *condition = studio->recipe->conditions[stimulus.condition].name;
     stimulus.object = object_of_row(self, row);
     g_autofree char *id = sk_stimulus_id(sk_objects_at(studio->objects, stimulus.object)->id, condition, &stimulus);
     stimulus.id = id;
+    if (is_mask) {
+        *label = g_strdup_printf("backward masks of %s", condition);
+        return sk_studio_own_mask(studio, SIZE_MAX, stimulus, worker, &(sk_stimulus){0}, tile->pixels, error);
+    }
     *label = g_strjoin(", ", condition, stimulus.background, stimulus.colour, NULL);
-    return sk_studio_stimulus(studio, worker, &stimulus, tile->pixels, error);
+    return sk_studio_stimulus(studio, SIZE_MAX, &stimulus, worker, tile->pixels, error);
 }
 
 /* The object fills its tile, so that flaws in its mask can be seen. */
@@ -114,7 +118,7 @@ static bool write_sheet(sheet *self, const char *path, sk_error *error)
            sk_file_write(path, png->str, png->len, error);
 }
 
-static bool show_conditions(const sk_studio *studio, const sk_preview_options *options, sk_error *error)
+static bool show_conditions(sk_studio *studio, const sk_preview_options *options, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
     const sk_fine_tuning *mix = &recipe->fine_tuning;
@@ -127,16 +131,18 @@ static bool show_conditions(const sk_studio *studio, const sk_preview_options *o
         if (!mix->images_per_category || mix->condition_shares[rendering.on_original][column.condition] > 0)
             g_array_append_val(conditions, column);
     }
-    const size_t columns = conditions->len + (recipe->masks.count > 0),
+    const size_t columns = conditions->len + (recipe->masks.count || recipe->masks.from == SK_MASKS_FROM_STIMULI),
                  bands = (columns + MOST_ACROSS - 1) / MOST_ACROSS;
     sheet self = {studio,    MIN((size_t)options->objects, studio->objects->all->len),
                   columns,   (columns + bands - 1) / bands,
                   STEP_PX,   draw_stimulus,
                   conditions};
-    return sk_studio_rank_scenes(studio, error) && write_sheet(&self, options->png_path, error);
+    g_autoptr(sk_draft) whole = sk_draft_new(NULL); /* matching takes its targets from all stimuli */
+    return (!recipe->match.kind_count || sk_list_contents(studio, whole, error)) &&
+           sk_studio_prepare(studio, whole->stimuli, error) && write_sheet(&self, options->png_path, error);
 }
 
-static bool show_ids(const sk_studio *studio, const sk_preview_options *options, sk_error *error)
+static bool show_ids(sk_studio *studio, const sk_preview_options *options, sk_error *error)
 {
     const size_t per_page = ID_ROWS * ID_COLUMNS, count = studio->objects->all->len,
                  pages = (count + per_page - 1) / per_page;

@@ -61,6 +61,7 @@ static bool read_description(open_set *self, sk_error *error)
     set->control = ok && control ? sk_find_name(set->conditions, set->condition_count, control) : -1;
     set->identity_problem = sk_json_get_text(self->index, "identity_problem");
     set->mask_count = masks;
+    set->own_masks = masks && !g_strcmp0(sk_json_get_text(self->index, "masks_from"), "stimuli");
     set->hash = self->hash.text;
     set->file_count = self->manifest->records->len;
     for (size_t i = 0; i < set->file_count; i++)
@@ -156,6 +157,18 @@ static bool locate(open_set *self, GHashTable *known, const sk_table *table, siz
     return true;
 }
 
+static void read_optional_columns(const sk_table *table, sk_stimulus *stimuli)
+{
+    const int occluder = sk_table_column(table, "occluder");
+    for (size_t row = 0; row < table->rows; row++)
+        stimuli[row].occluder = sk_table_cell(table, row, occluder);
+    for (sk_value which = 0; which < SK_VALUE_COUNT; which++) {
+        const int column = sk_table_column(table, sk_value_names[which]);
+        for (size_t row = 0; column >= 0 && row < table->rows; row++)
+            sk_value_set(&stimuli[row].values, which, number_in(sk_table_cell(table, row, column)));
+    }
+}
+
 static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error)
 {
     enum { ID, OBJECT, CONDITION, SHARD, ROW, HIDDEN, MEAN, SD, CLIPPED, SCENE, SPLIT, BACKGROUND, COLOUR, COLUMNS };
@@ -193,6 +206,7 @@ static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error
                                      cells[BACKGROUND],
                                      cells[COLOUR]};
     }
+    read_optional_columns(self->stimuli, stimuli);
     self->set.shard_count = self->shards->len;
     return self->stimuli->rows || sk_bad_input(error, "%s has no rows. Make the set again", self->stimuli->path);
 }
@@ -207,6 +221,8 @@ static bool read_masks(open_set *self, sk_error *error)
     if (self->masks->rows != self->set.mask_count)
         return sk_bad_input(error, "%s has %zu rows, but set.json counts %zu masks. Copy or make the set again",
                             self->masks->path, self->masks->rows, self->set.mask_count);
+    if (self->set.own_masks && self->set.mask_count != self->set.stimulus_count)
+        return sk_bad_input(error, "%s lacks a mask for each stimulus. Copy or make the set again", self->masks->path);
     g_autoptr(GHashTable) shards = sk_index_names(NULL, 0);
     self->mask_places = g_new(image_place, self->masks->rows);
     for (size_t row = 0; row < self->masks->rows; row++) {

@@ -1,6 +1,7 @@
 #include "set/studio.h"
 
 #include "image/resize.h"
+#include "set/matcher.h"
 #include "set/target.h"
 
 /* What one thread needs to draw in one colour. */
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct sk_easel {
     desk desks[2]; /* by sk_colour */
     sk_last_photograph last;
+    sk_fourier *fourier; /* at the size of the output */
 } easel;
 
 sk_random sk_recipe_stream(const sk_recipe *recipe, const char *purpose)
@@ -62,7 +64,7 @@ static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
         return sk_fail_within(error, "%s", target_set->place);
     if (!read_avoided(&recipe->objects.avoid, studio->avoided, error))
         return false;
-    if (recipe->scene_levels || recipe->masks.count) {
+    if (recipe->uses_scenes) {
         if (!(studio->scenes =
                   sk_scenes_open(&recipe->scenes, &recipe->canvas, recipe->objects.avoid.count ? studio->avoided : NULL,
                                  sk_recipe_stream(recipe, "scenes"), error)))
@@ -76,7 +78,7 @@ static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
                                       error);
     if (studio->objects && !pools)
         studio->objects->target = target;
-    return studio->objects != NULL;
+    return studio->objects && sk_stores_open(&studio->stores, recipe, studio->objects, studio->scenes, error);
 }
 
 sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads, FILE *log, sk_error *error)
@@ -96,7 +98,7 @@ sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads
     return g_steal_pointer(&studio);
 }
 
-bool sk_studio_rank_scenes(const sk_studio *studio, sk_error *error)
+static bool rank_scenes(const sk_studio *studio, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
     if (recipe->scene_levels == (1U << SK_SCENES_LIGHT | 1U << SK_SCENES_HEAVY) && studio->scenes->count < 2)
@@ -133,6 +135,10 @@ void sk_studio_free(sk_studio *studio)
         sk_image_clear(&own->scaled);
         sk_image_clear(&studio->easels[i / 2].last.picture);
     }
+    for (int i = 0; i < studio->threads; i++)
+        g_clear_pointer(&studio->easels[i].fourier, sk_fourier_free);
+    g_clear_pointer(&studio->matcher, sk_matcher_free);
+    sk_stores_clear(&studio->stores);
     g_free(studio->easels);
     g_free(studio->mask_scenes);
     g_clear_pointer(&studio->objects, sk_objects_free);
@@ -150,7 +156,7 @@ static desk *desk_for(const sk_studio *studio, int worker, sk_colour colour, sk_
     bool ready = own->frame || (sk_image_alloc(&own->canvas, from, from, channels, error) &&
                                 sk_image_alloc(&own->scaled, to, to, channels, error) &&
                                 (from == to || (own->resizer = sk_resizer_new(from, from, to, to, channels, error))) &&
-                                (own->frame = sk_frame_new(&canvas, sk_scenes_supply(studio->scenes), error)));
+                                (own->frame = sk_frame_new(&canvas, sk_stores_supply(&studio->stores), error)));
     return ready ? own : NULL;
 }
 
@@ -196,29 +202,66 @@ void sk_stimulus_render_as(sk_stimulus *stimulus, sk_rendering rendering)
     stimulus->colour = colour_names[rendering.colour];
 }
 
-bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimulus, uint8_t *pixels, sk_error *error)
+/* In a fine-tuning set, each rendering and repeat draws afresh. In any other, each further draw does. */
+static sk_subject subject_of(const sk_studio *studio, const sk_stimulus *stimulus)
 {
+    const sk_object *object = sk_objects_at(studio->objects, stimulus->object);
+    sk_random random = sk_random_child(sk_recipe_stream(studio->recipe, "objects"),
+                                       studio->recipe->fine_tuning.images_per_category ? stimulus->id : object->id);
+    if (stimulus->draw)
+        random = sk_random_child((sk_random){random.state + (uint64_t)stimulus->draw}, "draw");
+    return (sk_subject){stimulus->object, object->candidate->source->kind != &sk_source_photographs, random};
+}
+
+static bool draw_unmatched(void *context, size_t index G_GNUC_UNUSED, sk_stimulus *stimulus, int worker,
+                           uint8_t *pixels, sk_error *error)
+{
+    const sk_studio *studio = context;
     const sk_recipe *recipe = studio->recipe;
     const sk_condition *condition = &recipe->conditions[stimulus->condition];
-    const bool for_fine_tuning = recipe->fine_tuning.images_per_category;
-    sk_colour colour = !for_fine_tuning                           ? recipe->canvas.colour
+    sk_colour colour = !recipe->fine_tuning.images_per_category   ? recipe->canvas.colour
                        : stimulus->colour == colour_names[SK_RGB] ? SK_RGB
                                                                   : SK_GREY;
     desk *own = desk_for(studio, worker, colour, error);
     if (!own ||
-        !take_object(studio, worker, own, stimulus->object, stimulus->background == background_names[true], error))
+        (!sk_condition_has(condition, SK_REPLACES) &&
+         !take_object(studio, worker, own, stimulus->object, stimulus->background == background_names[true], error)))
         return false;
-    /* In a fine-tuning set, each rendering and repeat draws afresh. */
-    sk_random random =
-        sk_random_child(sk_recipe_stream(recipe, "objects"), for_fine_tuning ? stimulus->id : own->object->id);
-    if (!sk_frame_render(own->frame, condition, random, canvas_for(own, studio->shape.channels, pixels).pixels, error))
+    if (!sk_frame_render(own->frame, condition, subject_of(studio, stimulus),
+                         canvas_for(own, studio->shape.channels, pixels).pixels, error))
         return sk_fail_within(error, "%s: condition %s of object %s", condition->place, condition->name,
-                              own->object->id);
+                              sk_objects_at(studio->objects, stimulus->object)->id);
     deliver(own, studio->shape.channels, pixels);
     stimulus->hidden = own->frame->hidden;
     stimulus->clipped = own->frame->clipped;
     stimulus->scene = own->frame->scene;
+    stimulus->occluder = own->frame->occluder;
+    stimulus->values = own->frame->values;
     return true;
+}
+
+bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error)
+{
+    const sk_recipe *recipe = studio->recipe;
+    const sk_match_request request = {&recipe->match,
+                                      studio->shape,
+                                      (const sk_stimulus *)stimuli->data,
+                                      stimuli->len,
+                                      sk_stimuli_per_object(recipe),
+                                      draw_unmatched,
+                                      studio,
+                                      sk_recipe_stream(recipe, "matching"),
+                                      studio->threads,
+                                      SK_MATCHER_KEPT_BYTES};
+    return rank_scenes(studio, error) &&
+           (!recipe->match.kind_count || (studio->matcher = sk_matcher_new(request, error)));
+}
+
+bool sk_studio_stimulus(void *studio, size_t index, sk_stimulus *stimulus, int worker, uint8_t *pixels, sk_error *error)
+{
+    sk_matcher *matcher = ((const sk_studio *)studio)->matcher;
+    return matcher ? sk_matcher_make(matcher, index, stimulus, worker, pixels, error)
+                   : draw_unmatched(studio, index, stimulus, worker, pixels, error);
 }
 
 bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8_t *pixels, sk_error *error)
@@ -250,5 +293,17 @@ bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimul
     deliver(own, studio->shape.channels, pixels);
     mask->clipped = own->frame->clipped;
     mask->scene = scene->credit.source;
+    return true;
+}
+
+bool sk_studio_own_mask(sk_studio *studio, size_t index, sk_stimulus stimulus, int worker, sk_stimulus *mask,
+                        uint8_t *pixels, sk_error *error)
+{
+    sk_fourier **fourier = &studio->easels[worker].fourier;
+    if ((!*fourier && !(*fourier = sk_fourier_new(studio->shape.width, studio->shape.channels, error))) ||
+        !sk_studio_stimulus(studio, index, &stimulus, worker, pixels, error))
+        return false;
+    mask->clipped = sk_phase_scramble(*fourier, pixels, (sk_band){0}, studio->recipe->masks.levels,
+                                      sk_random_child(sk_recipe_stream(studio->recipe, "masks"), stimulus.id), pixels);
     return true;
 }

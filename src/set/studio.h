@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "recipe/recipe.h"
+#include "set/supplies.h"
 #include "stimkiln/set.h"
 
 typedef struct {
@@ -16,14 +16,17 @@ typedef struct {
     sk_image shape;               /* of what is drawn */
     struct sk_easel *easels;      /* one for each thread */
     int threads;
+    sk_stores stores;
+    struct sk_matcher *matcher; /* NULL until prepared, and if nothing is matched */
 } sk_studio;
 
 /* Chooses the objects and says so on `log`, which may be NULL. Borrows `recipe`. Unless it is `for_drawing`, the studio
    can only be counted. */
 SK_MUST_USE sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads, FILE *log,
                                       sk_error *error);
-/* Call it once before drawing stimuli. */
-SK_MUST_USE bool sk_studio_rank_scenes(const sk_studio *studio, sk_error *error);
+/* Ranks the scenes, and finds the targets to which `stimuli` are matched. Call it once before drawing. Borrows
+   `stimuli`, which are all those of the set. */
+SK_MUST_USE bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error);
 void sk_studio_free(sk_studio *studio);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_studio, sk_studio_free)
 
@@ -36,14 +39,18 @@ void sk_stimulus_render_as(sk_stimulus *stimulus, sk_rendering rendering);
 
 /* Each fills `pixels` in the studio's shape; opacity has one channel. No two threads may share a `worker`. */
 
-/* Reads the stimulus's object and condition, and in a fine-tuning set its ID and rendering. Sets its `hidden`,
-   `clipped` and `scene`. */
-SK_MUST_USE bool sk_studio_stimulus(const sk_studio *studio, int worker, sk_stimulus *stimulus, uint8_t *pixels,
+/* An sk_stimulus_maker. Reads the stimulus's ID, object, condition, draw and rendering. `index` is its place among
+   those prepared, or SIZE_MAX. */
+SK_MUST_USE bool sk_studio_stimulus(void *studio, size_t index, sk_stimulus *stimulus, int worker, uint8_t *pixels,
                                     sk_error *error);
 SK_MUST_USE bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8_t *pixels,
                                    sk_error *error);
 /* Sets the mask's `clipped` and `scene`. */
 SK_MUST_USE bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimulus *mask, uint8_t *pixels,
                                 sk_error *error);
+
+/* Scrambles a stimulus into its own mask, whose `clipped` it sets. */
+SK_MUST_USE bool sk_studio_own_mask(sk_studio *studio, size_t index, sk_stimulus stimulus, int worker,
+                                    sk_stimulus *mask, uint8_t *pixels, sk_error *error);
 
 #endif

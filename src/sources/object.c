@@ -85,15 +85,19 @@ bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdi
     return true;
 }
 
+static bool locate_again(const sk_candidate *candidate, sk_specimen *specimen, sk_error *error)
+{
+    return candidate->source->kind->locate(candidate, specimen, error) &&
+           (specimen->region.area || sk_fail(error, "its mask changed during the build. Run it again"));
+}
+
 static bool read_cutout(const sk_objects *objects, const sk_candidate *candidate, sk_cutout_form form,
                         const sk_image *surroundings, sk_last_photograph *last, sk_cutout *cutout, sk_error *error)
 {
     g_auto(sk_specimen) specimen = {0};
     const sk_region *region = &specimen.region;
-    if (!candidate->source->kind->locate(candidate, &specimen, error))
+    if (!locate_again(candidate, &specimen, error))
         return false;
-    if (!region->area)
-        return sk_fail(error, "its mask changed during the build. Run it again");
     if (!form.channels)
         return sk_cutout_make(NULL, region, form, cutout, error);
     sk_box wanted = surroundings ? sk_surroundings_box(region, form, surroundings->width) : region->box;
@@ -127,4 +131,17 @@ bool sk_object_load(const sk_objects *objects, size_t index, int channels, const
     if (channels)
         sk_equalise(cutout, settings->equalise, settings->equalise_tolerance, &objects->target);
     return true;
+}
+
+bool sk_object_photograph(const sk_objects *objects, size_t index, sk_image *picture, sk_region *region,
+                          sk_error *error)
+{
+    const sk_candidate *candidate = sk_objects_at(objects, index)->candidate;
+    sk_specimen specimen = {0};
+    const bool ok =
+        locate_again(candidate, &specimen, error) &&
+        read_picture(objects, candidate->photograph, &specimen.region, (sk_box){0}, &specimen.picture, error);
+    *picture = specimen.picture;
+    *region = specimen.region;
+    return ok;
 }

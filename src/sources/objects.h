@@ -91,4 +91,8 @@ typedef struct {
 SK_MUST_USE bool sk_object_load(const sk_objects *objects, size_t index, int channels, const sk_image *surroundings,
                                 sk_last_photograph *last, sk_cutout *cutout, sk_error *error);
 
+/* Gives the caller the whole photograph, and the object's region in it. */
+SK_MUST_USE bool sk_object_photograph(const sk_objects *objects, size_t index, sk_image *picture, sk_region *region,
+                                      sk_error *error);
+
 #endif
