@@ -8,6 +8,7 @@ stimkiln's rate in direct multiply-adds, as a share of what the card reaches on 
 """
 
 import argparse
+import gc
 import json
 import os
 import subprocess
@@ -65,7 +66,7 @@ def pixels_of(folder: Path) -> Tensor:
     return torch.cat(parts)
 
 
-def median_seconds(args: argparse.Namespace, *jobs: Callable[[], object]) -> list[float]:
+def median_seconds(args: argparse.Namespace, *jobs: Callable[[], object], fewest_rounds: int = 1) -> list[float]:
     """In turns, after a round that warms caches, tunes and compiles."""
 
     def seconds(job: Callable[[], object]) -> float:
@@ -74,7 +75,7 @@ def median_seconds(args: argparse.Namespace, *jobs: Callable[[], object]) -> lis
         torch.get_device_module(args.torch_device).synchronize()
         return time.perf_counter() - start
 
-    rounds = [[seconds(job) for job in jobs] for _ in range(1 + args.rounds)]
+    rounds = [[seconds(job) for job in jobs] for _ in range(1 + max(args.rounds, fewest_rounds))]
     return [median(times) for times in zip(*rounds[1:], strict=True)]
 
 
@@ -97,7 +98,6 @@ def best_job(args: argparse.Namespace, graph: Graph, pixels: Tensor) -> Callable
             weight.data = weight.data.contiguous(memory_format=torch.channels_last)
     images = network.normalise(pixels[: args.batch].to(args.torch_device)).to(args.dtype)
     images = images.contiguous(memory_format=torch.channels_last)
-    torch.compiler.reset()
     compiled = torch.compile(network)
     return lambda: [compiled(images) for _ in range(BEST_BATCHES)]
 
@@ -111,17 +111,25 @@ def peak_macs(args: argparse.Namespace) -> float:
 def compare(args: argparse.Namespace, model: str, peak: float, scratch: Path) -> float:
     """Prints the model's line, and gives its ratio to usual PyTorch."""
     whole, pruned = (model_graph(model, pruned=pruned, program=PROGRAM) for pruned in (False, True))
-    many, few = (packed_set(whole.input_size, count, scratch) for count in (args.images, args.batch))
+    one_batch = min(BATCH, args.images // 2)
+    many, few = (packed_set(whole.input_size, count, scratch) for count in (args.images, one_batch))
     pixels = pixels_of(many)
 
     def ours(stimuli: Path) -> Callable[[], object]:
         options = ["--weights", "random:1", "--readout", "none", "--device", "cuda", "--precision", args.precision]
         return lambda: stimkiln("eval", stimuli, "--model", model, *options, "-o", scratch / "run")
 
-    jobs = [ours(many), ours(few), usual_job(args, whole, pixels)]
+    # First, and with the last network's memory handed back, or stimkiln would fit its batch into what PyTorch left.
+    torch.compiler.reset()
+    gc.collect()
+    torch.cuda.empty_cache()
+    seconds, start_up = median_seconds(args, ours(many), ours(few), fewest_rounds=3)  # start-up is noisy
+    rate = (args.images - one_batch) / (seconds - start_up) if seconds > start_up else args.images / seconds
+
+    jobs = [usual_job(args, whole, pixels)]
     jobs += [best_job(args, pruned, pixels)] if model in args.best else []
-    seconds, start_up, usual_seconds, *best_seconds = median_seconds(args, *jobs)
-    rate, usual = (args.images - args.batch) / (seconds - start_up), args.images / usual_seconds
+    usual_seconds, *best_seconds = median_seconds(args, *jobs)
+    usual = args.images / usual_seconds
     best = [BEST_BATCHES * args.batch / one for one in best_seconds]
     print(
         f"{model:<15}{seconds:7.2f} s{rate:9.0f}/s{rate * pruned.multiply_adds() / peak:7.0%}",
@@ -138,7 +146,7 @@ def main() -> None:
     parser.add_argument("--precision", choices=["fp32", "tf32", "fp16"], default="fp32")
     parser.add_argument("--images", type=int, default=13600)
     parser.add_argument("--batch", type=int, default=BATCH, help="PyTorch's")
-    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=1, help="timings to take the median of")
     parser.add_argument("--torch-device", default="cuda")
     parser.add_argument("--libraries", action="store_true", help="only print the folders of PyTorch's CUDA libraries")
     args = parser.parse_args()

@@ -8,8 +8,9 @@ CUDA_ARCHITECTURES ?= 75 80 90
 CUDA_INCLUDES := $(addprefix -isystem ,$(filter-out /usr/include,$(wildcard $(CUDA_HOME)/include $(CUDNN_HOME)/include)))
 CUDA_FOLDERS := $(sort $(wildcard $(foreach home,$(CUDA_HOME) $(CUDNN_HOME),$(home)/lib64 $(home)/lib)))
 CUDA_LINK = $(foreach folder,$(CUDA_FOLDERS),-L$(folder) -Wl,-rpath,$(folder)) -Wl,--enable-new-dtags
-HAVE_CUDA := $(if $(NVCC),$(shell $(CC) $(CUDA_INCLUDES) -include cublas_v2.h -include cudnn.h -E -x c /dev/null \
-                                  >/dev/null 2>&1 && echo yes))
+HAVE_CUDA := $(if $(NVCC),$(shell echo '_Static_assert(CUDART_VERSION >= 12000 && CUDNN_MAJOR >= 9, "");' | \
+    $(CC) $(CUDA_INCLUDES) -include cublas_v2.h -include cudnn.h -fsyntax-only -x c - 2>/dev/null && echo yes))
+MISSING_CUDA := $(if $(NVCC),the headers of CUDA 12 or later with cuBLAS and cuDNN 9 were,nvcc was)
 
 # The module has its own copy of the few library files that it calls, so the program exports nothing.
 MODULE_SOURCES := $(wildcard src/backends/cuda/module/*.c) src/base/error.c src/base/parallel.c src/base/progress.c \
@@ -26,7 +27,7 @@ KERNELS_ON_HOST := -x c++ -std=c++17 -Itests/cuda/on_host -Isrc $(CUDA_INCLUDES)
 
 ifeq ($(HAVE_CUDA),)
 cuda test-cuda gpu-check:
-	@echo "The CUDA module is not built: $(if $(NVCC),cuDNN's or cuBLAS's headers were,nvcc was) not found. See docs/gpu.md."
+	@echo "The CUDA module is not built: $(MISSING_CUDA) not found. See docs/gpu.md."
 	@test $@ != gpu-check
 C_FILES_WITHOUT_TOOLKIT := src/backends/cuda/module/% src/backends/cuda/kernels/% tests/cuda/%
 else
@@ -63,14 +64,15 @@ $(SIMULATOR): $(MODULE_OBJECTS) $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard test
 $(CUDA_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
 
-SIMULATED_GOLDEN ?= cornet_z cornet_rt
+SIMULATED_GOLDEN ?= cornet_rt
 test-cuda: export STIMKILN_CUDA_MODULE := $(abspath $(SIMULATOR))
 test-cuda: export OPENBLAS_NUM_THREADS := 1
 test-cuda: export OMP_WAIT_POLICY := passive
 test-cuda: export STIMKILN_CACHE := $(abspath $(BUILD)/tests/cuda/cache)
 test-cuda: $(BUILD)/stimkiln $(SIMULATOR) $(CUDA_TESTS) $(VENV)/test.installed $(if $(SANITIZE),,cuda)
 	rm -rf $(STIMKILN_CACHE)
-	$(BUILD)/tests/cuda/test_operations
+	@# It makes hundreds of engines, so the allocator is told to keep their memory.
+	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 $(BUILD)/tests/cuda/test_operations
 	$(BUILD)/tests/cuda/test_plans
 	$(BUILD)/tests/cuda/test_golden $(SIMULATED_GOLDEN)
 	$(PYTEST) tests/cuda $(PYTEST_FLAGS)

@@ -12,7 +12,7 @@ typedef struct {
     size_t *layer_offsets; /* by recording; one more gives the size for an image */
 } rehearsal;
 
-double sk_cuda_tolerance(sk_precision precision)
+static double tolerance_of(sk_precision precision)
 {
     return precision == SK_FP32 ? 1e-4 : 2e-2;
 }
@@ -39,11 +39,13 @@ DEFINE_READER(read_mask, read_mask)
 DEFINE_READER(read_original, originals.read)
 DEFINE_READER(read_original_mask, originals.read_mask)
 
+/* The tolerance is a share of the CPU's largest value, or of `largest` if that is more. */
 static bool compare(const rehearsal *r, const char *what, const float *gpu, const float *cpu, size_t count,
-                    sk_error *error)
+                    float largest, sk_error *error)
 {
     const char *precision = sk_precision_name(r->job->precision);
-    float largest = 0, worst = 0;
+    double tolerance = tolerance_of(r->job->precision);
+    float worst = 0;
     bool finite = true;
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(cpu[i]))
@@ -57,10 +59,10 @@ static bool compare(const rehearsal *r, const char *what, const float *gpu, cons
     if (!finite)
         return sk_fail(error, "%s in %s gave a value that is not finite on the GPU, in %s, and the CPU did not. %s",
                        r->network->model, precision, what, remedy);
-    return worst <= sk_cuda_tolerance(r->job->precision) * largest ||
+    return worst <= tolerance * largest ||
            sk_fail(error,
                    "the GPU disagrees with the CPU on %s, in %s, by %.1e of the largest value; %s allows %.0e. %s",
-                   r->network->model, what, worst / largest, precision, sk_cuda_tolerance(r->job->precision), remedy);
+                   r->network->model, what, worst / largest, precision, tolerance, remedy);
 }
 
 static float *cpu_layer(const rehearsal *r, size_t index, size_t recording, int step)
@@ -84,18 +86,38 @@ static bool compare_layer(void *context, size_t index, int worker G_GNUC_UNUSED,
 {
     const rehearsal *r = context;
     const sk_recording *layer = &r->network->recordings[recording];
-    return compare(r, layer->name, values, cpu_layer(r, index, recording, step), sk_recording_size(layer), error);
+    return compare(r, layer->name, values, cpu_layer(r, index, recording, step), sk_recording_size(layer), 0, error);
 }
 
-/* The GPU's rows follow the CPU's in `rows`. */
-static bool compare_rows(const rehearsal *r, const char *what, const float *rows, size_t count, size_t width,
-                         sk_error *error)
+/* A logit's rounding grows with the terms of its sum. In a head of few classes, they can all but cancel. */
+static float size_of_terms(const sk_network *network, const float *features)
+{
+    const float *weights = network->graph->outputs[SK_OUTPUT_LOGITS]->layer->parameters[SK_WEIGHT]->values;
+    double most = 0;
+    for (int k = 0; k < network->classes; k++) {
+        double squares = 0;
+        for (int i = 0; i < network->features; i++) {
+            double term = (double)*weights++ * features[i];
+            squares += term * term;
+        }
+        most = MAX(most, squares);
+    }
+    return (float)sqrt(most);
+}
+
+static bool compare_outputs(const rehearsal *r, const sk_batch_job *gpu, const sk_batch_job *cpu, sk_error *error)
 {
     size_t steps = (size_t)r->network->output_steps;
-    for (size_t row = 0; row < count * steps; row++)
-        if (!compare(r, what, rows + (PAIR * steps + row) * width,
-                     rows + (pair_member(row / steps) * steps + row % steps) * width, width, error))
-            return false;
+    size_t width = (size_t)r->network->features, classes = (size_t)r->network->classes;
+    for (size_t wanted = 0; wanted < PAIR * steps; wanted++) {
+        const float *features = cpu->features + wanted * width, *logits = cpu->logits + wanted * classes;
+        float terms = size_of_terms(r->network, features);
+        for (size_t row = wanted % steps; row < gpu->count * steps; row += steps)
+            if (pair_member(row / steps) == wanted / steps &&
+                !(compare(r, "the features", gpu->features + row * width, features, width, 0, error) &&
+                  compare(r, "the logits", gpu->logits + row * classes, logits, classes, terms, error)))
+                return false;
+    }
     return true;
 }
 
@@ -123,6 +145,5 @@ bool sk_cuda_rehearse(const sk_cuda_module *module, sk_cuda_engine *engine, cons
     if (job->originals.read)
         on_gpu.originals = (sk_originals){read_original, read_original_mask};
     return sk_cpu_backend.run(network, &on_cpu, threads, error) && module->run(engine, &on_gpu, threads, error) &&
-           compare_rows(&r, "the features", features, count, network->features, error) &&
-           compare_rows(&r, "the logits", logits, count, network->classes, error);
+           compare_outputs(&r, &on_gpu, &on_cpu, error);
 }

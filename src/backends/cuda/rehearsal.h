@@ -4,9 +4,6 @@
 
 #include "backends/cuda/module.h"
 
-/* How far a value may be from the CPU's, as a share of the largest value of its output or layer. */
-double sk_cuda_tolerance(sk_precision precision);
-
 /* Runs the job's first and last image through the engine that will run the rest, in every place of two batches, and
    compares all that the job asks for. */
 SK_MUST_USE bool sk_cuda_rehearse(const sk_cuda_module *module, sk_cuda_engine *engine, const sk_network *network,

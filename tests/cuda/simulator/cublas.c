@@ -94,6 +94,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           long long strideC, int batchCount, cublasComputeType_t computeType,
                                           cublasGemmAlgo_t algo G_GNUC_UNUSED)
 {
+    if (simulated("refuse", 0) == 3)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
     bool half = Atype == CUDA_R_16F, tf32 = computeType == CUBLAS_COMPUTE_32F_FAST_TF32;
     require(Atype == Btype && Btype == Ctype && (half ? !tf32 : Atype == CUDA_R_32F) &&
                 (tf32 || computeType == CUBLAS_COMPUTE_32F),

@@ -139,6 +139,10 @@ cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha, c
 {
     if (refuses(algo, 2))
         return CUDNN_STATUS_NOT_SUPPORTED;
+    size_t free_bytes = 0, all_bytes = 0;
+    cudaMemGetInfo(&free_bytes, &all_bytes);
+    if ((double)free_bytes < simulated("code_mb", 0) * 1e6)
+        return CUDNN_STATUS_EXECUTION_FAILED_CUDART;
     convolution c = read_descriptors(xDesc, wDesc, convDesc, yDesc);
     require(*(const float *)alpha == 1 && *(const float *)beta == 0 && workSpaceSizeInBytes >= WORKSPACE_BYTES,
             "the factors and the workspace are as planned");

@@ -61,6 +61,11 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     return device ? cudaErrorInvalidDevice : cudaSuccess;
 }
 
+cudaError_t cudaSetDevice(int device G_GNUC_UNUSED)
+{
+    return simulated("taken", 0) ? cudaErrorDevicesUnavailable : cudaSuccess;
+}
+
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
     *total = (size_t)(simulated("free_mb", 16000) * 1e6);
@@ -153,6 +158,8 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
 
 const char *cudaGetErrorString(cudaError_t error)
 {
+    if (error == cudaErrorDevicesUnavailable)
+        return "CUDA-capable device(s) is/are busy or unavailable";
     return error == cudaErrorNoDevice ? "no CUDA-capable device is detected" : "out of memory";
 }
 

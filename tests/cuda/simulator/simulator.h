@@ -5,9 +5,11 @@
      sm        the architecture (90); 0 for no card
      free_mb   the free memory that is reported (16000)
      real_mb   what can in fact be allocated (the same)
+     code_mb   the free memory without which cuDNN fails to load its code (0)
+     taken     1 if another process has the card to itself
      dry       1 checks all arguments but computes nothing
      skew      added to one value of every cuDNN convolution, as by a faulty library
-     refuse    1 makes cuDNN refuse its faster algorithm when planned, 2 when run */
+     refuse    1 makes cuDNN refuse its faster algorithm when planned, 2 when run; 3 makes cuBLAS refuse */
 #ifndef SK_TESTS_SIMULATOR_H
 #define SK_TESTS_SIMULATOR_H
 

@@ -54,7 +54,7 @@ void sk_gpu_normalise(cudaStream_t stream, sk_gpu_bytes from, sk_gpu_taps taps, 
 void sk_gpu_apply(cudaStream_t stream, sk_gpu_map from, sk_gpu_finish finish, sk_gpu_map to);
 
 typedef enum { SK_GPU_MAXIMUM, SK_GPU_AVERAGE, SK_GPU_AVERAGE_WITH_PADDING } sk_gpu_pooling;
-/* `finish` is done to each value as it is read. */
+/* `finish`, which has no addend, is done to each value as it is read. */
 void sk_gpu_pool(cudaStream_t stream, sk_gpu_map from, sk_gpu_finish finish, sk_gpu_window window, sk_gpu_pooling kind,
                  sk_gpu_map to);
 

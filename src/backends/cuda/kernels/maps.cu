@@ -14,7 +14,7 @@ struct apply {
         if (from.width != to.width)
             source = {where.image, where.y / 2, where.x / 2,
                       (where.y % 2 * 2 + where.x % 2) * to.pitch + where.channel};
-        write(to, where, finished(read<QUAD>(from, source), finish, to, where));
+        write(to, where, finished(read<QUAD>(from, source), addend_at<QUAD>(finish, where), finish, to, where));
     }
 };
 
@@ -33,7 +33,7 @@ struct pool {
         for (int y = top < 0 ? 0 : top; y < top + window.rows && y < from.height; y++)
             for (int x = left < 0 ? 0 : left; x < left + window.columns && x < from.width; x++, count++) {
                 place tap = {where.image, y, x, where.channel};
-                floats<QUAD> values = finished(read<QUAD>(from, tap), finish, from, tap);
+                floats<QUAD> values = finished(read<QUAD>(from, tap), {}, finish, from, tap);
                 for (int i = 0; i < QUAD; i++)
                     result.at[i] = combined(result.at[i], values.at[i]);
             }

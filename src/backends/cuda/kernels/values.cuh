@@ -79,15 +79,22 @@ template <int COUNT> SK_DEVICE void write(const sk_gpu_map &map, place where, fl
     store(map.data, map.half, where.image * map.image_step + offset_in_image(map, where), values);
 }
 
-/* Not fmaxf, which would hide a NaN. */
+/* Not fmaxf, which would hide a NaN, and an overflow to minus infinity. */
 template <int COUNT> SK_DEVICE void rectify(floats<COUNT> &values)
 {
     for (float &value : values.at)
-        value = value < 0 ? 0 : value;
+        value = value < 0 ? value - value : value;
+}
+
+/* Read before the work that needs it, so that a thread's waits for memory overlap. */
+template <int COUNT> SK_DEVICE floats<COUNT> addend_at(const sk_gpu_finish &finish, place where)
+{
+    return finish.addend.data ? read<COUNT>(finish.addend, where) : floats<COUNT>{};
 }
 
 template <int COUNT>
-SK_DEVICE floats<COUNT> finished(floats<COUNT> values, const sk_gpu_finish &finish, const sk_gpu_map &map, place where)
+SK_DEVICE floats<COUNT> finished(floats<COUNT> values, floats<COUNT> addend, const sk_gpu_finish &finish,
+                                 const sk_gpu_map &map, place where)
 {
     if (finish.means) {
         int own = where.image * map.pitch + where.channel;
@@ -103,11 +110,8 @@ SK_DEVICE floats<COUNT> finished(floats<COUNT> values, const sk_gpu_finish &fini
     }
     if (finish.relu_before_add)
         rectify(values);
-    if (finish.addend.data) {
-        auto addend = read<COUNT>(finish.addend, where);
-        for (int i = 0; i < COUNT; i++)
-            values.at[i] += addend.at[i];
-    }
+    for (int i = 0; i < COUNT; i++)
+        values.at[i] += addend.at[i];
     if (finish.relu)
         rectify(values);
     return values;

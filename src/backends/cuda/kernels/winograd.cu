@@ -62,14 +62,20 @@ template <int POINTS> struct to_points : tiled {
 };
 
 template <int POINTS> struct from_points : tiled {
+    static constexpr int MOST_OUTPUTS = POINTS - 2; /* for a filter of three taps */
     const float *from;
     size_t point_step;
     sk_gpu_finish finish;
 
     SK_DEVICE void operator()(unsigned index) const
     {
+        /* Lets the compiler drop the code for halves, whose branches would keep the reads apart. */
+        sk_gpu_map to = map;
+        sk_gpu_finish in_float = finish;
+        to.half = in_float.addend.half = false;
         place tile = tile_of(index);
         int top = tile.y * tiling.outputs, left = tile.x * tiling.outputs;
+        int across = tiling.outputs < map.width - left ? tiling.outputs : map.width - left;
         float columns[POINTS][POINTS];
         SK_UNROLLED
         for (int i = 0; i < POINTS; i++) {
@@ -78,13 +84,20 @@ template <int POINTS> struct from_points : tiled {
                 columns[j][i] = from[(i * POINTS + j) * point_step + index];
         }
         for (int y = 0; y < tiling.outputs && top + y < map.height; y++) {
+            floats<1> addends[MOST_OUTPUTS] = {};
+            SK_UNROLLED
+            for (int x = 0; x < MOST_OUTPUTS; x++)
+                if (x < across)
+                    addends[x] = addend_at<1>(in_float, {tile.image, top + y, left + x, tile.channel});
             float row[POINTS];
             SK_UNROLLED
             for (int j = 0; j < POINTS; j++)
                 row[j] = dot(tiling.output[y], columns[j]);
-            for (int x = 0; x < tiling.outputs && left + x < map.width; x++) {
+            SK_UNROLLED
+            for (int x = 0; x < MOST_OUTPUTS; x++) {
                 place where = {tile.image, top + y, left + x, tile.channel};
-                write(map, where, finished<1>({{dot(tiling.output[x], row)}}, finish, map, where));
+                if (x < across)
+                    write(to, where, finished<1>({{dot(tiling.output[x], row)}}, addends[x], in_float, to, where));
             }
         }
     }

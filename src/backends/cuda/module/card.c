@@ -4,9 +4,17 @@ enum { OLDEST_ARCHITECTURE = 75, FIRST_WITH_TF32 = 80 };
 /* What NVIDIA recommends for its largest cards. With its own, cuBLAS allocates nothing during a capture. */
 enum { CUBLAS_WORKSPACE_BYTES = 32 << 20 };
 
+/* The libraries load their code when it is first used. If it does not fit, they report some other failure. */
+static bool is_nearly_full(void)
+{
+    const size_t room_for_code = 256 << 20;
+    size_t free_bytes = 0, all_bytes = 0;
+    return cudaMemGetInfo(&free_bytes, &all_bytes) == cudaSuccess && free_bytes < room_for_code;
+}
+
 static bool failed(sk_card *card, const char *call, const char *cause, bool out_of_memory)
 {
-    card->out_of_memory = out_of_memory;
+    card->out_of_memory = out_of_memory || is_nearly_full();
     cudaGetLastError(); /* or a later check of the kernels would report it again */
     return sk_fail(card->error, "%s failed on the GPU: %s", call, cause);
 }
@@ -53,6 +61,11 @@ bool sk_card_describe(sk_precision precision, sk_gpu *gpu, sk_error *error)
                        OLDEST_ARCHITECTURE);
     if (precision == SK_TF32 && architecture < FIRST_WITH_TF32)
         return sk_bad_input(error, "the %s has no tf32. Use --precision fp32 or fp16", card.name);
+    cudaError_t status = cudaSetDevice(0);
+    if (status != cudaSuccess)
+        return sk_fail(error,
+                       "the %s does not start (%s). If another job has it, choose another with CUDA_VISIBLE_DEVICES",
+                       card.name, cudaGetErrorString(status));
     g_snprintf(gpu->architecture, sizeof gpu->architecture, "sm_%d", architecture);
     g_snprintf(gpu->description, sizeof gpu->description, "%s, CUDA %d.%d, cuDNN %d.%d.%d", card.name,
                CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cudnn / 10000, cudnn % 10000 / 100, cudnn % 100);

@@ -68,7 +68,7 @@ static void contest_clear(contest *c)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(contest, contest_clear)
 
-/* Adds the method if it suits and works. cuDNN may refuse only once it is run, which also loads its code. */
+/* Adds the method if it suits and works. A library may refuse only once it is run, which also loads its code. */
 static bool enter(contest *c, const sk_gpu_method *method)
 {
     sk_card *card = c->card;

@@ -43,7 +43,6 @@ void sk_gpu_conv_free(sk_gpu_conv *conv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_gpu_conv, sk_gpu_conv_free)
 
 /* `count` products that lie one after another: [rows, inputs] x the transpose of [filters, inputs]. */
-SK_MUST_USE bool sk_gpu_multiply(sk_card *card, const sk_gpu_conv *conv, int count, int rows, const void *from,
-                                 void *to);
+SK_MUST_USE bool sk_gpu_multiply(sk_card *card, sk_gpu_conv *conv, int count, int rows, const void *from, void *to);
 
 #endif

@@ -15,15 +15,17 @@ static void pack(const sk_card *card, const sk_gpu_conv *conv)
 }
 
 /* cuBLAS reads by columns, so it sees each matrix transposed, and computes the transposed product. */
-bool sk_gpu_multiply(sk_card *card, const sk_gpu_conv *conv, int count, int rows, const void *from, void *to)
+bool sk_gpu_multiply(sk_card *card, sk_gpu_conv *conv, int count, int rows, const void *from, void *to)
 {
     cudaDataType type = card->precision == SK_FP16 ? CUDA_R_16F : CUDA_R_32F;
     cublasComputeType_t sums = card->precision == SK_TF32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
     int inputs = conv->from.pitch, filters = conv->to.pitch;
-    return SK_CUBLAS(card, cublasGemmStridedBatchedEx, card->cublas, CUBLAS_OP_T, CUBLAS_OP_N, filters, rows, inputs,
-                     &ONE, conv->packed, type, inputs, (long long)filters * inputs, from, type, inputs,
-                     (long long)rows * inputs, &ZERO, to, type, filters, (long long)rows * filters, count, sums,
-                     CUBLAS_GEMM_DEFAULT);
+    cublasStatus_t status = cublasGemmStridedBatchedEx(
+        card->cublas, CUBLAS_OP_T, CUBLAS_OP_N, filters, rows, inputs, &ONE, conv->packed, type, inputs,
+        (long long)filters * inputs, from, type, inputs, (long long)rows * inputs, &ZERO, to, type, filters,
+        (long long)rows * filters, count, sums, CUBLAS_GEMM_DEFAULT);
+    conv->suited = status != CUBLAS_STATUS_NOT_SUPPORTED;
+    return sk_cublas_ok(card, status, "cublasGemmStridedBatchedEx");
 }
 
 static bool plan_product(sk_card *card, sk_gpu_conv *conv)
