@@ -39,6 +39,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '
 .PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
 .PHONY: bench bench-build bench-networks bench-sources bench-export
 .PHONY: test-slurm
+.PHONY: bench-dataset bench-training
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -136,13 +137,20 @@ BENCH = flock bench $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
 BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
 BENCH_SCENES := $(SHARED)/data/coco/images
 bench:
-	@for part in build networks sources export; do $(MAKE) -s bench-$$part || exit; done
+	@for part in build networks sources export dataset; do $(MAKE) -s bench-$$part || exit; done
 
 bench-build bench-export: bench-%: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,$*) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
 
 bench-sources: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,sources) --coco $(SHARED)/data/coco
+
+bench-dataset: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$(call BENCH,dataset) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
+
+# Not a timing, so not part of `bench`. It downloads ResNet-18.
+bench-training: $(BUILD)/stimkiln $(VENV)/bench.installed
+	PYTHONPATH=$(abspath python) $(call BENCH,training) --coco $(SHARED)/data/coco
 
 bench-networks: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$< build recipes/maniquet2025-published.yaml -o out/bench/set --set output.size=224 \
