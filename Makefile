@@ -27,7 +27,9 @@ ISAS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512
 ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi2 -mpopcnt
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
 
-SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/backends/cuda/module/*'))
+include src/backends/onnx/onnx.mk
+
+SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/backends/cuda/module/*' -not -path $(UNUSED_ONNX_SOURCE)))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_isa.c,$1)) \
              $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/%.$(isa).o,$(filter %_isa.c,$1)))
 LIBRARY_OBJECTS := $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
@@ -40,6 +42,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '
 .PHONY: bench bench-build bench-networks bench-sources bench-export
 .PHONY: test-slurm
 .PHONY: bench-dataset bench-training
+.DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -114,8 +117,9 @@ test-slurm: $(BUILD)/stimkiln $(VENV)/test.installed
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test
 
-TIDY_C := -std=c11 $(INCLUDES) $(CUDA_INCLUDES) -DSK_ISA=portable
-TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out $(C_FILES_WITHOUT_TOOLKIT),$(filter %.c %.cu,$(C_FILES))))
+TIDY_C = -std=c11 $(INCLUDES) $(CUDA_INCLUDES) -DSK_ISA=portable
+TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out $(C_FILES_WITHOUT_TOOLKIT) $(C_FILES_WITHOUT_ONNXRUNTIME), \
+                                               $(filter %.c %.cu,$(C_FILES))))
 $(BUILD)/tidy/%.ok: % $(filter %.h %.cuh,$(C_FILES)) .clang-tidy
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(if $(filter %.cu,$<),$(KERNELS_ON_HOST),$(TIDY_C)) 2>$@.log || { cat $@.log; exit 1; }

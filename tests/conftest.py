@@ -1,6 +1,7 @@
 import pytest
 from run_support import design, evaluate, logits_of, pack_rows
 from safetensors.numpy import save_file
+from support import refusal
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +21,11 @@ def use(two_stimuli, tmp_path):
         return result.stderr if status else logits_of(tmp_path / "run")
 
     return run_with
+
+
+@pytest.fixture(scope="session")
+def onnx_runtime(two_stimuli):
+    """Skips a test if the program was built without ONNX Runtime."""
+    (two_stimuli.parent / "bare.onnx").write_bytes(b"\x3a\x05\x62\x03\x0a\x01y")  # a graph that has only an output
+    if "built without it" in refusal("eval", "set", "--model", "bare.onnx", "-o", "run", cwd=two_stimuli.parent):
+        pytest.skip("needs `make onnxruntime`")

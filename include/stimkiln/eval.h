@@ -13,7 +13,7 @@ enum { SK_RUN_FORMAT = 1, SK_MAX_OBSERVER_BYTES = 200 };
 typedef struct {
     const char *set, *output; /* folders */
     /* Every model runs with all the weights. If that makes several runs, each gets a folder in `output`. */
-    const char *const *models;
+    const char *const *models;  /* names, or ONNX files, which take no weights */
     const char *const *weights; /* each a file, pretrained, random:SEED or random:FIRST-LAST */
     const char *readout;        /* head, cv, fit:SET, map:FILE or none */
     const char *const *classes; /* what the head's outputs stand for, in order */
@@ -21,6 +21,7 @@ typedef struct {
     const char *precision;      /* fp32, or on a GPU tf32 or fp16 */
     const char *name;           /* of the observer, in place of the model's. Random weights add " (untrained)" */
     int threads;
+    int input_size;          /* of an ONNX model that leaves it open */
     double crop;             /* the side of a central square, as a share of the stimulus's shorter side */
     const double *mean, *sd; /* three of each, or both NULL */
     int steps;               /* also asks for responses at every step */

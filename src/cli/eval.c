@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "backends/onnx/onnx.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "models/options.h"
@@ -59,7 +60,8 @@ static bool run(const cli_arguments *arguments, sk_error *error)
                                .schedule = cli_value(arguments, "schedule"),
                                .features = (const char *const *)features,
                                .messages = stderr};
-    return cli_integer(arguments, "steps", 1, SK_MAX_STEPS, &options.steps, error) &&
+    return cli_integer(arguments, "input-size", 1, SK_ONNX_LARGEST_SIDE, &options.input_size, error) &&
+           cli_integer(arguments, "steps", 1, SK_MAX_STEPS, &options.steps, error) &&
            cli_integer(arguments, "mask-step", 1, SK_MAX_STEPS - 1, &options.mask_step, error) &&
            read_share(arguments, "crop", &options.crop, error) &&
            read_share(arguments, "threshold", &options.threshold, error) &&
@@ -70,13 +72,12 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 static const cli_option options[] = {
     {.name = "model",
      .value = "NAME",
-     .help = "the network, such as resnet18, or several with commas",
+     .help = "the network, such as resnet18 or FILE.onnx, or several with commas",
      .required = true,
      .repeatable = true},
     {.name = "weights",
      .value = "WEIGHTS",
      .help = "a .pth or safetensors file, pretrained, random:SEED or random:FIRST-LAST; repeat the option for several",
-     .required = true,
      .repeatable = true},
     {.name = "output", .value = "RUN", .help = "the folder to write; several runs go inside it", .required = true},
     {.name = "readout",
@@ -94,13 +95,14 @@ static const cli_option options[] = {
      .value = "P",
      .help = "record the first step at which confidence reaches P, as reaction time"},
     {.name = "features", .value = "LAYER,...", .help = "save these layers' activations", .repeatable = true},
+    {.name = "input-size", .value = "PIXELS", .help = "for an ONNX model that takes any size"},
     {.name = "crop",
      .value = "SHARE",
      .help = "show only the centre: 0.875 is 224 of 256 (default: the whole stimulus)"},
     {.name = "mean",
      .value = "R,G,B",
      .help = "with --sd, the input that the weights expect: (byte / 255 - mean) / sd"},
-    {.name = "sd", .value = "R,G,B", .help = "(default for both: the public checkpoint's, else ImageNet's)"},
+    {.name = "sd", .value = "R,G,B", .help = "(default for both: the checkpoint's, else ImageNet's)"},
     {.name = "device", .value = "DEVICE", .help = "cpu, cuda, or auto (default): a GPU if one can be used"},
     {.name = "precision",
      .value = "PRECISION",

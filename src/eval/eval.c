@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "backends/onnx/onnx.h"
 #include "base/parallel.h"
 #include "eval/lineup.h"
 #include "eval/run.h"
@@ -48,6 +49,26 @@ static size_t length_of(const char *const *list)
     return list ? g_strv_length((char **)list) : 0;
 }
 
+/* ONNX models run on the CPU, and bring their own weights. */
+static bool choose_device(eval_call *call, sk_error *error)
+{
+    const sk_eval_options *options = call->options;
+    size_t count = length_of(options->models), onnx = 0;
+    for (size_t i = 0; i < count; i++)
+        onnx += sk_is_onnx(options->models[i]);
+    bool automatic = !options->device || !g_ascii_strcasecmp(options->device, "auto"),
+         only_onnx = onnx && onnx == count;
+    if (only_onnx && length_of(options->weights))
+        return sk_bad_input(error, "an ONNX file holds its own weights. Leave out --weights");
+    if (!onnx && options->input_size)
+        return sk_bad_input(error, "only an ONNX model may leave its size open. Leave out --input-size");
+    if (onnx && ((!automatic && g_ascii_strcasecmp(options->device, "cpu")) ||
+                 (options->precision && g_ascii_strcasecmp(options->precision, sk_precision_name(SK_FP32)))))
+        return sk_bad_input(error, "ONNX models run on the CPU, in fp32. Leave out --device and --precision");
+    return sk_device_choose(&call->device, only_onnx ? "cpu" : options->device, options->precision, options->messages,
+                            error);
+}
+
 static bool check_name(const sk_eval_options *options, sk_error *error)
 {
     enum { MOST_BYTES = SK_MAX_OBSERVER_BYTES - sizeof SK_UNTRAINED };
@@ -87,7 +108,9 @@ static bool check_time(eval_call *call, sk_error *error)
 
 static sk_network *open_network(const eval_call *call, const sk_entrant *entrant, sk_error *error)
 {
-    sk_network *network = sk_network_open(entrant->model, entrant->weights, &call->network_options, error);
+    sk_network *network = sk_is_onnx(entrant->model)
+                              ? sk_onnx_open(entrant->model, call->options->input_size, &call->network_options, error)
+                              : sk_network_open(entrant->model, entrant->weights, &call->network_options, error);
     if (network && call->options->mean)
         sk_network_normalise(network, call->options->mean, call->options->sd);
     return network;
@@ -144,6 +167,11 @@ static bool plan_readout(eval_call *call, const sk_entrant *entrant, const sk_ne
         call->fitted_readout = readout->fold_count ? readout : call->fitted_readout;
     }
     g_ptr_array_add(call->readouts, readout);
+    if (readout->fold_count && !network->features)
+        return sk_bad_input(error,
+                            "%s does not end in a linear layer, so the %s readout has no input to learn from. Export "
+                            "it with an output called 'features', or use --readout head or map:FILE",
+                            entrant->model, sk_readout_name(readout->kind));
     if (call->options->classes && !readout->pooling)
         return sk_bad_input(error, "--readout %s has no use for --classes. Leave one out", choice);
     return !call->options->threshold || readout->pooling ||
@@ -166,8 +194,13 @@ static void warn_of_weights(const eval_call *call, const sk_entrant *entrant, co
     if (network->published && !*network->published->sha256)
         say(call, "Warning: no hash is on record for %s, so only its tensors' names and shapes were checked.",
             network->checkpoint->path);
-    if (!network->published && published && published->centred && !call->options->mean &&
-        !network->checkpoint->normalised)
+    if (network->foreign && !call->options->mean && !network->checkpoint->normalised)
+        say(call,
+            "Warning: %s does not say what input it expects, so it gets ImageNet's mean and SD. If it was trained with "
+            "others, as many transformers were, give --mean and --sd.",
+            entrant->model);
+    else if (!network->published && published && published->centred && !call->options->mean &&
+             !network->checkpoint->normalised)
         say(call,
             "Warning: %s gets ImageNet's mean and SD. If it is the public checkpoint of %s, or was tuned from it, add "
             "--mean 0.5 --sd 0.5.",
@@ -264,7 +297,8 @@ static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *re
     g_autoptr(sk_network) network = open_network(call, entrant, error);
     if (!network || !sk_network_fill(network, call->threads, error))
         return false;
-    if (readout->pooling && readout->pooling->outputs != (size_t)network->classes)
+    if (readout->pooling ? readout->pooling->outputs != (size_t)network->classes
+                         : readout->fold_count && !network->features)
         return sk_bad_input(error, "%s has changed since this command began. Run it again", entrant->weights);
     g_autoptr(sk_outdir) outdir = sk_outdir_begin(entrant->folder, "run", error);
     g_autoptr(sk_activations) activations =
@@ -274,7 +308,8 @@ static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *re
     const char *name = call->options->name ? call->options->name : network->model;
     g_autofree char *observer =
         g_strconcat(name, network->untrained && !strstr(name, SK_UNTRAINED) ? " " SK_UNTRAINED : "", NULL);
-    sk_engine engine = {network, &call->device, call->threads};
+    static const sk_device onnx_runtime = {&sk_onnx_backend};
+    sk_engine engine = {network, network->foreign ? &onnx_runtime : &call->device, call->threads};
     sk_scoring scoring = {&engine,
                           readout,
                           feed_for(call, call->set, network->input_size),
@@ -300,8 +335,7 @@ bool sk_eval(const sk_eval_options *options, sk_error *error)
                               .owned_readouts = g_ptr_array_new_with_free_func((GDestroyNotify)sk_readout_free),
                               .input_sizes = g_array_new(FALSE, FALSE, sizeof(int)),
                               .feeds = g_ptr_array_new_with_free_func((GDestroyNotify)sk_feed_free)};
-    if (!check_name(options, error) || !check_preprocessing(options, error) ||
-        !sk_device_choose(&call.device, options->device, options->precision, options->messages, error))
+    if (!check_name(options, error) || !check_preprocessing(options, error) || !choose_device(&call, error))
         return false;
     call.lineup = sk_lineup(options, error);
     call.set = call.lineup ? sk_set_open(options->set, error) : NULL;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/onnx/onnx.h"
 #include "eval/run.h"
 
 enum { MOST_SEEDS = 1000 };
@@ -54,10 +55,11 @@ static char *folder_name(const sk_entrant *entrant, int mask_step, GHashTable *t
         *dot = '\0';
     g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-", '_');
     g_autofree char *mask = mask_step ? g_strdup_printf("-mask_%d", mask_step) : g_strdup("");
-    char *name = g_strconcat(entrant->model, "-", stem, mask, NULL);
+    g_autofree char *both = sk_is_onnx(entrant->model) ? g_strdup(stem) : g_strconcat(entrant->model, "-", stem, NULL);
+    char *name = g_strconcat(both, mask, NULL);
     for (int number = 2; g_hash_table_contains(taken, name); number++) {
         g_free(name);
-        name = g_strdup_printf("%s-%s-%d%s", entrant->model, stem, number, mask);
+        name = g_strdup_printf("%s-%d%s", both, number, mask);
     }
     g_hash_table_add(taken, name);
     return name;
@@ -77,13 +79,23 @@ static bool assign_folders(GPtrArray *lineup, const sk_eval_options *options, sk
                         output);
 }
 
+static bool enter_model(GPtrArray *lineup, const char *model, const char *const *all_weights, sk_error *error)
+{
+    if (sk_is_onnx(model))
+        return enter(lineup, model, g_strdup(model), error);
+    bool ok = (all_weights && *all_weights) ||
+              sk_bad_input(error, "--weights is missing: %s needs a file, pretrained or random:SEED", model);
+    for (const char *const *weights = all_weights; ok && *weights; weights++)
+        ok = enter_weights(lineup, model, *weights, error);
+    return ok;
+}
+
 GPtrArray *sk_lineup(const sk_eval_options *options, sk_error *error)
 {
     g_autoptr(GPtrArray) lineup = g_ptr_array_new_with_free_func(entrant_free);
     for (const char *const *model = options->models; model && *model; model++)
-        for (const char *const *weights = options->weights; weights && *weights; weights++)
-            if (!enter_weights(lineup, *model, *weights, error))
-                return NULL;
+        if (!enter_model(lineup, *model, options->weights, error))
+            return NULL;
     bool ok = lineup->len ? assign_folders(lineup, options, error)
                           : sk_bad_input(error, "a model and its weights are needed");
     return ok ? g_steal_pointer(&lineup) : NULL;

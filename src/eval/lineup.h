@@ -10,7 +10,8 @@ typedef struct {
     char *weights, *folder;
 } sk_entrant;
 
-/* An array of sk_entrant: every model with all the weights. It borrows the models' names. */
+/* An array of sk_entrant: every model with all the weights, but an ONNX file as its own weights. It borrows the models'
+ * names. */
 SK_MUST_USE GPtrArray *sk_lineup(const sk_eval_options *options, sk_error *error);
 
 #endif

@@ -116,6 +116,8 @@ static void describe_network(sk_json_writer *json, const sk_evaluation *evaluati
     sk_json_text(json, "instruction_set", on_gpu ? device->gpu.architecture : sk_isa_name(sk_isa_current()));
     if (on_gpu)
         sk_json_text(json, "gpu", device->gpu.description);
+    if (network->foreign)
+        sk_json_text(json, "runtime", network->foreign->runtime);
     sk_json_text(json, "precision", sk_precision_name(device->precision));
 }
 

@@ -103,15 +103,22 @@ static bool open_container(sk_checkpoint *file, sk_error *error)
                                           : "Save the model's state_dict() in one of these forms");
 }
 
-sk_checkpoint *sk_checkpoint_open(const char *path, sk_error *error)
+sk_checkpoint *sk_checkpoint_new(const char *path)
 {
-    g_autoptr(sk_checkpoint) file = g_new(sk_checkpoint, 1);
+    sk_checkpoint *file = g_new(sk_checkpoint, 1);
     *file = (sk_checkpoint){.path = g_strdup(path),
+                            .fd = -1,
                             .tensors = g_ptr_array_new_with_free_func(g_free),
                             .tensors_by_name = g_hash_table_new(g_str_hash, g_str_equal),
                             .storages_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, storage_free),
                             .training.seed = -1,
                             .texts = g_string_chunk_new(4096)};
+    return file;
+}
+
+sk_checkpoint *sk_checkpoint_open(const char *path, sk_error *error)
+{
+    g_autoptr(sk_checkpoint) file = sk_checkpoint_new(path);
     file->fd = sk_file_open(path, &file->bytes, error);
     return file->fd >= 0 && open_container(file, error) ? g_steal_pointer(&file) : NULL;
 }

@@ -57,6 +57,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_checkpoint, sk_checkpoint_close)
 
 /* For the readers of containers. Texts are copied. */
 
+/* One without tensors or metadata. */
+sk_checkpoint *sk_checkpoint_new(const char *path);
 /* The storage of that key, added if it is new. NULL if it is known with another type or size. */
 sk_storage *sk_checkpoint_storage(sk_checkpoint *file, const char *key, const char *dtype, uint64_t count);
 SK_MUST_USE bool sk_checkpoint_add(sk_checkpoint *file, sk_saved_tensor tensor, sk_error *error);

@@ -111,6 +111,11 @@ typedef struct sk_graph {
     GArray *output_sources; /* by step */
 } sk_graph;
 
+/* clang-format off */
+#define SK_IMAGENET_MEAN {0.485, 0.456, 0.406}
+#define SK_IMAGENET_SD {0.229, 0.224, 0.225}
+/* clang-format on */
+
 /* The graph starts with its image node, ImageNet's normalisation and one step. `model` must outlive it. */
 sk_graph *sk_graph_new(const char *model, int input_size);
 void sk_graph_free(sk_graph *graph);

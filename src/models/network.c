@@ -109,8 +109,12 @@ sk_network *sk_network_open(const char *model, const char *weights, const sk_net
 void sk_network_normalise(sk_network *network, const double mean[3], const double sd[3])
 {
     for (int c = 0; c < 3; c++) {
-        network->mean[c] = (float)(network->graph->mean[c] = mean[c]);
-        network->sd[c] = (float)(network->graph->sd[c] = sd[c]);
+        network->mean[c] = (float)mean[c];
+        network->sd[c] = (float)sd[c];
+        if (network->graph) {
+            network->graph->mean[c] = mean[c];
+            network->graph->sd[c] = sd[c];
+        }
     }
 }
 
@@ -123,6 +127,8 @@ static bool read_or_hash(void *context, size_t task, G_GNUC_UNUSED int worker, s
 
 bool sk_network_fill(sk_network *network, int threads, sk_error *error)
 {
+    if (network->foreign)
+        return true;
     if (!sk_weights_allocate(network->graph, threads, error))
         return false;
     if (network->untrained)
@@ -142,6 +148,8 @@ sk_network *sk_network_load(const char *model, const char *weights, const sk_net
 
 void sk_network_free(sk_network *network)
 {
+    if (network->foreign)
+        network->foreign->free(network->foreign);
     g_clear_pointer(&network->graph, sk_graph_free);
     g_clear_pointer(&network->checkpoint, sk_checkpoint_close);
     g_free(network->recordings);

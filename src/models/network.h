@@ -22,6 +22,12 @@ static inline size_t sk_recording_size(const sk_recording *recording)
     return (size_t)recording->channels * recording->height * recording->width;
 }
 
+/* What takes the place of the graph in a model that another library runs. Its back end adds the rest. */
+typedef struct sk_foreign_model {
+    const char *runtime; /* the library, with its version */
+    void (*free)(struct sk_foreign_model *model);
+} sk_foreign_model;
+
 typedef struct {
     const char *model;
     int input_size, classes, features;
@@ -40,7 +46,8 @@ typedef struct {
     sk_hash weights_hash;
     sk_checkpoint *checkpoint;             /* NULL for random weights */
     const sk_public_checkpoint *published; /* NULL unless the weights are `pretrained` */
-    struct sk_graph *graph;
+    struct sk_graph *graph;                /* NULL if it is foreign */
+    sk_foreign_model *foreign;
 } sk_network;
 
 /* `weights` is a file, pretrained or random:SEED. `options` may be NULL; the network does not keep them. */

@@ -1,0 +1,26 @@
+# ONNX Runtime is optional. ONNXRUNTIME is a folder with its headers under include/, and lib/libonnxruntime.so.
+OWN_ONNXRUNTIME := $(VENV)/onnxruntime
+ONNXRUNTIME ?= $(OWN_ONNXRUNTIME)
+ONNX_HEADER := $(firstword $(wildcard $(foreach folder,. onnxruntime onnxruntime/core/session, \
+                                                $(ONNXRUNTIME)/include/$(folder)/onnxruntime_c_api.h)))
+UNUSED_ONNX_SOURCE := src/backends/onnx/$(if $(ONNX_HEADER),session_absent.c,session.c)
+C_FILES_WITHOUT_ONNXRUNTIME := $(if $(ONNX_HEADER),,$(UNUSED_ONNX_SOURCE))
+
+$(BUILD)/src/backends/onnx/session.o $(BUILD)/tidy/src/backends/onnx/session.c.ok: INCLUDES += \
+    -isystem $(dir $(ONNX_HEADER)) -DSK_ONNXRUNTIME_LIBRARY='"$(realpath $(ONNXRUNTIME))/lib/libonnxruntime.so"'
+
+# Rewritten only when the choice changes, which then builds the program again.
+$(BUILD)/src/backends/onnx/session.o $(BUILD)/src/backends/onnx/session_absent.o: $(BUILD)/onnxruntime.choice
+$(BUILD)/onnxruntime.choice: libraries
+	@mkdir -p $(@D)
+	@echo '$(realpath $(ONNX_HEADER))' | cmp -s - $@ || echo '$(realpath $(ONNX_HEADER))' >$@
+
+# Its makers' wheel has no headers, and conda-forge's library needs a newer libstdc++ than Debian 12 has.
+.PHONY: onnxruntime
+onnxruntime: $(OWN_ONNXRUNTIME)/lib/libonnxruntime.so
+$(OWN_ONNXRUNTIME)/lib/libonnxruntime.so: | $(PYTHON)
+	rm -rf $(OWN_ONNXRUNTIME)
+	micromamba create -q -y --no-deps -p $(abspath $(OWN_ONNXRUNTIME))/conda -c conda-forge 'onnxruntime-cpp>=1.21=*cpu'
+	$(PYTHON) -m pip install --quiet --no-deps --target $(OWN_ONNXRUNTIME)/wheel 'onnxruntime>=1.21'
+	cd $(OWN_ONNXRUNTIME) && mkdir lib && mv conda/include . && \
+	    mv wheel/onnxruntime/capi/libonnxruntime.so.* lib/libonnxruntime.so && rm -r conda wheel
