@@ -44,7 +44,7 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self.network.to(self.device)
-        self._start_optimiser(self.regimen.phases()[0])
+        self._start_optimiser(partial=self.regimen.phases()[0].partial)
 
     def state(self) -> dict[str, Any]:
         return {
@@ -56,7 +56,7 @@ class Trainer:
     def restore(self, state: dict[str, Any]) -> None:
         self.network.load_state_dict(state["network"])
         self.progress = Progress(**state["progress"])
-        self._start_optimiser(self.regimen.phases()[self.progress.phase])
+        self._start_optimiser(partial=self.regimen.phases()[self.progress.phase].partial)
         self._optimiser.load_state_dict(state["optimiser"])
 
     def run(self, pause: Callable[[], None]) -> None:
@@ -66,14 +66,14 @@ class Trainer:
             phase = phases[number]
             if number > self.progress.phase:
                 self.progress.phase, self.progress.step = number, 0
-                self._start_optimiser(phase)
+                self._start_optimiser(partial=phase.partial)
             if phase.cycle == len(self.progress.peak_rates):
                 self.progress.peak_rates.append(self.regimen.learning_rate or self._find_peak_rate(phase))
                 pause()
             self._train(phase, pause)
 
-    def _start_optimiser(self, phase: Phase) -> None:
-        self.network.requires_grad_(not phase.partial)
+    def _start_optimiser(self, *, partial: bool) -> None:
+        self.network.requires_grad_(not partial)
         for name in self.network.architecture.last_layers():
             self.network.get_submodule(name).requires_grad_(True)
         kernels = (nn.Conv2d, nn.ConvTranspose2d, nn.Linear)
@@ -106,7 +106,11 @@ class Trainer:
         return loss.item()
 
     def _find_peak_rate(self, phase: Phase) -> float:
-        """Trains at ever higher rates until the loss diverges, then puts everything back."""
+        """Trains at ever higher rates until the loss diverges, then puts everything back.
+
+        The search trains every layer that the cycle will: a rate that suits the last few can wreck the others.
+        """
+        self._start_optimiser(partial=not self.regimen.full_epochs)
         before, rates = copy.deepcopy(self.network.state_dict()), rules.finder_rates(self.regimen.finder_steps)
         average, smoothed = 0.0, list[float]()
         for step, batch in enumerate(self._batches(for_finder=True).load(range(len(rates)), self.workers)):
@@ -115,7 +119,7 @@ class Trainer:
             if not smoothed[-1] <= rules.FINDER_DIVERGENCE * min(smoothed):
                 break
         self.network.load_state_dict(before)
-        self._start_optimiser(phase)
+        self._start_optimiser(partial=phase.partial)
         peak = rules.PEAK_OVER_FOUND_RATE * rates[rules.valley(smoothed, len(rates))]
         say(f"cycle {phase.cycle + 1}: the learning rate will peak at {peak:.2g}")
         return peak
