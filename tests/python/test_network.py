@@ -20,15 +20,21 @@ from torch.nn import functional
 GOLDENS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "tests/golden").glob("*.json"))}
 
 
-def draws(key, shape):
-    """The stream of docs/models.md for seed 0."""
+def draw_blocks(key, count):
+    """The stream of docs/models.md for seed 0, in blocks that fit the processor's cache."""
     state = 0xCBF29CE484222325
     for byte in key.encode():
         state = (state ^ byte) * 0x100000001B3 % 2**64
-    z = np.arange(1, math.prod(shape) + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(state)
-    z = (z ^ z >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> 27) * np.uint64(0x94D049BB133111EB)
-    return (z ^ z >> 31).reshape(shape)
+    for start in range(0, count, 8192):
+        z = np.arange(start + 1, min(start + 8192, count) + 1, dtype=np.uint64)
+        z = z * np.uint64(0x9E3779B97F4A7C15) + np.uint64(state)
+        z = (z ^ z >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ z >> 27) * np.uint64(0x94D049BB133111EB)
+        yield slice(start, start + len(z)), z ^ z >> 31
+
+
+def draws(key, shape):
+    return np.concatenate([block for _, block in draw_blocks(key, math.prod(shape))]).reshape(shape)
 
 
 def golden_tensor(key, shape):
@@ -42,7 +48,10 @@ def golden_tensor(key, shape):
         (True, 0, math.sqrt(6 / math.prod(shape[1:]))),
     ]
     centre, radius = next(rule[1:] for rule in rules if rule[0])
-    return torch.from_numpy(centre + radius * ((draws(key, shape) >> 40) / 2**23 - 1)).float()
+    values = np.empty(math.prod(shape), np.float32)
+    for place, block in draw_blocks(key, len(values)):
+        values[place] = centre + radius * ((block >> 40).view(np.int64) / 2**23 - 1)
+    return torch.from_numpy(values).view(shape)
 
 
 def golden_pixels(golden):
@@ -82,18 +91,18 @@ def assert_same_logits(got, wanted):
         np.testing.assert_allclose(row, wanted_row, rtol=0, atol=1e-4 * np.abs(wanted_row).max())
 
 
-@pytest.mark.parametrize("pruned", [False, True])
-def test_keys_and_logits_are_those_of_the_original(model, pruned):
-    golden, network = GOLDENS[model], golden_network(model, pruned=pruned)
-    assert [[key, list(tensor.shape)] for key, tensor in network.state_dict().items()] == golden["tensors"]
-    assert sum(parameter.numel() for parameter in network.parameters()) == golden["parameters"]
-    assert_same_logits(network(network.normalise(golden_pixels(golden))), golden["logits"])
+def test_keys_and_logits_are_those_of_the_original(model):
+    golden, whole, pruned = GOLDENS[model], golden_network(model), golden_network(model, pruned=True)
+    for network in [whole] if whole.architecture == pruned.architecture else [whole, pruned]:
+        assert [[key, list(tensor.shape)] for key, tensor in network.state_dict().items()] == golden["tensors"]
+        assert sum(parameter.numel() for parameter in network.parameters()) == golden["parameters"]
+        assert_same_logits(network(network.normalise(golden_pixels(golden))), golden["logits"])
 
 
 def test_the_program_agrees_on_grey_stimuli(model, tmp_path):
     size = (GOLDENS[model]["input_size"],) * 2
-    stimuli = pack_rows(tmp_path / "set", design(1, conditions=("control",), size=size, channels=1))
-    network = golden_network(model)
+    stimuli = pack_rows(tmp_path / "set", design(1, ("ant", "bee"), ("control",), size=size, channels=1))
+    network = golden_network(model, pruned=True)
     save_file(network.state_dict(), tmp_path / "weights.safetensors")
     evaluate(stimuli, tmp_path / "run", "--readout", "none", model=model, weights=tmp_path / "weights.safetensors")
     (tmp_path / "weights.safetensors").unlink()  # together they would fill gigabytes
