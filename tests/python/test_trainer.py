@@ -204,6 +204,13 @@ def test_it_learns_at_the_rate_that_it_finds(stimuli):
     assert history[-1]["loss"] < history[0]["loss"] / 3 and history[-1]["validation_accuracy"] == 1
 
 
+def test_batch_norms_end_with_the_statistics_of_the_final_weights(stimuli):
+    trainer = small_trainer(stimuli, cycles=1, batch_size=len(stimuli), least_crop=1, learning_rate=0.1)
+    trained(trainer)
+    maps = trainer.network.first(trainer.network.normalise(torch.from_numpy(stimuli.images[:])))
+    torch.testing.assert_close(trainer.network.norm.running_var, maps.var((0, 2, 3)))
+
+
 def test_divergence_is_an_error(stimuli):
     with pytest.raises(FloatingPointError, match="--learning-rate"):
         trained(small_trainer(stimuli, learning_rate=1e30))

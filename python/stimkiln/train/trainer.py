@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.swa_utils import update_bn
 
 from stimkiln.network import Network
 from stimkiln.sets import StimulusSet
@@ -90,8 +91,8 @@ class Trainer:
         size = self.network.architecture.input_size
         return Batches(self.training, size, self.regimen.batch_size, stream, self.regimen.least_crop)
 
-    def _logits(self, pixels: Tensor) -> Tensor:
-        return self.network.forward(self.network.normalise(pixels.to(self.device)))
+    def _input(self, pixels: Tensor) -> Tensor:
+        return self.network.normalise(pixels.to(self.device))
 
     def _step(self, batch: Batch, rate: float, momentum: float) -> float:
         pixels, labels, seed = batch
@@ -99,7 +100,7 @@ class Trainer:
         for group in self._optimiser.param_groups:
             group.update(lr=rate, betas=(momentum, rules.SQUARES_MOMENTUM))
         self.network.train()
-        loss = functional.cross_entropy(self._logits(pixels), labels.to(self.device))
+        loss = functional.cross_entropy(self.network(self._input(pixels)), labels.to(self.device))
         loss.backward()  # type: ignore[no-untyped-call]
         self._optimiser.step()
         self._optimiser.zero_grad()
@@ -136,16 +137,25 @@ class Trainer:
                 )
             progress.losses.append(loss)
             progress.step += 1
+            if progress.step == steps:
+                self._settle_batch_norms(batches)
             if progress.step % batches.per_epoch == 0:
                 self._end_epoch(phase)
             pause()
+
+    def _settle_batch_norms(self, batches: Batches) -> None:
+        """Their running averages lag behind the weights, after a short phase so far that the network is at chance."""
+        loaded = batches.load(range(min(batches.per_epoch, rules.SETTLING_BATCHES)), self.workers)
+        update_bn((self._input(pixels) for pixels, _, _ in loaded), self.network)
 
     @torch.no_grad()
     def _validation_accuracy(self) -> float:
         self.network.eval()
         batches = Batches(self.validation, self.network.architecture.input_size, self.regimen.batch_size)
         loaded = batches.load(range(batches.per_epoch), self.workers)
-        correct = sum(int((self._logits(pixels).argmax(1).cpu() == labels).sum()) for pixels, labels, _ in loaded)
+        correct = sum(
+            int((self.network(self._input(pixels)).argmax(1).cpu() == labels).sum()) for pixels, labels, _ in loaded
+        )
         return correct / len(self.validation)
 
     def _end_epoch(self, phase: Phase) -> None:

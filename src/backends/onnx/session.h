@@ -21,11 +21,11 @@ SK_MUST_USE sk_onnx_session *sk_onnx_session_new(const sk_onnx_file *file, sk_on
 typedef bool sk_onnx_taker(void *context, size_t number, const sk_onnx_shape *shape, const float *values,
                            sk_error *error);
 /* Runs on the calling thread alone. Several threads may call it at once. */
-SK_MUST_USE bool sk_onnx_session_run(const sk_onnx_session *session, const sk_onnx_shape *shape, float *input,
+SK_MUST_USE bool sk_onnx_session_run(const sk_onnx_session *self, const sk_onnx_shape *shape, float *input,
                                      const GPtrArray *outputs, sk_onnx_taker *take, void *context, sk_error *error);
 /* Of ONNX Runtime. */
-const char *sk_onnx_session_version(const sk_onnx_session *session);
-void sk_onnx_session_free(sk_onnx_session *session);
+const char *sk_onnx_session_version(const sk_onnx_session *self);
+void sk_onnx_session_free(sk_onnx_session *self);
 
 /* The product of the sides from `first_axis` on. */
 static inline size_t sk_onnx_count(const sk_onnx_shape *shape, size_t first_axis)
