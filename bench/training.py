@@ -20,7 +20,7 @@ SEEDS = (1, 2)
 # The recurrent network has no weights to start from here, so all its layers train from the first epoch.
 TRAININGS = {
     "resnet18": ("pretrained", "--partial-epochs=2", "--full-epochs=1", "--finder-steps=40"),
-    "cornet_rt": ("random", "--partial-epochs=0", "--full-epochs=8", "--learning-rate=3e-4"),
+    "cornet_itit": ("random", "--partial-epochs=0", "--full-epochs=15", "--learning-rate=5e-4"),
 }
 
 
@@ -30,10 +30,10 @@ def call(*command: object) -> None:
 
 def build_sets(args: argparse.Namespace) -> None:
     coco = {"coco": str(args.coco / "annotations/instances_subset2017.json"), "images": str(args.coco / "images")}
-    objects = {"from": [coco], "categories": ["person", "bus", "cat", "chair", "dining table"], "min_area": 1000}
+    objects = {"from": [coco], "categories": ["person", "bus", "cat"], "min_area": 1000}
     both = {"canvas": {"size": 224}, "conditions": {"control": []}}
     recipes = {
-        "test": {"objects": objects | {"size": 180, "per_category": 8}},
+        "test": {"objects": objects | {"size": 180, "per_category": 12}},
         "fine-tuning": {
             "objects": objects | {"size": 180, "equalise_to": "test", "avoid": ["test"]},
             "fine_tuning": {"images_per_category": 20, "backgrounds": "plain", "colours": "grey", "repeats": 2},

@@ -24,13 +24,14 @@ def _make_layer(layer: Layer) -> nn.Module:
     raise ValueError(f"unknown kind of layer '{layer.op}'. Use the package that came with the program")
 
 
-def _initialise(module: nn.Module) -> None:
-    """He's rule, which keeps the scale of a signal through ReLUs. Norms start as PyTorch makes them."""
-    if isinstance(module, nn.Conv2d | nn.ConvTranspose2d | nn.Linear):
+def _initialise(layer: nn.Module) -> None:
+    """He's rule, which keeps the scale of a signal through ReLUs.
+
+    Biases stay as PyTorch draws them. At 0, an area at rest would give its norm no variance, and huge gradients.
+    """
+    if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d | nn.Linear):
         # A transposed convolution stores its inputs first, where PyTorch looks for the outputs.
-        nn.init.kaiming_uniform_(module.weight, mode="fan_out" if isinstance(module, nn.ConvTranspose2d) else "fan_in")
-        if module.bias is not None:
-            nn.init.zeros_(module.bias)
+        nn.init.kaiming_uniform_(layer.weight, mode="fan_out" if isinstance(layer, nn.ConvTranspose2d) else "fan_in")
 
 
 class Network(nn.Module):
@@ -48,10 +49,8 @@ class Network(nn.Module):
                     parent.add_module(scope, nn.Module())
                 parent = parent.get_submodule(scope)
             parent.add_module(leaf, _make_layer(layer))
-        self.apply(_initialise)
-        nn.init.normal_(
-            self.get_parameter(f"{graph.head}.weight"), std=0.1 / graph.layers[graph.head].in_channels ** 0.5
-        )
+            if name != graph.head:
+                _initialise(parent.get_submodule(leaf))
 
     def normalise(self, pixels: Tensor) -> Tensor:
         """From bytes to the network's input: [N, S, S, C] as in a shard, or [N, C, S, S]. C is 1 or 3."""

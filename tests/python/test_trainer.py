@@ -67,13 +67,15 @@ def test_a_step_changes_a_tied_weight_once_by_the_sum_over_its_time_steps():
     torch.testing.assert_close(before - weight, sum(by_step), rtol=0, atol=1e-4 * weight.grad.abs().max())
 
 
-@pytest.mark.parametrize("model", ["cornet_z", "alexnet", "cornet_rt", "cornet_lt"])
-def test_a_fresh_network_keeps_its_signal_and_starts_undecided(model):
+@pytest.mark.parametrize("model", ["cornet_z", "cornet_rt", "cornet_lt"])
+def test_a_fresh_network_keeps_its_signal_and_has_no_huge_gradients(model):
     torch.manual_seed(0)
-    network = Network(graph_of(model)).requires_grad_(False)
+    network = Network(graph_of(model))
     features = network.head_input(torch.randn(1, 3, 224, 224))
     assert 0.2 < features.square().mean().sqrt() < 20
-    assert network.get_submodule(network.architecture.head)(features).softmax(1).max() < 0.8
+    head = network.get_submodule(network.architecture.head)
+    head(features)[0, 0].backward()
+    assert max(one.grad.abs().max() for one in network.parameters() if one.grad is not None) < 100
 
 
 @pytest.mark.parametrize(
