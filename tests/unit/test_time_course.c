@@ -149,7 +149,7 @@ static void useless_options_are_refused(G_GNUC_UNUSED void **state)
         {"cornet_s", "no use for a number of steps", {.steps = 2}},
         {"resnet18", "no use for outputs at every step", {.every_step = true}},
         {"resnet18", "no use for a schedule", {.schedule = SK_SCHEDULE_SWEEP}},
-        {"cornet_z", "It has: V1, V2, V4, IT, V1.conv", {.layers = (const char *[]){"V3"}, .layer_count = 1}},
+        {"cornet_z", "It has: V1, V2, V4, IT, avgpool, V1.conv", {.layers = (const char *[]){"V3"}, .layer_count = 1}},
         {"cornet_z", "twice", {.layers = (const char *[]){"V1", "V1"}, .layer_count = 2}},
         {"cornet_s", "changes its size", {.layers = (const char *[]){"V2.conv1"}, .layer_count = 1}},
     };
