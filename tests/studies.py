@@ -54,6 +54,12 @@ def write_study(folder, **keys):
     return folder / "study.yaml"
 
 
+def tuning_set(folder):
+    """A recipe with other objects than those of `write_study`."""
+    save_objects(folder / "others", colour=True)
+    return {"extends": "recipe.yaml", "objects": {"from": "others"}}
+
+
 def stamps(folder):
     """When each set, checkpoint, run and report was written."""
     files = [*folder.glob("sets/*/set.json"), *folder.glob("runs/*/*/run.json"), *folder.glob("report/index.html")]

@@ -23,18 +23,12 @@ static bool check_keys(const sk_study *study, const sk_node *root, sk_error *err
     return sk_read_values(study->tree, root, root, "", (sk_param *)keys->data, &(char){0}, error);
 }
 
-static bool has_trials(const sk_product *product)
-{
-    return product->kind == SK_MADE_RUN &&
-           !g_ptr_array_find_with_equal_func(product->command, "--readout=none", g_str_equal, NULL);
-}
-
 /* The report is of the study's runs, by name: others in the folder are left out. */
 static bool read_report(sk_study *study, const sk_node *root, sk_error *error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     for (guint i = 0; i < study->products->len; i++)
-        if (has_trials(sk_product_at(study->products, i)))
+        if (sk_product_has_trials(sk_product_at(study->products, i)))
             g_ptr_array_add(runs, sk_product_at(study->products, i));
     const sk_node *map = sk_overlay(study, sk_given(root, "report"), NULL, "report", error);
     if (!map || !runs->len)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "models/pretrained.h"
 #include "study/folder.h"
+#include "study/leaks.h"
 #include "study/process.h"
 #include "study/reading.h"
 #include "study/records.h"
@@ -164,6 +165,8 @@ static bool make_unless_finished(runner *self, sk_product *product, sk_error *er
                        "only what is left",
                        product->path, list);
     }
+    if (product->kind == SK_MADE_WEIGHTS && !sk_check_no_leak(self->study, product, error))
+        return false;
     if (product->recipe || product->kind == SK_MADE_WEIGHTS)
         fprintf(self->options->log, "%s %s\n", product->recipe ? "Building" : "Training", product->path);
     bool whole = true;

@@ -135,6 +135,12 @@ void sk_product_add_path(const sk_study *study, sk_product *product, const char 
     add_setting(product, prefix);
 }
 
+bool sk_product_has_trials(const sk_product *product)
+{
+    return product->kind == SK_MADE_RUN &&
+           !g_ptr_array_find_with_equal_func(product->command, "--readout=none", g_str_equal, NULL);
+}
+
 sk_hash sk_study_fingerprint(const sk_study *study)
 {
     g_autoptr(sk_hasher) hasher = sk_hasher_new();

@@ -42,7 +42,7 @@ typedef struct {
     sk_recipe *recipe;      /* of a set that is built. All else that is made has a command */
     GPtrArray *command;     /* without --threads */
     GString *settings;      /* the recipe or the command, less the paths: only their content counts */
-    GPtrArray *needs;       /* products, all earlier in the study */
+    GPtrArray *needs;       /* products, all earlier in the study. The first of a run or weights is its set */
     const char *pretrained; /* the model whose public checkpoint the command needs, or NULL */
 
     /* See records.h. */
@@ -79,6 +79,9 @@ sk_product *sk_study_add_made(sk_study *study, sk_product_kind kind, const char 
 /* Each adds a word to the command. The second word is `prefix` and the path of something that the product needs. */
 void sk_product_add_word(sk_product *product, const char *word);
 void sk_product_add_path(const sk_study *study, sk_product *product, const char *prefix, sk_product *need);
+
+/* Whether it is a run that is scored. */
+bool sk_product_has_trials(const sk_product *product);
 
 const char *sk_job_kind_name(sk_job_kind kind);
 /* Of all that the study would do, wherever it does it. */

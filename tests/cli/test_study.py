@@ -8,7 +8,7 @@ import time
 import pytest
 from run_support import cornet_z_weights, design, evaluate, index_of, pack_rows, write_csv
 from safetensors.numpy import save_file
-from studies import Trainer, assert_same_results, changed, stamps, write_study
+from studies import Trainer, assert_same_results, changed, stamps, tuning_set, write_study
 from support import PROGRAM, ROOT, read_csv, refusal, run
 
 from recipes import contents, save_objects
@@ -97,7 +97,7 @@ def trainer(tmp_path):
 
 
 def training_study(folder, **keys):
-    sets = {"test": "recipe.yaml", "tuning": {"extends": "recipe.yaml", "seed": 2}}
+    sets = {"test": "recipe.yaml", "tuning": tuning_set(folder)}
     training = {"pretraining": {"set": "tuning", "seed": 3}, "fine_tuning": {"set": "tuning", "batch_size": 4}}
     return write_study(folder, **{"sets": sets, "seeds": 2, **training, **keys})
 
@@ -123,6 +123,12 @@ def test_pretraining_is_done_once_and_each_seed_is_tuned_from_it(tmp_path, train
     assert "Delete it" in refusal("run", study, "-o", out, env=trainer.env)
     message = refusal("run", study, "-o", tmp_path / "new", "--set", "fine_tuning.cylces=1", env=trainer.env)
     assert "Did you mean 'cycles'" in message and not (tmp_path / "new").exists()
+
+
+def test_no_training_starts_on_the_photographs_of_a_test_set(tmp_path, trainer):
+    change = f"sets.tuning.objects.from={tmp_path}/objects"
+    message = refusal("run", training_study(tmp_path), "-o", tmp_path / "out", "--set", change, env=trainer.env)
+    assert "shares a photograph" in message and not trainer.calls()
 
 
 def test_stopping_a_study_stops_its_trainer_and_another_is_kept_out_meanwhile(tmp_path, trainer):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from cluster import loopback_cluster, wait_until
-from studies import Trainer, assert_same_results, changed, stamps, write_study
+from studies import Trainer, assert_same_results, changed, stamps, tuning_set, write_study
 from support import read_csv, run
 
 # What a shell, or Slurm's patterns for the names of logs, would not leave as it is.
@@ -20,7 +20,7 @@ def cluster():
 def test_a_study_that_loses_tasks_resumes_to_the_results_of_one_process(cluster, tmp_path):
     folder, trainer = tmp_path / ODD, Trainer(tmp_path / "python")
     folder.mkdir()
-    sets = {"tuning": {"extends": "recipe.yaml", "seed": 2}, "test": "recipe.yaml"}
+    sets = {"tuning": tuning_set(folder), "test": "recipe.yaml"}
     models = {ODD: {"model": "cornet_z", "fine_tuning": {"set": "tuning"}}, "cornet_z": {"seeds": 1}}
     write_study(folder, sets=sets, models=models, seeds=3, slurm={"comment": ODD, "set": {"parts": 3}})
     out = tmp_path / ODD.replace("\\", "")
