@@ -29,6 +29,7 @@ typedef struct {
     const char *name, *id, *network;
     sk_product *onnx;
     const sk_node *weights, *pretraining, *fine_tuning; /* each may be NULL */
+    const char *start; /* RANDOM, SK_PRETRAINED, the pattern of a file, or NULL for ONNX */
     GPtrArray *evals;
     GArray *seeds; /* of guint64 */
 } model;
@@ -99,6 +100,9 @@ static bool read_network(model *self, sk_error *error)
     if (!sk_check_network_name(self->network, error))
         return sk_fail_within(error, "%s", at->place);
     const sk_node *node = self->weights = inherited(self, "weights");
+    self->start = !node || !g_ascii_strcasecmp(node->text, RANDOM) ? RANDOM
+                  : g_ascii_strcasecmp(node->text, SK_PRETRAINED)  ? node->text
+                                                                   : SK_PRETRAINED;
     if (!node)
         return inherited(self, "pretraining") ||
                sk_bad_input(error, "%s: %s has no weights. Give weights: a file, pretrained or random", at->place,
@@ -106,14 +110,14 @@ static bool read_network(model *self, sk_error *error)
     if (!*node->text || g_str_has_prefix(node->text, RANDOM ":"))
         return sk_bad_input(error, "%s: weights must be a file, pretrained or random. Seeds go under seeds",
                             node->place);
-    return !g_str_equal(node->text, SK_PRETRAINED) || sk_pretrained_of(self->network) ||
+    return !g_str_equal(self->start, SK_PRETRAINED) || sk_pretrained_of(self->network) ||
            sk_bad_input(error, "%s: %s has no public checkpoint. Give it a file, random weights or pretraining",
                         node->place, self->network);
 }
 
 static bool find_weights(const model *self, const char *seed, weights *found, sk_error *error)
 {
-    *found = (weights){self->onnx ? NULL : self->weights ? self->weights->text : RANDOM};
+    *found = (weights){self->start};
     if (!found->word || g_str_equal(found->word, RANDOM) || g_str_equal(found->word, SK_PRETRAINED))
         return true;
     GString *path = g_string_new(found->word);
@@ -277,7 +281,7 @@ static bool add_seeds(const model *self, sk_error *error)
     weights pretrained = {0};
     if (self->pretraining && !add_pretraining(self, &pretrained, error))
         return false;
-    const char *start = self->weights && !self->pretraining ? self->weights->text : "";
+    const char *start = self->start && !self->pretraining ? self->start : "";
     const bool seeded = self->fine_tuning || g_str_equal(start, RANDOM) || strstr(start, "{seed}");
     const sk_node *unnamed = test_sets(self);
     sk_job *job = add_job(self, SK_JOB_MODEL, seeded ? (int)self->seeds->len : 1, error);

@@ -22,7 +22,9 @@ def redo(study, *arguments, output="out", **options):
 
 
 def test_a_study_gives_what_its_commands_give(tmp_path):
-    study = write_study(tmp_path, seeds=[4, 7], eval={"crop": 0.9, "mean": [0.4, 0.5, 0.6], "sd": 0.25})
+    study = write_study(
+        tmp_path, weights="Random", seeds=[4, 7], eval={"crop": 0.9, "mean": [0.4, 0.5, 0.6], "sd": 0.25}
+    )
     assert redo(study) == {"sets/test", "runs/test/cornet_z-4", "runs/test/cornet_z-7", "report"}
     hand = tmp_path / "hand"
     run("build", tmp_path / "recipe.yaml", "-o", hand / "sets/test", "--set", "name=test")
