@@ -92,9 +92,8 @@ static bool read_network(model *self, sk_error *error)
 {
     const sk_node *named = sk_given(self->node, "model"), *at = named ? named : self->node;
     self->network = named ? named->text : self->name;
-    g_autofree char *lower = g_ascii_strdown(self->network, -1);
-    if (g_str_has_suffix(lower, ".onnx"))
-        return (self->onnx = sk_find_given(self->study, SK_GIVEN_FILE, at, self->network, error)) &&
+    if (sk_names_onnx_file(self->network))
+        return (self->onnx = sk_find_given(self->study, SK_GIVEN_ONNX, at, self->network, error)) &&
                (!sk_given(self->node, "weights") ||
                 sk_bad_input(error, "%s: an ONNX file holds its own weights", at->place));
     if (!sk_check_network_name(self->network, error))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/onnx/model_file.h"
 #include "base/files.h"
 #include "base/parallel.h"
 #include "set/fingerprint.h"
@@ -54,6 +55,10 @@ static bool add_set(const sk_study *study, sk_hasher *hasher, const sk_product *
 
 static bool hash_content(const sk_study *study, sk_product *product, sk_error *error)
 {
+    if (product->kind == SK_GIVEN_ONNX) {
+        g_autoptr(sk_onnx_file) file = sk_onnx_file_read(product->path, error);
+        return file && sk_onnx_file_hash(file, &product->content, error);
+    }
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
     const bool ok = product->kind == SK_GIVEN_SET || product->kind == SK_MADE_SET
                         ? add_set(study, hasher, product, error)

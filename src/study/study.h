@@ -21,6 +21,7 @@ typedef struct {
 typedef enum {
     /* What the user supplies: */
     SK_GIVEN_FILE,
+    SK_GIVEN_ONNX, /* which may keep its weights in other files */
     SK_GIVEN_SET,
     SK_GIVEN_IMAGES, /* to pack */
     /* What the study makes: */

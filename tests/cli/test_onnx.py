@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from sklearn.linear_model import RidgeClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from studies import changed, stamps, write_study
 from support import read_csv, read_images, run
 
 pytestmark = pytest.mark.usefixtures("onnx_runtime")
@@ -166,3 +167,14 @@ def test_a_damaged_file_and_a_missing_library(attempt, stimuli, tmp_path):
     for content in (b"", b"<html>", whole[:100], whole[:-1], b"\x3a" + b"\xff" * 20):
         (tmp_path / "small.onnx").write_bytes(content)
         assert "small.onnx" in run("eval", stimuli, "--model", "small.onnx", "-o", "run", status=2, cwd=tmp_path).stderr
+
+
+def test_a_study_notices_a_change_in_weights_that_are_stored_beside_the_model(stimuli, tmp_path):
+    save_model(tmp_path / "small.onnx", save_as_external_data=True, location="small.data")
+    study = write_study(tmp_path, sets={"test": {"built": str(stimuli)}}, models={"mine": {"model": "small.onnx"}})
+    run("run", study, "-o", tmp_path / "out")
+    assert {row["observer"] for row in read_csv(tmp_path / "out/report/accuracy.csv")} == {"mine"}
+    before = stamps(tmp_path / "out")
+    (tmp_path / "small.data").write_bytes((-WEIGHTS["body"]).tobytes())
+    run("run", study, "-o", tmp_path / "out")
+    assert changed(before, tmp_path / "out") == {"runs/test/mine", "report"}
