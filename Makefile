@@ -1,4 +1,4 @@
-# Targets: all (default), demo, test, test-{data,python,slurm,sanitized}, lint, format, bench, gpu-check, clean.
+# Targets: all (default), demo, test, test-{data,python,browser,slurm,sanitized}, lint, format, bench, gpu-check, clean.
 BUILD ?= build
 SHARED ?= ../shared
 CFLAGS ?= -O2 -g
@@ -40,7 +40,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '
 
 .PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
 .PHONY: bench bench-build bench-networks bench-sources bench-export
-.PHONY: test-slurm
+.PHONY: test-slurm test-browser bench-report
 .PHONY: bench-dataset bench-training
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -74,6 +74,8 @@ $(BUILD)/%.$1.o: %.c Makefile | libraries
 	@$$(COMPILE) -O3 $(ISA_FLAGS_$1) -DSK_ISA=$1 -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
+
+$(BUILD)/src/analysis/maniquet.o: recipes/maniquet2025-released.csv
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
@@ -111,8 +113,8 @@ test-data: $(BUILD)/stimkiln $(BUILD)/tests/data/decode $(VENV)/test.installed
 test-python: $(BUILD)/stimkiln $(VENV)/torch.installed
 	$(PYTEST) tests/python $(PYTEST_FLAGS)
 
-test-slurm: $(BUILD)/stimkiln $(VENV)/test.installed
-	$(PYTEST) tests/slurm $(PYTEST_FLAGS)
+test-slurm test-browser: test-%: $(BUILD)/stimkiln $(VENV)/test.installed
+	$(PYTEST) tests/$* $(PYTEST_FLAGS)
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test
@@ -141,10 +143,13 @@ BENCH = flock bench $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
 BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
 BENCH_SCENES := $(SHARED)/data/coco/images
 bench:
-	@for part in build networks sources export dataset; do $(MAKE) -s bench-$$part || exit; done
+	@for part in build networks sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
 
 bench-build bench-export: bench-%: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,$*) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
+
+bench-report: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$(call BENCH,report)
 
 bench-sources: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,sources) --coco $(SHARED)/data/coco

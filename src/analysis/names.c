@@ -31,3 +31,13 @@ bool sk_names_contain(const sk_names *names, const char *text)
 {
     return g_hash_table_contains(names->numbers, text);
 }
+
+char *sk_names_list(const sk_names *names, guint most)
+{
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->texts->len, most); i++)
+        g_string_append_printf(list, "%s'%s'", i ? ", " : "", (const char *)names->texts->pdata[i]);
+    if (names->texts->len > most)
+        g_string_append_printf(list, " and %u more", names->texts->len - most);
+    return g_string_free(list, FALSE);
+}

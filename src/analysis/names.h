@@ -18,4 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_names, sk_names_free)
 guint sk_names_number(sk_names *names, const char *text);
 bool sk_names_contain(const sk_names *names, const char *text);
 
+/* "'a', 'b' and 3 more": the first `most` in quotes. Free with g_free. */
+char *sk_names_list(const sk_names *names, guint most);
+
 #endif

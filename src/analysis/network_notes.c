@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/results.h"
+#include "analysis/steps.h"
 
 typedef struct {
     sk_names *texts;
@@ -34,9 +34,11 @@ static char *blind_steps_caveat(const sk_run_time *time)
 
 static bool mixes_readouts(const sk_section *section)
 {
-    for (guint i = 0; i < section->observers->len; i++)
-        if (((const sk_observer *)section->observers->pdata[i])->run->readout != section->run->readout)
+    for (guint i = 0; i < section->observers->len; i++) {
+        const sk_run *run = ((const sk_observer *)section->observers->pdata[i])->run;
+        if (run && run->readout != section->run->readout)
             return true;
+    }
     return false;
 }
 
@@ -85,16 +87,13 @@ void sk_note_networks(sk_results *results)
     g_autoptr(GPtrArray) observers = g_ptr_array_new_with_free_func((GDestroyNotify)sk_names_free);
     for (guint i = 0; i < results->observers->len; i++) {
         const sk_observer *observer = results->observers->pdata[i];
-        for (guint sitting = 0; observer->run && sitting < observer->sitting_inputs->len; sitting++)
-            find_caveats(&(caveats){texts, observers}, observer,
-                         ((sk_input *)observer->sitting_inputs->pdata[sitting])->run);
+        for (guint input = 0; observer->run && input < observer->inputs->len; input++)
+            find_caveats(&(caveats){texts, observers}, observer, ((sk_input *)observer->inputs->pdata[input])->run);
     }
     for (guint i = 0; i < observers->len; i++) {
-        const GPtrArray *labels = ((sk_names *)observers->pdata[i])->texts;
-        g_autoptr(GString) list = g_string_new(NULL);
-        for (guint j = 0; j < labels->len; j++)
-            g_string_append_printf(list, "%s'%s'", j ? ", " : "", (char *)labels->pdata[j]);
-        sk_results_note(results, "Observer%s %s: %s", labels->len > 1 ? "s" : "", list->str,
+        const sk_names *labels = observers->pdata[i];
+        g_autofree char *list = sk_names_list(labels, G_MAXUINT);
+        sk_results_note(results, "Observer%s %s: %s", labels->texts->len > 1 ? "s" : "", list,
                         (char *)texts->texts->pdata[i]);
     }
 }

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/results.h"
+#include "analysis/audit.h"
+#include "analysis/comparison.h"
+#include "analysis/lexicon.h"
+#include "analysis/steps.h"
 
 static sk_facet plain_facet(const char *kind, const char *text)
 {
@@ -27,16 +30,6 @@ static sk_facet readout_facet(const sk_run *run)
                                           : hashed_facet("head", "", run->readout_hash);
 }
 
-/* The same for the seeds of one observer. */
-static sk_facet weights_facet(const sk_run *run)
-{
-    g_autofree char *file = g_path_get_basename(run->weights);
-    if (run->untrained)
-        return plain_facet("", "random weights");
-    return run->training_hash ? hashed_facet("", run->regimen, run->training_hash)
-                              : hashed_facet("", file, run->weights_hash);
-}
-
 static sk_facet number_facet(const char *kind, double value)
 {
     g_autofree char *text = value ? g_strdup_printf("%s %.15g", kind, value) : g_strconcat("no ", kind, NULL);
@@ -51,27 +44,38 @@ static sk_facet time_facet(const sk_run_time *time)
     return plain_facet("", text);
 }
 
-static void fill_facets(sk_facet *facets, const sk_run *run, bool two_choice)
+/* The same for the seeds of one observer. */
+static sk_facet weights_facet(const sk_run *run, bool seeded)
+{
+    g_autofree char *file = g_path_get_basename(run->weights);
+    if (run->untrained)
+        return plain_facet("", "random weights");
+    if (run->training_hash)
+        return hashed_facet("", run->regimen, run->training_hash);
+    return seeded ? plain_facet("", "trained with seeds") : hashed_facet("", file, run->weights_hash);
+}
+
+static void fill_facets(sk_facet *facets, const sk_section *section, const sk_run *run, bool seeded, bool two_choice)
 {
     facets[SK_BY_TASK] = plain_facet("", two_choice ? "two choices" : "all choices");
+    facets[SK_BY_SET] = (sk_facet){g_strdup(section->key), g_strdup(section->title)};
     if (!run) {
-        for (int facet = 0; facet < SK_BY_TASK; facet++)
+        for (int facet = SK_BY_MODEL; facet < SK_BY_TASK; facet++)
             facets[facet] = plain_facet("", "trial tables");
         return;
     }
-    facets[SK_BY_SET] = hashed_facet("set ", run->set_name, run->set_hash);
     facets[SK_BY_MODEL] = plain_facet("", run->model);
     facets[SK_BY_READOUT] = readout_facet(run);
     facets[SK_BY_TIME] = time_facet(&run->time);
     facets[SK_BY_THRESHOLD] = number_facet("threshold", run->time.threshold);
     facets[SK_BY_CROP] = number_facet("crop", run->crop);
     facets[SK_BY_NORMALISATION] = plain_facet("", run->normalisation);
-    facets[SK_BY_WEIGHTS] = weights_facet(run);
+    facets[SK_BY_WEIGHTS] = weights_facet(run, seeded);
     facets[SK_BY_PRECISION] = plain_facet("", run->precision);
     facets[SK_BY_VERSION] = plain_facet("stimkiln ", run->version);
 }
 
-void sk_facets_clear(sk_facet facets[SK_FACETS])
+static void clear_facets(sk_facet facets[SK_FACETS])
 {
     for (int facet = 0; facet < SK_FACETS; facet++) {
         g_free(facets[facet].identity);
@@ -88,55 +92,178 @@ static int first_difference(const sk_facet *a, const sk_facet *b)
     return facet;
 }
 
-static sk_section *find_section(sk_results *results, const sk_observer *newcomer)
+static sk_names *names_after_the_empty_one(void)
 {
-    for (guint i = 0; i < results->sections->len; i++) {
-        sk_section *section = results->sections->pdata[i];
-        if (first_difference(((sk_observer *)section->observers->pdata[0])->facets, newcomer->facets) > SK_BY_SET)
-            return section;
-    }
+    sk_names *names = sk_names_new();
+    sk_names_number(names, "");
+    return names;
+}
+
+static void treatment_free(void *item)
+{
+    sk_treatment *treatment = item;
+    g_free(treatment->masking);
+    g_free(treatment->step);
+    g_free(treatment);
+}
+
+static void row_free(void *row)
+{
+    g_free(((sk_row *)row)->label);
+    g_free(row);
+}
+
+sk_section *sk_find_section(sk_results *results, const sk_run *run, const char *experiment)
+{
+    g_autofree char *key = g_strconcat(run ? "set " : "tables ", run ? run->set_hash : experiment, NULL);
+    for (guint i = 0; i < results->sections->len; i++)
+        if (g_str_equal(((sk_section *)results->sections->pdata[i])->key, key))
+            return results->sections->pdata[i];
     sk_section *section = g_new(sk_section, 1);
-    *section = (sk_section){.title = newcomer->facets[SK_BY_SET].shown,
-                            .run = newcomer->run,
-                            .observers = g_ptr_array_new(),
-                            .treatments = g_ptr_array_new_with_free_func(g_free),
-                            .rows = g_ptr_array_new_with_free_func(g_free),
-                            .row_keys = sk_names_new(),
-                            .phases = sk_names_new(),
-                            .treatment_keys = sk_names_new(),
-                            .stimuli = sk_names_new(),
-                            .labels = sk_names_new()};
+    *section = (sk_section){
+        .title = run ? g_strdup_printf("set %s #%.8s", run->set_name, run->set_hash)
+                     : g_strdup(experiment ? experiment : "trial tables"),
+        .key = g_steal_pointer(&key),
+        .run = run,
+        .experiment = experiment,
+        .observers = g_ptr_array_new(),
+        .participants = g_ptr_array_new(),
+        .observer_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .treatments = g_ptr_array_new_with_free_func(treatment_free),
+        .rows = g_ptr_array_new_with_free_func(row_free),
+        .treatment_keys = sk_names_new(),
+        .row_keys = sk_names_new(),
+        .phases = sk_names_new(),
+        .conditions = names_after_the_empty_one(),
+        .labels = names_after_the_empty_one(),
+        .stimuli = names_after_the_empty_one(),
+        .objects = names_after_the_empty_one(),
+        .stimulus_objects = g_array_new(FALSE, TRUE, sizeof(guint)),
+        .hidden = {g_array_new(FALSE, TRUE, sizeof(sk_hidden)), g_array_new(FALSE, TRUE, sizeof(sk_hidden))},
+        .lexicon = sk_lexicon_new()};
+    g_array_set_size(section->stimulus_objects, 1);
     g_ptr_array_add(results->sections, section);
     return section;
 }
 
-sk_observer *sk_find_observer(sk_results *results, const sk_input *input, const char *name, bool two_choice)
+void sk_section_free(void *item)
 {
-    sk_facet facets[SK_FACETS];
-    fill_facets(facets, input->run, two_choice);
-    for (guint i = 0; i < results->observers->len; i++) {
-        sk_observer *known = results->observers->pdata[i];
-        if (g_str_equal(known->name, name) && first_difference(known->facets, facets) == SK_FACETS) {
-            sk_facets_clear(facets);
-            return known;
-        }
-    }
+    sk_section *section = item;
+    g_clear_pointer(&section->audit, sk_audit_free);
+    g_clear_pointer(&section->comparison, sk_comparison_free);
+    g_clear_pointer(&section->people, sk_people_free);
+    sk_names *names[] = {section->treatment_keys, section->row_keys, section->phases, section->conditions,
+                         section->labels,         section->stimuli,  section->objects};
+    GPtrArray *lists[] = {section->observers, section->participants, section->treatments, section->rows};
+    GArray *arrays[] = {section->stimulus_objects, section->hidden[0], section->hidden[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        sk_names_free(names[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_hash_table_unref(section->observer_keys);
+    sk_lexicon_free(section->lexicon);
+    sk_set_close(section->set);
+    g_free(section->missing_set);
+    g_free(section->title);
+    g_free(section->key);
+    g_free(section);
+}
+
+static void block_free(void *item)
+{
+    sk_block *block = item;
+    if (!block)
+        return;
+    g_clear_pointer(&block->trials, g_array_unref);
+    g_clear_pointer(&block->confusions, g_array_unref);
+    g_free(block);
+}
+
+static void seed_free(void *seed)
+{
+    g_ptr_array_unref(((sk_seed *)seed)->blocks);
+    g_free(seed);
+}
+
+sk_seed *sk_find_seed(sk_observer *observer, const char *name)
+{
+    guint number = sk_names_number(observer->seed_names, name);
+    if (number == observer->seeds->len)
+        g_ptr_array_add(observer->seeds,
+                        g_memdup2(&(sk_seed){g_ptr_array_new_with_free_func(block_free)}, sizeof(sk_seed)));
+    return observer->seeds->pdata[number];
+}
+
+static sk_observer *add_observer(sk_results *results, sk_section *section, const sk_input *input, const char *name,
+                                 const sk_facet *facets)
+{
     sk_observer *observer = g_new(sk_observer, 1);
     *observer = (sk_observer){.name = g_strdup(name),
-                              .label = g_string_new(name),
+                              .label = g_string_new(*name ? name : SK_PEOPLE_NAME),
+                              .section = section,
                               .run = input->run,
+                              .inputs = g_ptr_array_new(),
+                              .seed_names = sk_names_new(),
+                              .seeds = g_ptr_array_new_with_free_func(seed_free),
+                              .person = input->human,
                               .chance = NAN,
-                              .seeds = sk_names_new(),
-                              .sittings = sk_names_new(),
-                              .sitting_inputs = g_ptr_array_new(),
-                              .courses = g_array_new(FALSE, TRUE, sizeof(sk_course)),
-                              .trials = g_array_new(FALSE, FALSE, sizeof(sk_trial)),
-                              .confusions = g_array_new(FALSE, FALSE, sizeof(sk_confusion))};
-    memcpy(observer->facets, facets, sizeof facets);
-    observer->section = find_section(results, observer);
-    g_ptr_array_add(observer->section->observers, observer);
+                              .parameters = NAN,
+                              .recurrent = NAN,
+                              .confusions = g_array_new(FALSE, FALSE, sizeof(sk_confusion)),
+                              .courses = g_array_new(FALSE, TRUE, sizeof(sk_course))};
+    memcpy(observer->facets, facets, sizeof observer->facets);
+    if (*name)
+        g_ptr_array_add(input->human ? section->participants : section->observers, observer);
+    else
+        section->people_totals = observer;
     g_ptr_array_add(results->observers, observer);
     return observer;
+}
+
+sk_observer *sk_find_observer(sk_results *results, sk_section *section, const sk_input *input, const char *name,
+                              const char *seed, bool two_choice)
+{
+    sk_facet facets[SK_FACETS];
+    fill_facets(facets, section, input->run, *seed, two_choice && !input->human);
+    g_autoptr(GString) key = g_string_new(input->human ? "person " : "other ");
+    g_string_append(key, name);
+    for (int facet = 0; facet < SK_FACETS; facet++)
+        g_string_append(g_string_append_c(key, '\xff'), facets[facet].identity); /* no UTF-8 text holds this byte */
+    sk_observer *observer = g_hash_table_lookup(section->observer_keys, key->str);
+    if (observer)
+        clear_facets(facets);
+    else
+        g_hash_table_insert(section->observer_keys, g_strdup(key->str),
+                            observer = add_observer(results, section, input, name, facets));
+    if (!observer->inputs->len || observer->inputs->pdata[observer->inputs->len - 1] != input)
+        g_ptr_array_add(observer->inputs, (void *)input);
+    observer->two_choice |= two_choice;
+    return observer;
+}
+
+void sk_observer_free(void *item)
+{
+    sk_observer *observer = item;
+    clear_facets(observer->facets);
+    g_string_free(observer->label, TRUE);
+    g_ptr_array_unref(observer->inputs);
+    sk_names_free(observer->seed_names);
+    g_ptr_array_unref(observer->seeds);
+    g_array_unref(observer->courses);
+    g_array_unref(observer->confusions);
+    void *owned[] = {observer->name,     observer->title, observer->contradiction,
+                     observer->accuracy, observer->main,  observer};
+    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
+        g_free(owned[i]);
+}
+
+/* Participants keep their names, and so do the observers of separate experiments: the column `set` tells them apart. */
+static bool may_be_confused(const sk_observer *a, const sk_observer *b)
+{
+    bool apart = a->section != b->section && (a->section->experiment || b->section->experiment);
+    return !b->person && !apart && g_str_equal(a->name, b->name);
 }
 
 void sk_tell_observers_apart(sk_results *results)
@@ -145,15 +272,17 @@ void sk_tell_observers_apart(sk_results *results)
     for (guint i = 0; i < results->observers->len; i++) {
         sk_observer *observer = results->observers->pdata[i];
         bool needed[SK_FACETS + 1] = {false};
-        for (guint j = 0; j < results->observers->len; j++) {
+        for (guint j = 0; !observer->person && j < results->observers->len; j++) {
             const sk_observer *other = results->observers->pdata[j];
-            needed[first_difference(observer->facets, other->facets)] |= g_str_equal(observer->name, other->name);
+            if (may_be_confused(observer, other))
+                needed[first_difference(observer->facets, other->facets)] = true;
         }
         for (int facet = 0; facet < SK_FACETS; facet++)
             if (needed[facet]) {
                 g_string_append_printf(observer->label, " [%s]", observer->facets[facet].shown);
                 relabelled = true;
             }
+        observer->title = g_strdup(observer->label->str);
     }
     if (relabelled)
         sk_results_note(results, "Some observers share a name but are not the same. They are not pooled, and square "

@@ -6,16 +6,26 @@
 #include "analysis/names.h"
 #include "stats/intervals.h"
 
+#define SK_NONE G_MAXUINT
+/* Maskings, however a table spells them. The last is a summary table's total of the others. */
+#define SK_MASKED_NAME "masked"
+#define SK_UNMASKED_NAME "unmasked"
+#define SK_ALL_NAME "all"
+
+/* Number 0 of a section's conditions, labels, stimuli and objects is the empty text: none, or not known. */
+
 /* A condition with one masking at one step: a row of accuracy.csv. */
 typedef struct {
-    char *condition, *masking, *step;
+    guint condition;
+    char *masking, *step;
+    double step_number; /* infinite without a step, which makes it the last */
 } sk_treatment;
 
-/* A row of the page's tables: a treatment, or for a run with responses at every step, its course over them. */
+/* A row of the page's tables: a condition with one masking, which an observer may have at several steps. */
 typedef struct {
-    const char *condition;
+    guint condition;
     char *label;
-    guint phase; /* Trials of different phases, which are maskings and the steps of tables, are never pooled. */
+    guint phase; /* the masking; trials of different phases are never pooled */
 } sk_row;
 
 /* An observer's treatments in one row, in the order of their steps. The last stands for the row. */
@@ -25,29 +35,54 @@ typedef struct {
     uint64_t blind_steps; /* a bit for each step whose output cannot depend on the stimulus */
 } sk_course;
 
-/* `seed` indexes the observer's seeds; the other numbers index the section's arrays. */
 typedef struct {
-    guint seed, stimulus, treatment, category, response;
-    bool correct;
-    bool decides; /* its step is the stimulus's reaction time */
+    unsigned stimulus : 29;
+    unsigned correct : 1;
+    unsigned scored : 1;  /* the table said whether it is correct */
+    unsigned decides : 1; /* its step is the stimulus's reaction time */
+    guint16 category, response;
+    float rt_ms; /* NaN if there is none */
 } sk_trial;
 
 typedef struct {
-    size_t trials, correct, seeds; /* with no trials, the rest is NaN */
-    size_t decisions, correct_decisions;
+    double trials, correct;
+    bool uncounted;       /* a table gave an accuracy alone, which weighs as one trial */
+    double timed, rt_sum; /* of correct trials */
+    double all_timed, all_rt_sum;
+    double decisions, correct_decisions;
+} sk_tally;
+
+typedef struct {
+    guint treatment, category, response;
+    size_t count;
+} sk_confusion;
+
+/* One seed's trials of one treatment, or what summary tables say of them. */
+typedef struct {
+    guint treatment;
+    const sk_input *input, *second_input; /* the second is NULL unless they come from several */
+    GArray *trials;                       /* NULL from summary tables */
+    GArray *confusions;                   /* NULL if they are not known */
+    sk_tally tally;
+} sk_block;
+
+/* One instance of a network. A participant has just one. */
+typedef struct {
+    GPtrArray *blocks; /* by treatment; see sk_block_of */
+} sk_seed;
+
+typedef struct {
+    sk_tally tally; /* with no trials, the rest is NaN */
+    size_t seeds;
     double accuracy, seed_sd;
     sk_interval interval;
+    const char *method;
 } sk_accuracy;
 
 typedef struct {
     size_t trials, decided; /* the rest is over those that reached the threshold, and NaN if none did */
     double mean_step, accuracy;
 } sk_reaction;
-
-typedef struct {
-    guint treatment, category, response;
-    size_t count;
-} sk_confusion;
 
 /* Trials are pooled only if their observers' names and all of these agree. */
 enum {
@@ -71,66 +106,122 @@ typedef struct {
 
 typedef struct sk_section sk_section;
 
+/* A network, a participant, or anyone else who is scored. */
 typedef struct {
     char *name;
-    GString *label; /* the name, with what tells it from others of that name */
+    GString *label; /* for tables: the name, with what tells it from others of that name */
+    char *title;    /* for the page: the label, or its name in the table of models */
     sk_facet facets[SK_FACETS];
     sk_section *section;
     const sk_run *run; /* its first; NULL if it comes from tables */
-    double chance;     /* NaN if unknown */
-    sk_names *seeds;
-    sk_names *sittings;        /* seeds, and for runs each seed with each mask */
-    GPtrArray *sitting_inputs; /* the sk_input of each */
-    GArray *trials;
-    bool contradicts_itself; /* some `correct` disagrees with its response */
-    sk_accuracy *accuracy;   /* by treatment */
-    GArray *courses;         /* by row */
-    GArray *confusions;      /* those that occurred; none if it contradicts itself */
+    GPtrArray *inputs;
+    sk_names *seed_names;
+    GPtrArray *seeds;
+    bool person, two_choice;
+
+    double chance, parameters, recurrent; /* NaN if unknown; the last is 1 or 0 */
+    sk_tally all_trials;                  /* before any exclusion */
+    size_t too_fast, too_slow, repeats;
+    bool excluded;        /* for low accuracy */
+    char *contradiction;  /* NULL, or how its responses disagree with its scores */
+    bool lacks_responses; /* a table of its confusions has fewer trials than that of its accuracies */
+    bool shows_confusions;
+    sk_accuracy *accuracy; /* by treatment */
+    GArray *confusions;    /* those that occurred; none unless it shows them */
+    GArray *courses;       /* by row; a participant has none */
+    guint main_phase;      /* unmasked if it has that */
+    guint *main;           /* by condition: the last treatment of that phase, or SK_NONE */
 } sk_observer;
+
+/* The mean share of the object that tables say was hidden in a condition. */
+typedef struct {
+    double sum, count;
+} sk_hidden;
 
 /* All who saw one set. Tables name no set, and share one section. */
 struct sk_section {
-    const char *title;
-    const sk_run *run; /* its first; NULL for tables */
-    GPtrArray *observers, *treatments, *rows;
-    sk_names *row_keys, *phases;                 /* the text of a phase is what it adds to a label */
-    sk_names *treatment_keys, *stimuli, *labels; /* labels are categories and responses */
+    char *title, *key;
+    const sk_run *run;      /* its first; NULL for tables */
+    sk_set *set;            /* NULL for tables, and if it is gone */
+    char *missing_set;      /* why */
+    const char *experiment; /* that the names of its files give, or NULL */
+    GPtrArray *observers;   /* all but the people */
+    GPtrArray *participants;
+    sk_observer *people_totals; /* from summary tables that name no participant; may be NULL */
+    bool has_masked_people;
+    GHashTable *observer_keys;
+
+    GPtrArray *treatments, *rows;
+    sk_names *treatment_keys, *row_keys;
+    sk_names *phases; /* the text of a phase is what it adds to a label */
+    sk_names *conditions;
+    sk_names *labels; /* the empty one, then `categories` categories, then other responses */
+    guint categories;
+    sk_names *stimuli, *objects;
+    GArray *stimulus_objects;
+    GArray *hidden[2];          /* by condition: for the others, and for people */
+    struct sk_lexicon *lexicon; /* how the tables spell all these */
+
+    struct sk_people *people; /* NULL if there are none */
+    struct sk_comparison *comparison;
+    struct sk_audit *audit; /* NULL without the set */
 };
 
 typedef struct {
-    GPtrArray *inputs, *sections, *observers;
-    GPtrArray *notes; /* what a reader must know before using the numbers */
+    const sk_report_options *options;
+    GPtrArray *inputs, *sections;
+    GPtrArray *observers; /* of all sections, with their people */
+    sk_names *notes;      /* what a reader must know before using the numbers */
 } sk_results;
 
-/* `paths` are runs, folders of runs, and tables. */
-SK_MUST_USE sk_results *sk_results_read(const char *const *paths, size_t count, sk_error *error);
+/* Borrows `options`. */
+SK_MUST_USE sk_results *sk_results_read(const sk_report_options *options, sk_error *error);
 void sk_results_note(sk_results *results, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void sk_results_free(sk_results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_results, sk_results_free)
 
+static inline guint sk_condition_count(const sk_section *section)
+{
+    return section->conditions->texts->len;
+}
+
+static inline const char *sk_condition_name(const sk_section *section, guint condition)
+{
+    return section->conditions->texts->pdata[condition];
+}
+
+static inline const sk_treatment *sk_treatment_of(const sk_section *section, guint treatment)
+{
+    return section->treatments->pdata[treatment];
+}
+
+/* NULL if the seed has nothing there, as for SK_NONE. */
+static inline sk_block *sk_block_of(const sk_seed *seed, guint treatment)
+{
+    return treatment < seed->blocks->len ? seed->blocks->pdata[treatment] : NULL;
+}
+
+void sk_tally_add(sk_tally *sum, const sk_tally *more);
+/* With Wilson's interval. */
+sk_accuracy sk_accuracy_of(sk_tally tally);
+
 bool sk_has_reaction_times(const sk_observer *observer);
-/* Whether the observer is a run with responses at every step. */
+/* Whether the observer has responses at several steps. */
 bool sk_has_time_course(const sk_observer *observer);
 const sk_course *sk_course_of(const sk_observer *observer, guint row);
 /* The row that this treatment stands for, or NULL if it is an earlier step. */
 const sk_row *sk_row_of_treatment(const sk_observer *observer, guint treatment);
 /* At the last step. */
 const sk_accuracy *sk_row_accuracy(const sk_observer *observer, guint row);
+/* The same in its main phase. */
+const sk_accuracy *sk_main_accuracy(const sk_observer *observer, guint condition);
 bool sk_has_phase(const sk_observer *observer, guint phase);
+/* "unmasked", or the like of "masking from step 2". */
+const char *sk_phase_name(const sk_section *section, guint phase);
 /* Over the section's rows of that phase; NaN if the observer lacks one. */
 double sk_mean_accuracy(const sk_observer *observer, guint phase);
 sk_reaction sk_row_reaction(const sk_observer *observer, guint row);
-
-/* The steps of sk_results_read. */
-
-SK_MUST_USE bool sk_read_trials(sk_results *results, const sk_input *input, sk_error *error);
-/* The observer that these trials belong to, added if it is new. */
-sk_observer *sk_find_observer(sk_results *results, const sk_input *input, const char *name, bool two_choice);
-void sk_facets_clear(sk_facet facets[SK_FACETS]);
-void sk_tell_observers_apart(sk_results *results);
-/* Gives the treatment its place in the observer's rows. False if a run's steps are out of order. */
-bool sk_place_treatment(sk_observer *observer, const sk_run *run, guint treatment);
-void sk_note_networks(sk_results *results);
-void sk_score_observer(sk_results *results, sk_observer *observer);
+/* Over the rows of that phase. The caller frees it. */
+GArray *sk_phase_confusions(const sk_observer *observer, guint phase);
 
 #endif

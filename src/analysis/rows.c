@@ -1,11 +1,16 @@
 /* The rows that the page shows, and an observer's course over the steps of each. */
 #include <math.h>
+#include <string.h>
 
-#include "analysis/results.h"
+#include "analysis/confusions.h"
+#include "analysis/steps.h"
 
 bool sk_has_time_course(const sk_observer *observer)
 {
-    return observer->run && observer->run->time.every_step;
+    for (guint row = 0; row < observer->courses->len; row++)
+        if (sk_course_of(observer, row)->steps > 1)
+            return true;
+    return false;
 }
 
 bool sk_has_reaction_times(const sk_observer *observer)
@@ -13,34 +18,98 @@ bool sk_has_reaction_times(const sk_observer *observer)
     return observer->run && observer->run->time.threshold;
 }
 
-static guint row_of(sk_section *section, const sk_treatment *treatment, const char *step)
+static guint phase_of(sk_section *section, const sk_treatment *treatment)
 {
-    g_autofree char *phase =
-        g_strconcat(*treatment->masking ? ", masking " : "", treatment->masking, *step ? ", step " : "", step, NULL);
-    g_autofree char *key = g_strconcat(treatment->condition, "\xff", phase, NULL);
+    const char *masking = treatment->masking;
+    bool plain = g_str_equal(masking, SK_MASKED_NAME) || g_str_equal(masking, SK_UNMASKED_NAME);
+    g_autofree char *phase = g_strconcat(!*masking ? "" : plain ? ", " : ", masking ", masking, NULL);
+    return sk_names_number(section->phases, phase);
+}
+
+const char *sk_phase_name(const sk_section *section, guint phase)
+{
+    const char *text = section->phases->texts->pdata[phase];
+    return *text ? text + strlen(", ") : SK_UNMASKED_NAME;
+}
+
+static guint row_of(sk_section *section, const sk_treatment *treatment)
+{
+    guint phase = phase_of(section, treatment);
+    g_autofree char *key = g_strdup_printf("%u %u", treatment->condition, phase);
     guint number = sk_names_number(section->row_keys, key);
     if (number == section->rows->len) {
-        sk_row row = {treatment->condition, g_strconcat(treatment->condition, phase, NULL),
-                      sk_names_number(section->phases, phase)};
+        const char *name = sk_condition_name(section, treatment->condition);
+        sk_row row = {treatment->condition, g_strconcat(name, section->phases->texts->pdata[phase], NULL), phase};
         g_ptr_array_add(section->rows, g_memdup2(&row, sizeof row));
     }
     return number;
 }
 
-bool sk_place_treatment(sk_observer *observer, const sk_run *run, guint treatment)
+static bool add_to_course(sk_observer *observer, const sk_block *block, sk_error *error)
 {
-    const sk_treatment *placed = observer->section->treatments->pdata[treatment];
-    bool in_time = sk_has_time_course(observer);
-    guint row = row_of(observer->section, placed, in_time ? "" : placed->step);
-    guint64 step = 0;
+    sk_section *section = observer->section;
+    const sk_treatment *treatment = sk_treatment_of(section, block->treatment);
+    guint row = row_of(section, treatment);
     g_array_set_size(observer->courses, MAX(observer->courses->len, row + 1));
     sk_course *course = &g_array_index(observer->courses, sk_course, row);
-    if (in_time &&
-        !g_ascii_string_to_unsigned(placed->step, 10, 0, MIN(course->steps, run->time.steps - 1), &step, NULL))
-        return false;
-    course->treatments[step] = treatment;
-    course->steps = MAX(course->steps, (guint)step + 1);
-    course->blind_steps = in_time ? run->time.blind_steps : 0;
+    if (course->steps == SK_MAX_STEPS)
+        return sk_bad_input(error, "%s: '%s' has over %d steps, which is the limit", block->input->path, observer->name,
+                            SK_MAX_STEPS);
+    guint place = course->steps++;
+    for (; place && sk_treatment_of(section, course->treatments[place - 1])->step_number > treatment->step_number;
+         place--)
+        course->treatments[place] = course->treatments[place - 1];
+    course->treatments[place] = block->treatment;
+    course->blind_steps =
+        block->input->run && block->input->run->time.every_step ? block->input->run->time.blind_steps : 0;
+    return true;
+}
+
+/* The less, the better it stands for the observer. */
+static int masking_rank(const sk_treatment *treatment)
+{
+    const char *masking = treatment->masking;
+    return !*masking ? 0 : g_str_equal(masking, SK_UNMASKED_NAME) ? 1 : g_str_equal(masking, SK_ALL_NAME) ? 2 : 3;
+}
+
+static const sk_block *any_block(const sk_observer *observer, guint treatment)
+{
+    const sk_block *block = NULL;
+    for (guint seed = 0; !block && seed < observer->seeds->len; seed++)
+        block = sk_block_of(observer->seeds->pdata[seed], treatment);
+    return block;
+}
+
+bool sk_place_treatments(sk_results *results, sk_observer *observer, sk_error *error)
+{
+    sk_section *section = observer->section;
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+    const sk_treatment *best = NULL;
+    for (guint number = 0; number < section->treatments->len; number++) {
+        const sk_treatment *treatment = sk_treatment_of(section, number);
+        const sk_block *block = any_block(observer, number);
+        if (!block)
+            continue;
+        g_ptr_array_add(blocks, (void *)block);
+        best = !best || masking_rank(treatment) < masking_rank(best) ? treatment : best;
+        if (treatment->condition && !add_to_course(observer, block, error))
+            return false;
+    }
+    g_assert(best);
+    observer->main_phase = phase_of(section, best);
+    observer->main = g_new(guint, sk_condition_count(section));
+    memset(observer->main, 0xFF, sk_condition_count(section) * sizeof *observer->main);
+    for (guint i = 0; i < blocks->len; i++) {
+        guint number = ((sk_block *)blocks->pdata[i])->treatment;
+        const sk_treatment *treatment = sk_treatment_of(section, number);
+        guint *main = &observer->main[treatment->condition];
+        if (g_str_equal(treatment->masking, best->masking) &&
+            (*main == SK_NONE || sk_treatment_of(section, *main)->step_number < treatment->step_number))
+            *main = number;
+    }
+    if (masking_rank(best) == 3)
+        sk_results_note(results, "Observer '%s' has no unmasked trials, so its findings are for: %s.", observer->title,
+                        sk_phase_name(section, observer->main_phase));
     return true;
 }
 
@@ -60,11 +129,17 @@ const sk_row *sk_row_of_treatment(const sk_observer *observer, guint treatment)
     return NULL;
 }
 
+static const sk_accuracy NO_TRIALS = {.accuracy = NAN, .seed_sd = NAN, .interval = {NAN, NAN}};
+
+const sk_accuracy *sk_main_accuracy(const sk_observer *observer, guint condition)
+{
+    return observer->main[condition] == SK_NONE ? &NO_TRIALS : &observer->accuracy[observer->main[condition]];
+}
+
 const sk_accuracy *sk_row_accuracy(const sk_observer *observer, guint row)
 {
-    static const sk_accuracy none = {.accuracy = NAN, .seed_sd = NAN, .interval = {NAN, NAN}};
     const sk_course *course = sk_course_of(observer, row);
-    return course->steps ? &observer->accuracy[course->treatments[course->steps - 1]] : &none;
+    return course->steps ? &observer->accuracy[course->treatments[course->steps - 1]] : &NO_TRIALS;
 }
 
 bool sk_has_phase(const sk_observer *observer, guint phase)
@@ -89,13 +164,31 @@ double sk_mean_accuracy(const sk_observer *observer, guint phase)
 sk_reaction sk_row_reaction(const sk_observer *observer, guint row)
 {
     const sk_course *course = sk_course_of(observer, row);
-    size_t decided = 0, steps = 0, correct = 0;
+    double decided = 0, steps = 0, correct = 0;
     for (guint step = 0; step < course->steps; step++) {
         const sk_accuracy *score = &observer->accuracy[course->treatments[step]];
-        decided += score->decisions;
-        steps += step * score->decisions;
-        correct += score->correct_decisions;
+        decided += score->tally.decisions;
+        steps += step * score->tally.decisions;
+        correct += score->tally.correct_decisions;
     }
-    return (sk_reaction){sk_row_accuracy(observer, row)->trials, decided, (double)steps / (double)decided,
-                         (double)correct / (double)decided};
+    return (sk_reaction){(size_t)sk_row_accuracy(observer, row)->tally.trials, (size_t)decided, steps / decided,
+                         correct / decided};
+}
+
+GArray *sk_phase_confusions(const sk_observer *observer, guint phase)
+{
+    const sk_section *section = observer->section;
+    g_autoptr(sk_confusion_counter) counter = sk_confusion_counter_new(section);
+    guint pooled = phase == observer->main_phase ? observer->main[0] : SK_NONE;
+    bool wanted = false;
+    for (guint i = 0; i < observer->confusions->len; i++) {
+        const sk_confusion *confusion = &g_array_index(observer->confusions, sk_confusion, i);
+        if (!i || confusion->treatment != confusion[-1].treatment) {
+            const sk_row *row = sk_row_of_treatment(observer, confusion->treatment);
+            wanted = pooled == SK_NONE ? row && row->phase == phase : confusion->treatment == pooled;
+        }
+        if (wanted)
+            sk_count_confusion(counter, confusion->category, confusion->response, confusion->count);
+    }
+    return sk_take_confusions(counter, SK_NONE);
 }

@@ -1,15 +1,12 @@
 #include <string.h>
 
 #include "base/csv.h"
+#include "base/csv_scan.h"
 #include "base/files.h"
 
 enum { MAX_TABLE_BYTES = 2000000000, MAX_TITLE_LINES = 50, MAX_COLUMNS = 10000 };
 
-typedef struct {
-    char *next;
-    char separator;
-    unsigned line;
-} scanner;
+typedef sk_csv_scanner scanner;
 
 static bool is_padding(const scanner *scan, char c)
 {
@@ -45,8 +42,7 @@ static char *scan_bare(scanner *scan)
     return end;
 }
 
-/* Cuts one row into `cells`, less any empty ones at its end. */
-static bool scan_row(scanner *scan, GPtrArray *cells)
+bool sk_csv_scan_row(sk_csv_scanner *scan, GPtrArray *cells)
 {
     char stop = 0;
     guint used = 0;
@@ -69,7 +65,7 @@ static bool scan_row(scanner *scan, GPtrArray *cells)
     return true;
 }
 
-static int find_column(char *const *names, size_t count, const char *name)
+int sk_csv_find_column(char *const *names, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (!g_ascii_strcasecmp(names[i], name))
@@ -82,52 +78,61 @@ static size_t count_present(const GPtrArray *cells, const char *const *required,
     size_t present = 0;
     *missing = NULL;
     for (; *required; required++) {
-        bool found = find_column((char **)cells->pdata, cells->len, *required) >= 0;
+        bool found = sk_csv_find_column((char **)cells->pdata, cells->len, *required) >= 0;
         present += found;
         *missing = found || *missing ? *missing : *required;
     }
     return present;
 }
 
-/* Leaves `scan` at the start of the header, with its separator. */
-static bool find_header(const char *path, const char *const *required, scanner *scan, sk_error *error)
+size_t sk_csv_find_header(sk_csv_scanner *scan, const char *const *names, const char **missing)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
-    const char *likeliest_missing = required[0], *missing = NULL;
     size_t most_present = 0;
-    for (; *scan->next && scan->line <= MAX_TITLE_LINES; scan->line++) {
-        size_t length = strcspn(scan->next, "\r\n");
+    *missing = names[0];
+    for (scanner at = *scan; *missing && *at.next && at.line <= MAX_TITLE_LINES; at.line++) {
+        size_t length = strcspn(at.next, "\r\n");
         for (const char *separator = ",;\t|"; *separator; separator++) {
-            g_autofree char *copy = g_strndup(scan->next, length);
-            if (!scan_row(&(scanner){copy, *separator, 0}, cells))
-                continue;
-            size_t present = count_present(cells, required, &missing);
-            scan->separator = *separator;
-            if (!missing)
-                return true;
+            g_autofree char *copy = g_strndup(at.next, length);
+            const char *lacked = NULL;
+            size_t present =
+                sk_csv_scan_row(&(scanner){copy, *separator, 0}, cells) ? count_present(cells, names, &lacked) : 0;
             if (present > most_present) {
                 most_present = present;
-                likeliest_missing = missing;
+                *missing = lacked;
+                *scan = (scanner){at.next, *separator, at.line};
             }
         }
-        scan->next += length;
-        scan->next += g_str_has_prefix(scan->next, "\r\n") ? 2 : *scan->next != '\0';
+        at.next += length;
+        at.next += g_str_has_prefix(at.next, "\r\n") ? 2 : *at.next != '\0';
     }
+    return most_present;
+}
+
+bool sk_csv_check_header(const char *path, const GPtrArray *cells, unsigned line, sk_error *error)
+{
+    char *const *names = (char *const *)cells->pdata;
+    if (cells->len > MAX_COLUMNS)
+        return sk_bad_input(error, "%s has %u columns; the limit is %d", path, cells->len, MAX_COLUMNS);
+    for (size_t i = 0; i < cells->len; i++)
+        if (*names[i] && sk_csv_find_column(names, i, names[i]) >= 0)
+            return sk_bad_input(error, "%s:%u: two columns are called '%s'. Rename one", path, line, names[i]);
+    return true;
+}
+
+static bool find_header(const char *path, const char *const *required, scanner *scan, sk_error *error)
+{
+    const char *missing = NULL;
     g_autofree char *names = g_strjoinv(", ", (char **)required);
-    return sk_bad_input(error, "%s has no column '%s'. Its header row needs: %s", path, likeliest_missing, names);
+    sk_csv_find_header(scan, required, &missing);
+    return !missing || sk_bad_input(error, "%s has no column '%s'. Its header row needs: %s", path, missing, names);
 }
 
 static bool take_header(sk_table *table, const GPtrArray *cells, unsigned line, sk_error *error)
 {
-    if (cells->len > MAX_COLUMNS)
-        return sk_bad_input(error, "%s has %u columns; the limit is %d", table->path, cells->len, MAX_COLUMNS);
     table->columns = cells->len;
     table->header = g_memdup2(cells->pdata, cells->len * sizeof(char *));
-    for (size_t i = 0; i < table->columns; i++)
-        if (*table->header[i] && find_column(table->header, i, table->header[i]) >= 0)
-            return sk_bad_input(error, "%s:%u: two columns are called '%s'. Rename one", table->path, line,
-                                table->header[i]);
-    return true;
+    return sk_csv_check_header(table->path, cells, line, error);
 }
 
 static bool repeats_header(const sk_table *table, const GPtrArray *cells)
@@ -141,8 +146,7 @@ static bool repeats_header(const sk_table *table, const GPtrArray *cells)
 static bool take_row(sk_table *table, const GPtrArray *cells, unsigned line, sk_error *error)
 {
     if (cells->len > table->columns)
-        return sk_bad_input(error, "%s:%u: this row has %u cells and the header %zu. Quote text that holds a separator",
-                            table->path, line, cells->len, table->columns);
+        return sk_bad_input(error, "%s:%u: " SK_CSV_TOO_WIDE, table->path, line, (size_t)cells->len, table->columns);
     if (!cells->len || repeats_header(table, cells))
         return true;
     for (size_t i = 0; i < table->columns; i++)
@@ -159,9 +163,8 @@ static bool scan_table(sk_table *table, const char *const *required, sk_error *e
     bool ok = find_header(table->path, required, &scan, error);
     while (ok && *scan.next) {
         unsigned line = scan.line;
-        if (!scan_row(&scan, cells))
-            return sk_bad_input(error, "%s:%u: a quoted cell is not closed, or text follows its closing quote",
-                                table->path, line);
+        if (!sk_csv_scan_row(&scan, cells))
+            return sk_bad_input(error, "%s:%u: " SK_CSV_BAD_QUOTES, table->path, line);
         ok = table->header ? take_row(table, cells, line, error) : take_header(table, cells, line, error);
     }
     return ok;
@@ -189,7 +192,7 @@ void sk_table_free(sk_table *table)
 
 int sk_table_column(const sk_table *table, const char *name)
 {
-    return find_column(table->header, table->columns, name);
+    return sk_csv_find_column(table->header, table->columns, name);
 }
 
 const char *sk_table_cell(const sk_table *table, size_t row, int column)

@@ -1,4 +1,4 @@
-#include <inttypes.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -31,13 +31,26 @@ void sk_csv_text(GString *csv, const char *text)
 
 void sk_csv_integer(GString *csv, int64_t value)
 {
-    g_string_append_printf(csv, "%" PRId64 ",", value);
+    char text[24], *start = text + sizeof text; /* printf takes ten times as long, and tables are mostly counts */
+    *--start = ',';
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--start = '-';
+    g_string_append_len(csv, start, text + sizeof text - start);
 }
 
 void sk_csv_number(GString *csv, double value, int significant_digits)
 {
-    char format[16], text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_snprintf(format, sizeof format, "%%.%dg", significant_digits);
+    char format[] = "%.00g", text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (value >= 1 && value < 1e6 && value == floor(value) && significant_digits >= 6) {
+        sk_csv_integer(csv, (int64_t)value);
+        return;
+    }
+    format[2] = (char)('0' + significant_digits / 10);
+    format[3] = (char)('0' + significant_digits % 10);
     if (isfinite(value))
         g_string_append(csv, g_ascii_formatd(text, sizeof text, format, value));
     g_string_append_c(csv, ',');

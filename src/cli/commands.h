@@ -12,6 +12,7 @@
     X(export) \
     X(eval) \
     X(report) \
+    X(fetch) \
     X(run) \
     X(info) \
     X(verify) \

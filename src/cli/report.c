@@ -1,5 +1,16 @@
 #include "stimkiln/report.h"
+
+#include <math.h>
+
+#include "base/text.h"
 #include "cli/commands.h"
+
+static bool read_positive(const cli_arguments *arguments, const char *name, double most, double *value, sk_error *error)
+{
+    const char *text = cli_value(arguments, name);
+    return !text || (sk_parse_number(text, value) && *value > 0 && *value <= most) ||
+           sk_bad_input(error, "--%s takes a number above 0%s, not '%s'", name, most == 1 ? " and up to 1" : "", text);
+}
 
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
@@ -7,8 +18,16 @@ static bool run(const cli_arguments *arguments, sk_error *error)
                                  .input_count = arguments->operand_count,
                                  .output = cli_value(arguments, "output"),
                                  .summary = stdout,
-                                 .notes = stderr};
-    if (!sk_report(&options, error))
+                                 .notes = stderr,
+                                 .models = cli_value(arguments, "models"),
+                                 .keep_contradictory = cli_value(arguments, "keep-contradictory"),
+                                 .threads = arguments->threads};
+    options.humans = cli_values(arguments, "human", &options.human_count);
+    options.columns = cli_values(arguments, "columns", &options.column_count);
+    if (!read_positive(arguments, "min-accuracy", 1, &options.min_accuracy, error) ||
+        !read_positive(arguments, "hard-below", 1, &options.hard_below, error) ||
+        !read_positive(arguments, "min-rt", INFINITY, &options.min_rt_ms, error) ||
+        !read_positive(arguments, "max-rt", INFINITY, &options.max_rt_ms, error) || !sk_report(&options, error))
         return false;
     g_autofree char *page = g_build_filename(options.output, "index.html", NULL);
     fprintf(stderr, "Wrote %s\n", page);
@@ -16,12 +35,23 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 }
 
 static const cli_option options[] = {
-    {.name = "output", .value = "DIR", .help = "the folder to write; open index.html in it", .required = true}, {0}};
+    {"output", "DIR", "the folder to write; open index.html in it", .required = true},
+    {"human", "TRIALS.csv", "people to compare the others with: a table, or a folder of them", .repeatable = true},
+    {"models", "TABLE.csv", "networks' sizes: model, parameters, recurrent, and optionally name"},
+    {"columns", "FIELD=COLUMN,...", "what the tables call a field, such as response=key", .repeatable = true},
+    {"min-accuracy", "SHARE", "exclude participants whose accuracy is below it (default: none)"},
+    {"min-rt", "MS", "exclude people's trials that are faster (default: none)"},
+    {"max-rt", "MS", "exclude people's trials that are slower (default: none)"},
+    {"hard-below", "SHARE", "people's masked accuracy below which a condition is hard (default: 0.9)"},
+    {"keep-contradictory", NULL, "use the confusions of those whose responses contradict their scores"},
+    CLI_THREADS_OPTION,
+    {0},
+};
 
 const cli_command cli_report = {"report",
                                 "RUN|TRIALS.csv...",
-                                "Score runs, folders of runs and tables of trials into one page.",
-                                1,
+                                "Score runs and tables of trials, and compare them with people, in one page.",
+                                0,
                                 G_MAXINT,
                                 options,
                                 run};

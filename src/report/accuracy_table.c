@@ -36,11 +36,13 @@ static char *count_range(const sk_observer *observer, guint line)
     size_t least = G_MAXSIZE, most = 0;
     for (guint row = 0; row < observer->section->rows->len; row++) {
         const sk_accuracy *score = sk_row_accuracy(observer, row);
-        size_t count = line == SEEDS_LINE ? score->seeds : score->trials;
+        size_t count = line == SEEDS_LINE ? score->seeds : score->tally.uncounted ? 0 : (size_t)score->tally.trials;
         least = count ? MIN(least, count) : least;
         most = MAX(most, count);
     }
-    return least == most ? g_strdup_printf("%zu", most) : g_strdup_printf("%zu-%zu", least, most);
+    return !most           ? g_strdup("-")
+           : least == most ? g_strdup_printf("%zu", most)
+                           : g_strdup_printf("%zu-%zu", least, most);
 }
 
 static char *cell_text(const sk_observer *observer, guint line)
@@ -55,14 +57,14 @@ static char *cell_text(const sk_observer *observer, guint line)
 static void append_html_cell(GString *page, const sk_observer *observer, guint row)
 {
     g_autofree char *text = cell_text(observer, row);
-    if (row >= observer->section->rows->len || !sk_row_accuracy(observer, row)->trials) {
+    if (row >= observer->section->rows->len || !sk_row_accuracy(observer, row)->method) {
         sk_markup(page, "<td>%s</td>", text);
         return;
     }
     const sk_accuracy *score = sk_row_accuracy(observer, row);
     sk_shade shade = sk_shade_of(0.5 * score->accuracy); /* the light half of the scale, for small print */
-    sk_markup(page, "<td style=\"background:%s\" title=\"%zu of %zu\">%s <small>%.0f–%.0f</small></td>", shade.fill,
-              score->correct, score->trials, text, 100 * score->interval.low, 100 * score->interval.high);
+    sk_markup(page, "<td style=\"background:%s\" title=\"%.0f of %.0f\">%s <small>%.0f–%.0f</small></td>", shade.fill,
+              score->tally.correct, score->tally.trials, text, 100 * score->interval.low, 100 * score->interval.high);
 }
 
 void sk_accuracy_html(GString *page, const sk_section *section)
@@ -70,7 +72,7 @@ void sk_accuracy_html(GString *page, const sk_section *section)
     sk_markup(page, "<div class=\"scroll\"><table class=\"accuracy%s\">\n<thead><tr><th>Condition</th>",
               section->observers->len > MOST_LEVEL_HEADINGS ? " crowded" : "");
     for (guint i = 0; i < section->observers->len; i++)
-        sk_markup(page, "<th><span>%s</span></th>", ((sk_observer *)section->observers->pdata[i])->label->str);
+        sk_markup(page, "<th><span>%s</span></th>", ((sk_observer *)section->observers->pdata[i])->title);
     g_string_append(page, "</tr></thead>\n<tbody>\n");
     for (guint row = 0; row < first_last_line(section) + LAST_LINES; row++) {
         g_autofree char *label = line_label(section, row);
@@ -80,13 +82,6 @@ void sk_accuracy_html(GString *page, const sk_section *section)
         g_string_append(page, "</tr>\n");
     }
     g_string_append(page, "</tbody></table></div>\n");
-}
-
-static void append_padded(GString *text, const char *cell, int columns, bool to_the_right)
-{
-    g_autofree char *printable = sk_printable(cell);
-    int padding = MAX(columns - sk_text_columns(cell), 0);
-    g_string_append_printf(text, "%*s%s%*s", to_the_right ? padding : 0, "", printable, to_the_right ? 0 : padding, "");
 }
 
 static int column_width(const sk_observer *observer, const char *heading)
@@ -102,7 +97,7 @@ static GPtrArray *column_headings(GString *text, const sk_section *section, int 
     GPtrArray *headings = g_ptr_array_new_with_free_func(g_free);
     int columns = label_columns;
     for (guint i = 0; i < section->observers->len; i++) {
-        g_ptr_array_add(headings, sk_printable(((sk_observer *)section->observers->pdata[i])->label->str));
+        g_ptr_array_add(headings, sk_printable(((sk_observer *)section->observers->pdata[i])->title));
         columns += column_width(section->observers->pdata[i], headings->pdata[i]);
     }
     for (guint i = 0; columns > TERMINAL_COLUMNS && i < headings->len; i++) {
@@ -130,11 +125,11 @@ void sk_accuracy_text(GString *text, const sk_section *section)
     g_autoptr(GPtrArray) headings = column_headings(text, section, label_columns);
     for (guint line = 0; line <= rows; line++) {
         g_autofree char *label = line ? line_label(section, line - 1) : g_strdup("");
-        append_padded(text, label, label_columns, false);
+        sk_append_padded(text, label, label_columns, false);
         for (guint i = 0; i < headings->len; i++) {
             const sk_observer *observer = section->observers->pdata[i];
             g_autofree char *cell = line ? cell_text(observer, line - 1) : g_strdup(headings->pdata[i]);
-            append_padded(text, cell, column_width(observer, headings->pdata[i]), true);
+            sk_append_padded(text, cell, column_width(observer, headings->pdata[i]), true);
         }
         g_string_append_c(text, '\n');
     }

@@ -1,6 +1,7 @@
-/* One observer's responses to each category, over its rows of one phase, as percentages of the row. */
+/* The responses to each category, as percentages of the row. */
 #include <math.h>
 
+#include "base/csv.h"
 #include "report/figures.h"
 #include "report/markup.h"
 
@@ -12,26 +13,11 @@ typedef struct {
     size_t counts[SK_MAX_DRAWN_LABELS][SK_MAX_DRAWN_LABELS], totals[SK_MAX_DRAWN_LABELS];
 } matrix;
 
-static GArray *confusions_of_phase(const sk_observer *observer, guint phase)
-{
-    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(sk_confusion));
-    const sk_confusion *all = (const sk_confusion *)(const void *)observer->confusions->data;
-    const sk_row *row = NULL;
-    for (guint i = 0; i < observer->confusions->len; i++) {
-        if (!i || all[i].treatment != all[i - 1].treatment)
-            row = sk_row_of_treatment(observer, all[i].treatment);
-        if (row && row->phase == phase)
-            g_array_append_val(chosen, all[i]);
-    }
-    return chosen;
-}
-
-static bool fill_matrix(const sk_observer *observer, guint phase, matrix *table)
+static bool fill_matrix(const sk_section *section, const GArray *chosen, matrix *table)
 {
     enum { UNUSED, RESPONSE_ONLY, CATEGORY };
-    g_autoptr(GArray) chosen = confusions_of_phase(observer, phase);
     const sk_confusion *confusions = (const sk_confusion *)(const void *)chosen->data;
-    guint label_count = observer->section->labels->texts->len;
+    guint label_count = section->labels->texts->len;
     g_autofree int *roles = g_new0(int, label_count);
     g_autofree guint *places = g_new0(guint, label_count);
     for (guint i = 0; i < chosen->len; i++) {
@@ -55,15 +41,15 @@ static bool fill_matrix(const sk_observer *observer, guint phase, matrix *table)
     return table->rows;
 }
 
-static const char *label_at(const sk_observer *observer, const matrix *table, guint place)
+static const char *label_at(const sk_section *section, const matrix *table, guint place)
 {
-    const char *text = observer->section->labels->texts->pdata[table->labels[place]];
+    const char *text = section->labels->texts->pdata[table->labels[place]];
     return *text ? text : "(no response)";
 }
 
 static void draw_cell(GString *svg, double x, double y, size_t count, size_t total)
 {
-    double share = (double)count / (double)total;
+    double share = total ? (double)count / (double)total : 0;
     sk_shade shade = sk_shade_of(share);
     g_autofree char *percent = share < 0.005 ? g_strdup("<1") : g_strdup_printf("%.0f", 100 * share);
     sk_markup(svg,
@@ -75,31 +61,37 @@ static void draw_cell(GString *svg, double x, double y, size_t count, size_t tot
     g_string_append(svg, "</g>\n");
 }
 
-GString *sk_confusion_figure(const sk_observer *observer, guint phase)
+sk_figure *sk_confusion_figure(const sk_section *section, const GArray *confusions, const char *heading)
 {
     g_autofree matrix *table = g_new0(matrix, 1);
-    if (!fill_matrix(observer, phase, table))
+    if (!fill_matrix(section, confusions, table))
         return NULL;
-    g_autofree char *heading = g_strconcat(observer->label->str, observer->section->phases->texts->pdata[phase], NULL);
     double label_px = 0;
     for (guint column = 0; column < table->columns; column++)
-        label_px = fmax(label_px, ceil(sk_text_px(label_at(observer, table, column))) + 8);
+        label_px = fmax(label_px, ceil(sk_text_px(label_at(section, table, column))) + 8);
     double left = SK_MARGIN_PX + AXIS_TITLE_PX + label_px, grid_px = table->columns * CELL_PX;
     double width = fmax(left + fmax(grid_px, 4 * CELL_PX) + SK_MARGIN_PX, LEAST_WIDTH_PX);
-    GString *svg = g_string_new(NULL);
+    g_autofree char *title = g_strconcat("Confusions: ", heading, NULL);
+    sk_figure *figure = sk_figure_new(title);
+    GString *svg = figure->svg, *csv = g_string_assign(figure->csv, "category,response,count\n");
     double top = SK_MARGIN_PX + 6;
     top += sk_svg_heading(svg, SK_MARGIN_PX, top, width - 2 * SK_MARGIN_PX, heading);
     double bottom = top + table->rows * CELL_PX;
     for (guint row = 0; row < table->rows; row++) {
-        sk_svg_text(svg, left - 6, top + (row + 0.5) * CELL_PX, "end", label_at(observer, table, row));
-        for (guint column = 0; column < table->columns; column++)
+        sk_svg_text(svg, left - 6, top + (row + 0.5) * CELL_PX, "end", label_at(section, table, row));
+        for (guint column = 0; column < table->columns; column++) {
             draw_cell(svg, left + column * CELL_PX, top + row * CELL_PX, table->counts[row][column],
                       table->totals[row]);
+            sk_csv_text(csv, label_at(section, table, row));
+            sk_csv_text(csv, label_at(section, table, column));
+            sk_csv_integer(csv, (int64_t)table->counts[row][column]);
+            sk_csv_end_row(csv);
+        }
     }
     for (guint column = 0; column < table->columns; column++)
-        sk_svg_upright_text(svg, left + (column + 0.5) * CELL_PX, bottom + 6, "end", label_at(observer, table, column));
+        sk_svg_upright_text(svg, left + (column + 0.5) * CELL_PX, bottom + 6, "end", label_at(section, table, column));
     sk_svg_upright_text(svg, SK_MARGIN_PX + 6, (top + bottom) / 2, "middle", "Category");
     sk_svg_text(svg, left + grid_px / 2, bottom + label_px + 8, "middle", "Response (% of row)");
-    g_autofree char *title = g_strconcat("Confusions: ", heading, NULL);
-    return sk_svg_finish(svg, width, bottom + label_px + AXIS_TITLE_PX + SK_MARGIN_PX, title);
+    sk_figure_reach(figure, width - SK_MARGIN_PX, bottom + label_px + AXIS_TITLE_PX);
+    return figure;
 }

@@ -15,12 +15,13 @@ static const char style[] =
     "table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums;margin:.6em 0}\n"
     "th,td{padding:3px 8px;border-bottom:1px solid #ddd;text-align:left}thead th{vertical-align:bottom}\n"
     ".numbers td,.numbers th+th{text-align:right}.numbers td{white-space:nowrap}\n"
+    ".numbers .interval{font-size:10.5px;color:#555;text-align:left;padding-left:0}\n"
     ".numbers tbody th,.condition th{font-weight:normal}.summary,.numbers .summary th{font-weight:bold}\n"
     ".accuracy td,.accuracy th+th{text-align:center}\n"
     ".accuracy td{white-space:nowrap;color:#000}small{font-size:10.5px;margin-left:3px;font-weight:normal}\n"
     ".crowded small{display:block;margin:0;line-height:1}\n"
     ".crowded th span{writing-mode:vertical-rl;transform:rotate(180deg);max-height:14em;text-align:left}\n"
-    ".provenance td{vertical-align:top;overflow-wrap:break-word}code{font-size:11px;color:#555}\n";
+    ".provenance td{vertical-align:top;overflow-wrap:anywhere;min-width:6em}code{font-size:11px;color:#555}\n";
 
 static void content_free(void *content)
 {

@@ -59,6 +59,13 @@ int sk_text_columns(const char *text)
     return (int)text_width(text, letter_columns);
 }
 
+void sk_append_padded(GString *text, const char *cell, int columns, gboolean to_the_right)
+{
+    g_autofree char *printable = sk_printable(cell);
+    int padding = MAX(columns - sk_text_columns(cell), 0);
+    g_string_append_printf(text, "%*s%s%*s", to_the_right ? padding : 0, "", printable, to_the_right ? 0 : padding, "");
+}
+
 double sk_text_px(const char *text)
 {
     return text_width(text, letter_px);

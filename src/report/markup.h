@@ -4,13 +4,15 @@
 
 #include <glib.h>
 
-/* Appends `format` with every argument escaped. */
+/* Appends `format` with every argument escaped. GLib cannot do that for a width or precision given as *. */
 void sk_markup(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Valid UTF-8 on one line, with no character that XML forbids or a terminal obeys. Free with g_free. */
 char *sk_printable(const char *text);
 /* In terminal columns. */
 int sk_text_columns(const char *text);
+/* Appends a cell of a terminal's table. */
+void sk_append_padded(GString *text, const char *cell, int columns, gboolean to_the_right);
 
 enum { SK_FONT_PX = 12, SK_LINE_PX = 15, SK_MARGIN_PX = 10 };
 

@@ -1,6 +1,8 @@
 /* The end of the page. It describes only the methods that these results used. */
 #include <inttypes.h>
+#include <math.h>
 
+#include "analysis/comparison.h"
 #include "report/markup.h"
 #include "report/page.h"
 #include "stats/ridge.h"
@@ -8,6 +10,7 @@
 
 typedef struct {
     bool runs, readouts[SK_READOUT_KINDS], crops, steps, masks, tables, seeds;
+    bool people, participants, fits, agreements, anova, sizes, audit;
 } methods_used;
 
 static methods_used find_methods(const sk_results *results)
@@ -15,7 +18,17 @@ static methods_used find_methods(const sk_results *results)
     methods_used used = {0};
     for (guint i = 0; i < results->observers->len; i++) {
         const sk_observer *observer = results->observers->pdata[i];
-        used.seeds |= observer->seeds->texts->len > 1;
+        used.seeds |= observer->seeds->len > 1;
+    }
+    for (guint i = 0; i < results->sections->len; i++) {
+        const sk_section *section = results->sections->pdata[i];
+        used.people |= section->people != NULL;
+        used.participants |= section->participants->len > 1;
+        used.fits |= section->people && section->observers->len;
+        used.agreements |= section->comparison->agreements->len > 0;
+        used.anova |= section->comparison->contrasts->len > 0;
+        used.sizes |= sk_find_finding(section, "size_vs_accuracy") != NULL;
+        used.audit |= section->audit != NULL;
     }
     for (guint i = 0; i < results->inputs->len; i++) {
         const sk_run *run = ((sk_input *)results->inputs->pdata[i])->run;
@@ -68,7 +81,7 @@ static void describe_readouts(GString *page, methods_used used)
                         "set, going by their hashes.</p>\n");
     if (used.tables)
         g_string_append(page, "<p><b>Tables of trials</b> were scored by their <i>correct</i> column or, where that is "
-                              "empty, by whether the response equals the category. No trial was excluded.</p>\n");
+                              "empty, by whether the response equals the category.</p>\n");
     g_string_append(page, "<p><b>Chance</b> is one over the number of categories shown, or one half on trials with a "
                           "distractor. If categories differ in size, always naming the largest does better.</p>\n");
 }
@@ -85,6 +98,56 @@ static void describe_intervals(GString *page, methods_used used)
                               "where w is Wilson's margin for one seed's number of trials and s is Student's 95% "
                               "margin for the mean over seeds. This errs on the wide side, most of all with few "
                               "seeds.</p>\n");
+}
+
+static void describe_analyses(GString *page, methods_used used)
+{
+    if (used.people)
+        g_string_append(
+            page,
+            "<p><b>People's accuracy</b> in a condition pools their trials, and their RT is the mean over correct "
+            "trials. The t-tests of masking are paired by condition. All tests are two-sided and, but for "
+            "Tukey's and the audit's, not corrected for their number.</p>\n");
+    if (used.fits)
+        sk_markup(
+            page,
+            "<p><b>Consistency</b> is Pearson's r between one seed's accuracies and people's, over the conditions that "
+            "both had. <b>Confusion correlation</b> is r between their counts of errors, for each pair of shown and "
+            "answered category, with those conditions pooled. Both are averaged over seeds, with no Fisher transform "
+            "and "
+            "no division by the ceiling. Their intervals come from %d bootstrap draws of participants, of objects "
+            "within "
+            "each category, and of seeds, as far as the tables name those: they are ±1.96 SD of the draws, in Fisher's "
+            "z.</p>\n",
+            SK_RESAMPLES);
+    if (used.participants)
+        sk_markup(page,
+                  "<p><b>Ceilings</b> are the mean r between two halves of the participants, over %d random splits. "
+                  "They are not "
+                  "corrected for the halving, so a network can pass them; ceilings.csv also has Spearman and Brown's "
+                  "correction.</p>\n",
+                  SK_RESAMPLES);
+    if (used.agreements)
+        g_string_append(
+            page,
+            "<p><b>Error consistency</b> is Cohen's κ for whether two observers are right, over the stimuli of one "
+            "condition that both saw (Geirhos, Meding and Wichmann 2020). It is undefined if both are always right, or "
+            "both always wrong.</p>\n");
+    if (used.anova)
+        g_string_append(page, "<p><b>Networks</b> with several seeds were compared by a one-way ANOVA and Tukey's test "
+                              "on each seed's mean "
+                              "over conditions. Intervals of those means are ±1.96 SEM over seeds, and leave out the "
+                              "choice of stimuli.</p>\n");
+    if (used.sizes)
+        g_string_append(page, "<p><b>Size</b> is the number of trainable parameters. Its effects are Pearson's r over "
+                              "networks. Recurrence and "
+                              "size were separated by least squares on the networks' mean accuracies.</p>\n");
+    if (used.audit)
+        g_string_append(
+            page,
+            "<p><b>The audit</b> says that a value predicts the category if a one-way ANOVA over objects is "
+            "significant at "
+            "0.05 after Bonferroni's correction, and the nearest category mean is right more often than chance.</p>\n");
 }
 
 static void describe_run(GString *page, const sk_observer *observer, const sk_run *run)
@@ -108,34 +171,61 @@ static void describe_run(GString *page, const sk_observer *observer, const sk_ru
               run->precision);
 }
 
-static void describe_inputs(GString *page, const sk_observer *observer)
+static void list_runs(GString *rows, const sk_observer *observer)
 {
-    for (guint sitting = 0; sitting < observer->sitting_inputs->len; sitting++) {
-        const sk_input *input = observer->sitting_inputs->pdata[sitting];
-        if (sitting && input == observer->sitting_inputs->pdata[sitting - 1])
-            continue;
-        sk_markup(page, "<tr><td><b>%s</b><br>%s</td>", observer->label->str, input->path);
-        if (input->run)
-            describe_run(page, observer, input->run);
-        else
-            sk_markup(page, "<td colspan=\"5\">a table of trials<br><code>%s</code></td>", input->hash.text);
-        g_string_append(page, "</tr>\n");
+    for (guint i = 0; observer->run && i < observer->inputs->len; i++) {
+        const sk_input *input = observer->inputs->pdata[i];
+        sk_markup(rows, "<tr><td><b>%s</b><br>%s</td>", observer->title, input->path);
+        describe_run(rows, observer, input->run);
+        g_string_append(rows, "</tr>\n");
     }
+}
+
+/* A long one is folded away. */
+static void append_table(GString *page, const char *what, guint count, const char *headings, const GString *rows)
+{
+    enum { MOST_IN_THE_OPEN = 12 };
+    if (count)
+        g_string_append_printf(
+            page,
+            "<details%s><summary>%s (%u)</summary><div class=\"scroll\"><table class=\"provenance\">\n"
+            "<thead><tr>%s</tr></thead>\n<tbody>\n%s</tbody></table></div></details>\n",
+            count > MOST_IN_THE_OPEN ? "" : " open", what, count, headings, rows->str);
+}
+
+void sk_page_provenance(GString *page, const sk_results *results)
+{
+    g_autoptr(GString) runs = g_string_new(NULL), tables = g_string_new(NULL);
+    guint table_count = 0;
+    for (guint i = 0; i < results->observers->len; i++)
+        list_runs(runs, results->observers->pdata[i]);
+    for (guint i = 0; i < results->inputs->len; i++) {
+        const sk_input *input = results->inputs->pdata[i];
+        table_count += !input->run;
+        if (!input->run)
+            sk_markup(tables, "<tr><td>%s</td><td>%s%s</td><td>%zu</td><td><code>%s</code></td></tr>\n", input->path,
+                      input->human ? "people: " : "", input->form, input->rows, input->hash.text);
+    }
+    g_string_append(page, "<h2>Provenance</h2>\n");
+    append_table(
+        page, "Runs", results->inputs->len - table_count,
+        "<th>Observer and source</th><th>Network</th><th>Weights</th><th>Set</th><th>Readout</th><th>Run with</th>",
+        runs);
+    append_table(page, "Tables", table_count, "<th>File</th><th>Read as</th><th>Rows</th><th>Hash</th>", tables);
+    if (results->options->models)
+        sk_markup(page, "<p>Sizes and recurrence are from %s, where it gives them.</p>\n", results->options->models);
+    for (size_t i = 0; i < results->options->column_count; i++)
+        sk_markup(page, "<p>Columns were read as: %s.</p>\n", results->options->columns[i]);
+    g_string_append(page, "<p>Hashes are XXH3 with 128 bits. This page was made by stimkiln " SK_VERSION ".</p>\n");
 }
 
 void sk_page_methods(GString *page, const sk_results *results)
 {
     methods_used used = find_methods(results);
-    g_string_append(page, "<h2>How the numbers were made</h2>\n");
+    g_string_append(page, "<h2>Methods</h2>\n");
+    for (guint i = 0; i < results->sections->len; i++)
+        sk_describe_section(page, results, results->sections->pdata[i]);
     describe_readouts(page, used);
     describe_intervals(page, used);
-    g_string_append(page, "<h2>Provenance</h2>\n<div class=\"scroll\"><table class=\"provenance\">\n<thead><tr>"
-                          "<th>Observer and source</th>");
-    g_string_append(page, used.runs ? "<th>Network</th><th>Weights</th><th>Set</th><th>Readout</th><th>Run with</th>"
-                                    : "<th colspan=\"5\">File</th>");
-    g_string_append(page, "</tr></thead>\n<tbody>\n");
-    for (guint i = 0; i < results->observers->len; i++)
-        describe_inputs(page, results->observers->pdata[i]);
-    g_string_append(page, "</tbody></table></div>\n<p>Hashes are XXH3 with 128 bits. "
-                          "This page was made by stimkiln " SK_VERSION ".</p>\n");
+    describe_analyses(page, used);
 }

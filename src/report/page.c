@@ -6,191 +6,257 @@
 #include "report/markup.h"
 #include "report/tables.h"
 
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-    "<title>stimkiln report</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>\n"
-    "body{font:15px/1.45 Helvetica,Arial,sans-serif;color:#222;background:#fff;max-width:1160px;margin:2em auto;"
-    "padding:0 1em}\n"
-    "h2{margin-top:1.8em;border-bottom:1px solid #ccc}h3{margin:1.6em 0 .3em}\n"
-    "p,li{overflow-wrap:anywhere}p{max-width:56em}a{color:#0072B2}\n"
-    "figure{margin:.8em 0;max-width:100%;break-inside:avoid}svg{max-width:100%;height:auto;display:block}\n"
-    "figcaption{font-size:12px;padding-left:10px}\n"
-    ".figures{display:flex;flex-wrap:wrap;column-gap:24px;align-items:flex-end}.scroll{overflow-x:auto}\n"
-    ".notes{background:#fff6e0;border-left:4px solid #E69F00;padding:.6em 1em .6em 2em}\n"
-    "table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:3px 8px;border-bottom:1px solid #ddd;text-align:left}thead th{vertical-align:bottom}\n"
-    ".accuracy td,.accuracy th+th{text-align:center}.condition th{font-weight:normal}.summary{font-weight:bold}\n"
-    ".accuracy td{white-space:nowrap;color:#000}small{font-size:10.5px;margin-left:3px}\n"
-    ".crowded small{display:block;margin:0;line-height:1}\n"
-    ".crowded th span{writing-mode:vertical-rl;transform:rotate(180deg);max-height:14em;text-align:left}\n"
-    ".provenance td{vertical-align:top;overflow-wrap:break-word}code{font-size:11px;color:#555}\n"
-    "</style>\n</head>\n<body>\n<h1>stimkiln report</h1>\n";
+enum { MOST_OBSERVER_FIGURES = 40, MOST_IN_THE_OPEN = 4 };
 
 typedef struct {
-    sk_results *results;
-    const sk_outdir *outdir;
-    GString *body;
-} page_writer;
+    sk_page *page;
+    const sk_section *section;
+    guint number;         /* of the section */
+    guint first_observer; /* how many the earlier sections have */
+    const char *heading;  /* that waits for its first figure */
+    bool alone;           /* there is no other section */
+} writer;
 
-/* Takes `svg`. */
-static bool add_figure(page_writer *page, GString *svg, const char *name, sk_error *error)
+static char *numbered(const char *stem, guint earlier)
 {
-    g_autoptr(GString) figure = svg;
-    g_string_append(g_string_append(page->body, "<figure>\n"), figure->str);
-    sk_markup(page->body, "<figcaption><a href=\"%s\">%s</a></figcaption>\n</figure>\n", name, name);
-    return sk_outdir_write(page->outdir, name, figure, error);
+    return earlier ? g_strdup_printf("%s_%u", stem, earlier + 1) : g_strdup(stem);
 }
 
-static char *numbered_file(const char *stem, guint earlier)
+/* Gives whether there was a figure. */
+static bool show(writer *to, sk_figure *figure, const char *stem, const char *caption)
 {
-    return earlier ? g_strdup_printf("%s_%u.svg", stem, earlier + 1) : g_strconcat(stem, ".svg", NULL);
-}
-
-static bool add_accuracy(page_writer *page, const sk_section *section, guint number, sk_error *error)
-{
-    g_autofree char *name = numbered_file("accuracy", number);
-    g_string_append(page->body, "<h3>Accuracy</h3>\n<p>Points are the share of correct trials, lines their 95% "
-                                "intervals. The dashed line is chance. A network is scored at its last step.</p>\n");
-    if (!add_figure(page, sk_accuracy_figure(section), name, error))
+    if (!figure)
         return false;
-    g_string_append(page->body, "<p>The same in percent, with the intervals in small print. "
-                                "<a href=\"accuracy.csv\">accuracy.csv</a> has every digit and count.</p>\n");
-    sk_accuracy_html(page->body, section);
+    g_autofree char *name = numbered(stem, to->number);
+    if (to->heading)
+        sk_markup(to->page->body, "<h3>%s</h3>\n", to->heading);
+    to->heading = NULL;
+    sk_page_figure(to->page, figure, name, caption);
     return true;
 }
 
-/* STEM_N.svg for the Nth observer, then STEM_N_2.svg and so on. */
-static char *observer_file(const page_writer *page, const char *stem, const sk_observer *observer, guint earlier)
+static bool show_under(writer *to, const char *heading, sk_figure *figure, const char *stem, const char *caption)
 {
-    guint number = 0;
-    g_ptr_array_find(page->results->observers, observer, &number);
-    g_autofree char *numbered = g_strdup_printf("%s_%u", stem, number + 1);
-    return numbered_file(numbered, earlier);
+    to->heading = heading;
+    return show(to, figure, stem, caption);
 }
 
-static bool add_time_courses(page_writer *page, const sk_section *section, sk_error *error)
+static void open_details(const writer *to, const char *summary, bool open)
 {
-    const char *heading =
-        "<h3>Accuracy over steps</h3>\n<p>Steps count from 0. Bands are 95% intervals, and the dashed "
-        "line is chance. At a hollow point the output cannot depend on the image.</p>\n";
-    for (guint i = 0; i < section->observers->len; i++) {
+    sk_markup(to->page->body, "<details%s><summary>%s</summary>\n", open ? " open" : "", summary);
+}
+
+static void close_details(const writer *to)
+{
+    g_string_append(to->page->body, "</details>\n");
+}
+
+/* STEM_N for the Nth observer, then STEM_N_2 and so on. */
+static char *observer_stem(const writer *to, const char *stem, guint observer, guint earlier)
+{
+    g_autofree char *first = g_strdup_printf("%s_%u", stem, to->first_observer + observer + 1);
+    return numbered(first, earlier);
+}
+
+static void add_people(writer *to)
+{
+    const sk_people *people = to->section->people;
+    g_autofree char *caption =
+        g_strdup_printf("Conditions run from the easiest to the hardest. A star marks the hard ones, in which "
+                        "%saccuracy is below %g%%. "
+                        "Lines are 95%% intervals, over participants where those are known.%s",
+                        people->has_scores[SK_MASKED] ? "masked " : "", 100 * people->hard_below,
+                        people->has_scores[SK_MASKED] ? " The masking effect is unmasked less masked accuracy." : "");
+    show_under(to, "People", sk_people_figure(to->section), "people_by_condition", caption);
+}
+
+static void add_accuracy(writer *to)
+{
+    const sk_section *section = to->section;
+    to->heading = "Accuracy by condition";
+    if (section->people)
+        show(to, sk_conditions_figure(section), "networks_by_condition",
+             "Each point is a condition, numbered as for the people. Rank convergence, where there are at least three "
+             "networks, is how far a condition orders them as their overall accuracy does.");
+    if (!show(to, sk_accuracy_figure(section), "accuracy",
+              "Points are the share of correct trials, and lines their 95% intervals. A network is scored at its last "
+              "step."))
+        return;
+    open_details(to, "The same as a table, in percent", !section->people);
+    sk_accuracy_html(to->page->body, section);
+    close_details(to);
+}
+
+static void add_time(writer *to)
+{
+    const GPtrArray *observers = to->section->observers;
+    if (show_under(to, "Accuracy over steps", sk_mean_steps_figure(to->section), "mean_steps",
+                   "The mean over conditions. Steps count from 0, and the dashed line is chance. At a hollow point the "
+                   "output cannot depend on the image.")) {
+        open_details(to, "Each condition, with 95% intervals", observers->len == 1);
+        for (guint i = 0; i < MIN(observers->len, MOST_OBSERVER_FIGURES); i++) {
+            sk_figure *figure = sk_steps_figure(observers->pdata[i]);
+            g_autofree char *stem = observer_stem(to, "steps", i, 0);
+            if (figure)
+                sk_page_figure(to->page, figure, stem, NULL);
+        }
+        close_details(to);
+    }
+    show_under(to, "Networks under masking", sk_masking_figure(to->section), "masking",
+               "Unmasked less masked accuracy, at the last step.");
+    sk_reaction_html(to->page->body, to->section);
+}
+
+/* Takes `heading`. */
+static void add_matrix(const writer *to, const GArray *confusions, char *heading, const char *stem)
+{
+    sk_figure *figure = confusions->len ? sk_confusion_figure(to->section, confusions, heading) : NULL;
+    if (figure)
+        sk_page_figure(to->page, figure, stem, NULL);
+    else if (confusions->len)
+        sk_markup(to->page->body, "<p>%s has over %d categories and responses, too many to draw.</p>\n", heading,
+                  SK_MAX_DRAWN_LABELS);
+    g_free(heading);
+}
+
+static void add_matrices(const writer *to)
+{
+    const sk_section *section = to->section;
+    const GPtrArray *phases = section->phases->texts;
+    if (!section->categories)
+        return;
+    if (to->heading)
+        sk_markup(to->page->body, "<h3>%s</h3>\n", to->heading);
+    open_details(to, "The confusion matrices", section->observers->len <= MOST_IN_THE_OPEN);
+    g_string_append(to->page->body,
+                    "<p>The responses to each category, as a percentage of its trials, over all conditions "
+                    "and seeds. A network is shown at its last step.</p>\n");
+    if (section->observers->len > MOST_OBSERVER_FIGURES)
+        sk_markup(to->page->body, "<p>Only the first %d are drawn; confusion.csv has all.</p>\n",
+                  MOST_OBSERVER_FIGURES);
+    g_string_append(to->page->body, "<div class=\"figures\">\n");
+    for (sk_view view = 0; section->people && view < SK_VIEWS; view++) {
+        g_autofree char *name = g_strconcat("confusion_people_", sk_view_name(view), NULL),
+                        *stem = numbered(name, to->number);
+        add_matrix(to, section->people->confusions[view], g_strdup_printf("People, %s trials", sk_view_name(view)),
+                   stem);
+    }
+    for (guint i = 0; i < MIN(section->observers->len, MOST_OBSERVER_FIGURES); i++) {
         const sk_observer *observer = section->observers->pdata[i];
-        if (!sk_has_time_course(observer))
-            continue;
-        g_autofree char *name = observer_file(page, "steps", observer, 0);
-        g_string_append(page->body, heading);
-        heading = "";
-        if (!add_figure(page, sk_steps_figure(observer), name, error))
-            return false;
-    }
-    sk_reaction_html(page->body, section);
-    return true;
-}
-
-static bool add_confusion(page_writer *page, const sk_observer *observer, sk_error *error)
-{
-    if (observer->contradicts_itself) {
-        sk_markup(page->body, "<p>%s is left out: its responses contradict its scores.</p>\n", observer->label->str);
-        return true;
-    }
-    const GPtrArray *phases = observer->section->phases->texts;
-    for (guint phase = 0, drawn = 0; phase < phases->len; phase++) {
-        if (!sk_has_phase(observer, phase))
-            continue;
-        GString *svg = sk_confusion_figure(observer, phase);
-        g_autofree char *name = observer_file(page, "confusion", observer, drawn++);
-        if (!svg)
-            sk_markup(page->body, "<p>%s%s has over %d categories and responses, too many to draw.</p>\n",
-                      observer->label->str, (char *)phases->pdata[phase], SK_MAX_DRAWN_LABELS);
-        else if (!add_figure(page, svg, name, error))
-            return false;
-    }
-    return true;
-}
-
-static bool add_confusions(page_writer *page, const sk_section *section, sk_error *error)
-{
-    g_string_append(page->body,
-                    "<h3>Confusions</h3>\n<p>The responses to each category, as a percentage of its "
-                    "trials, over all conditions and seeds. Maskings and steps are not pooled, and a network is shown "
-                    "at its last step. <a href=\"confusion.csv\">confusion.csv</a> "
-                    "has the counts for each condition.</p>\n<div class=\"figures\">\n");
-    for (guint i = 0; i < section->observers->len; i++)
-        if (!add_confusion(page, section->observers->pdata[i], error))
-            return false;
-    g_string_append(page->body, "</div>\n");
-    return true;
-}
-
-/* Any of the section's runs may still lead to the set. */
-static GString *draw_stimuli(const sk_results *results, const sk_section *section, sk_error *reason)
-{
-    for (guint i = 0; i < results->inputs->len; i++) {
-        const sk_run *run = ((sk_input *)results->inputs->pdata[i])->run;
-        sk_set *set = run && g_str_equal(run->set_hash, section->run->set_hash) ? sk_run_open_set(run, reason) : NULL;
-        if (set) {
-            GString *svg = sk_stimuli_figure(set, reason);
-            sk_set_close(set);
-            return svg;
+        for (guint phase = 0, drawn = 0; phase < phases->len; phase++) {
+            g_autoptr(GArray) confusions = sk_phase_confusions(observer, phase);
+            g_autofree char *stem = observer_stem(to, "confusion", i, drawn);
+            drawn += confusions->len > 0;
+            add_matrix(to, confusions, g_strconcat(observer->title, phases->pdata[phase], NULL), stem);
         }
     }
-    return NULL;
+    g_string_append(to->page->body, "</div>\n");
+    close_details(to);
 }
 
-static bool add_stimuli(page_writer *page, const sk_section *section, guint number, sk_error *error)
+static bool add_set(writer *to, sk_error *error)
 {
-    sk_error reason = {0};
-    GString *svg = draw_stimuli(page->results, section, &reason);
-    if (!svg) {
-        sk_results_note(page->results, "No example stimuli are shown for %s: %s. The scores do not need the set.",
-                        section->title, reason.message);
-        return true;
+    g_string_append(to->page->body,
+                    "<h3>The set</h3>\n<p>What the stimuli measure: each condition's mean, with its range in small "
+                    "print. Grey levels run from 0 to 255. ▲ marks a value that predicts the category alone.</p>\n");
+    to->heading = NULL;
+    sk_audit_html(to->page->body, to->section);
+    show(to, sk_audit_figure(to->section), "cues",
+         "Each object is given the category whose mean is nearest, itself left out. Points well above chance show a "
+         "cue that an observer could use without seeing any shape.");
+    return show(to, sk_stimuli_figure(to->section, error), "stimuli", "Examples, scaled down.");
+}
+
+static void add_title(sk_page *page, const char *title, const sk_section *section, bool alone)
+{
+    bool named = !alone || section->run || section->experiment;
+    sk_markup(page->body, "<h2>%s%s%s</h2>\n", title, named ? ": " : "", named ? section->title : "");
+}
+
+static void add_contrasts(const writer *to)
+{
+    enum { MOST_NAMED = 40 };
+    const sk_comparison *comparison = to->section->comparison;
+    guint alike = 0;
+    for (guint i = 0; i < comparison->contrasts->len; i++) {
+        const sk_contrast *pair = &g_array_index(comparison->contrasts, sk_contrast, i);
+        if (pair->test.p >= SK_ALPHA && alike++ < MOST_NAMED)
+            sk_markup(to->page->body, "%s %s and %s", alike > 1 ? ";" : "<p>Tukey's test finds no difference between",
+                      comparison->standings[pair->a].observer->title, comparison->standings[pair->b].observer->title);
     }
-    g_autofree char *name = numbered_file("stimuli", number);
-    g_string_append(page->body,
-                    "<h3>Stimuli</h3>\n<p>Examples, scaled down. The values are measured, and are means over all of "
-                    "a condition's stimuli: the hidden share of the object with its range, the mean and SD of the "
-                    "grey levels (0 to 255), and the share of clipped pixels. A share that is always zero or unknown "
-                    "is left out.</p>\n");
-    return add_figure(page, svg, name, error);
+    if (alike)
+        sk_markup(to->page->body, "%s.</p>\n", alike > MOST_NAMED ? "; and others, which tukey.csv has" : "");
 }
 
-static bool add_section(page_writer *page, guint number, sk_error *error)
+#define SIZE_NOTE " Where sizes are shown, their axis is logarithmic, but r is for the counts themselves."
+
+static bool add_section(writer *to, sk_error *error)
 {
-    const sk_section *section = page->results->sections->pdata[number];
-    sk_markup(page->body, "<h2>Results: %s</h2>\n", section->title);
-    return add_accuracy(page, section, number, error) && add_time_courses(page, section, error) &&
-           add_confusions(page, section, error) && (!section->run || add_stimuli(page, section, number, error));
+    const sk_section *section = to->section;
+    add_title(to->page, "Results", section, to->alone);
+    if (section->people)
+        add_people(to);
+    if (section->observers->len > 1)
+        show_under(to, "The networks' accuracy", sk_standings_figure(section, SK_SHOW_ACCURACY), "mean_accuracy",
+                   "The mean over conditions, with 95% intervals over the seeds where there are several." SIZE_NOTE);
+    add_contrasts(to);
+    show_under(
+        to, "Do networks find the same conditions hard?", sk_standings_figure(section, SK_SHOW_CONSISTENCY),
+        "consistency",
+        "The correlation with people's accuracies over conditions, as the mean over seeds. Lines are 95% bootstrap "
+        "intervals. Dashed ceilings are the correlations between two halves of the participants." SIZE_NOTE);
+    add_accuracy(to);
+    show_under(
+        to, section->people && section->observers->len ? "Do they confuse the same categories?" : "Confusions",
+        sk_standings_figure(section, SK_SHOW_CONFUSION_R), "confusion_correlation",
+        "The correlation with people's counts of each kind of error, with intervals and ceiling as above." SIZE_NOTE);
+    add_matrices(to);
+    show_under(
+        to, "Do they fail on the same stimuli?", sk_standings_figure(section, SK_SHOW_KAPPA), "kappa",
+        "Cohen's κ with each participant, as the mean over participants and then conditions; 0 is what independent "
+        "errors give. Lines are 95% bootstrap intervals over participants.");
+    add_time(to);
+    return !section->set || add_set(to, error);
 }
 
-static void append_notes(GString *html, const sk_results *results)
+static void add_notes(sk_page *page, const sk_results *results)
 {
-    bool untrained = false;
-    for (guint i = 0; i < results->observers->len; i++)
-        untrained |= strstr(((sk_observer *)results->observers->pdata[i])->name, SK_UNTRAINED) != NULL;
-    if (!untrained && !results->notes->len)
-        return;
-    g_string_append(html, "<ul class=\"notes\">\n");
-    if (untrained)
-        g_string_append(html, "<li>Observers marked " SK_UNTRAINED " have random weights. Their scores are a "
-                              "baseline, and say nothing of how the trained network behaves.</li>\n");
-    for (guint i = 0; i < results->notes->len; i++)
-        sk_markup(html, "<li>%s</li>\n", (char *)results->notes->pdata[i]);
-    g_string_append(html, "</ul>\n");
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    for (guint i = 0; i < results->observers->len && !notes->len; i++)
+        if (strstr(((sk_observer *)results->observers->pdata[i])->name, SK_UNTRAINED))
+            g_ptr_array_add(notes,
+                            "Observers marked " SK_UNTRAINED " have random weights. Their scores are a baseline, "
+                            "and say nothing of how the trained network behaves.");
+    g_ptr_array_extend(notes, results->notes->texts, NULL, NULL);
+    if (notes->len)
+        g_string_append(page->body, "<h3>Before you use these numbers</h3>\n");
+    sk_page_notes(page, notes);
 }
 
-bool sk_page_write(sk_results *results, const sk_outdir *outdir, sk_error *error)
+bool sk_page_write(const sk_results *results, const sk_outdir *outdir, sk_error *error)
 {
-    g_autoptr(GString) body = g_string_new(NULL);
-    page_writer page = {results, outdir, body};
-    for (guint i = 0; i < results->sections->len; i++)
-        if (!add_section(&page, i, error))
+    const GPtrArray *sections = results->sections;
+    g_autoptr(sk_page) page = sk_page_new("stimkiln report");
+    sk_attach_tables(page, results);
+    guint tables = page->names->len;
+    for (guint i = 0; i < sections->len; i++) {
+        add_title(page, "Findings", sections->pdata[i], sections->len == 1);
+        sk_findings_html(page->body, sections->pdata[i]);
+    }
+    add_notes(page, results);
+    writer to = {page, .alone = sections->len == 1};
+    for (; to.number < sections->len; to.number++) {
+        to.section = sections->pdata[to.number];
+        if (!add_section(&to, error))
             return false;
-    g_autoptr(GString) html = g_string_new(head);
-    append_notes(html, results);
-    g_string_append(html, body->str);
-    sk_page_methods(html, results);
-    g_string_append(html, "</body>\n</html>\n");
-    return sk_outdir_write(outdir, "index.html", html, error);
+        to.first_observer += to.section->observers->len;
+    }
+    sk_page_provenance(page->body, results);
+    g_string_append(page->body, "<p>The tables beside this page have every digit:");
+    for (guint i = 0; i < tables; i++)
+        sk_markup(page->body, "%s <a href=\"%s\">%s</a>", i ? "," : "", (char *)page->names->pdata[i],
+                  (char *)page->names->pdata[i]);
+    g_string_append(page->body, ".</p>\n");
+    sk_page_methods(page->body, results);
+    return sk_page_save(page, outdir, error);
 }

@@ -37,21 +37,21 @@ typedef struct {
     double step;              /* between ticks; 0 on a logarithmic axis */
     const char *const *names; /* borrowed; on a named axis, those of 0, 1, 2 ... */
     bool unlabelled;          /* for a panel that shares the axis of its neighbour */
-} sk_axis;
+} sk_plot_axis;
 
 /* With round ticks that cover the range. */
-sk_axis sk_axis_over(const char *title, double least, double most);
-sk_axis sk_log_axis(const char *title, double least, double most);
+sk_plot_axis sk_axis_over(const char *title, double least, double most);
+sk_plot_axis sk_log_axis(const char *title, double least, double most);
 /* As a y axis it runs from the top down, which keeps long names level. */
-sk_axis sk_named_axis(const char *const *names, size_t count);
+sk_plot_axis sk_named_axis(const char *const *names, size_t count);
 /* The pixels that it needs to the left of a panel, as its y axis. */
-double sk_axis_room(const sk_axis *axis);
+double sk_axis_room(const sk_plot_axis *axis);
 
 typedef struct {
     sk_figure *figure;
     const char *heading; /* may be NULL */
     double left, top, width, height;
-    sk_axis x, y;
+    sk_plot_axis x, y;
 } sk_plot;
 
 /* Draws the heading, grid, ticks and titles. Call it first. */
@@ -59,7 +59,7 @@ void sk_plot_axes(const sk_plot *plot);
 double sk_plot_x(const sk_plot *plot, double value);
 double sk_plot_y(const sk_plot *plot, double value);
 
-typedef enum { SK_CIRCLE, SK_BOX, SK_TRIANGLE, SK_DIAMOND, SK_MARKERS } sk_marker;
+typedef enum { SK_CIRCLE, SK_BOX, SK_WEDGE, SK_DIAMOND, SK_MARKERS } sk_marker;
 
 typedef struct {
     const char *name, *colour;

@@ -27,30 +27,30 @@ void sk_figure_reach(sk_figure *figure, double x, double y)
     figure->height = fmax(figure->height, y);
 }
 
-sk_axis sk_axis_over(const char *title, double least, double most)
+sk_plot_axis sk_axis_over(const char *title, double least, double most)
 {
     const double slack = 1e-9;
     if (!isfinite(most - least))
-        return (sk_axis){title, 0, 1, 0.2};
+        return (sk_plot_axis){title, 0, 1, 0.2};
     if (most - least <= slack * fabs(most))
         return sk_axis_over(title, least - (least ? fabs(least) / 10 : 0), most + (most ? fabs(most) / 10 : 1));
     double rough = (most - least) / MOST_STEPS, power = pow(10, floor(log10(rough))), lead = rough / power - slack;
     double step = power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
-    return (sk_axis){title, step * floor(least / step + slack), step * ceil(most / step - slack), step};
+    return (sk_plot_axis){title, step * floor(least / step + slack), step * ceil(most / step - slack), step};
 }
 
-sk_axis sk_log_axis(const char *title, double least, double most)
+sk_plot_axis sk_log_axis(const char *title, double least, double most)
 {
-    return least > 0 && isfinite(most) ? (sk_axis){title, least / 1.5, most * 1.5} : (sk_axis){title, 1, 10};
+    return least > 0 && isfinite(most) ? (sk_plot_axis){title, least / 1.5, most * 1.5} : (sk_plot_axis){title, 1, 10};
 }
 
-sk_axis sk_named_axis(const char *const *names, size_t count)
+sk_plot_axis sk_named_axis(const char *const *names, size_t count)
 {
     static const char *const none[] = {""};
-    return (sk_axis){NULL, -0.5, (double)MAX(count, 1) - 0.5, 1, count ? names : none};
+    return (sk_plot_axis){NULL, -0.5, (double)MAX(count, 1) - 0.5, 1, count ? names : none};
 }
 
-static double share_along(const sk_axis *axis, double value)
+static double share_along(const sk_plot_axis *axis, double value)
 {
     return axis->step ? (value - axis->low) / (axis->high - axis->low)
                       : log(value / axis->low) / log(axis->high / axis->low);
@@ -67,7 +67,7 @@ double sk_plot_y(const sk_plot *plot, double value)
     return plot->top + plot->height * (plot->y.names ? share : 1 - share);
 }
 
-static GArray *find_ticks(const sk_axis *axis)
+static GArray *find_ticks(const sk_plot_axis *axis)
 {
     GArray *ticks = g_array_new(FALSE, FALSE, sizeof(double));
     for (int i = 0; axis->step; i++) {
@@ -88,7 +88,7 @@ static GArray *find_ticks(const sk_axis *axis)
     return ticks;
 }
 
-static char *tick_text(const sk_axis *axis, double tick)
+static char *tick_text(const sk_plot_axis *axis, double tick)
 {
     if (axis->names)
         return g_strdup(axis->names[(size_t)tick]);
@@ -96,7 +96,7 @@ static char *tick_text(const sk_axis *axis, double tick)
     return g_strdup_printf("%s%.*f", tick < 0 ? "−" : "", decimals, fabs(tick));
 }
 
-static double widest_tick(const sk_axis *axis)
+static double widest_tick(const sk_plot_axis *axis)
 {
     g_autoptr(GArray) ticks = find_ticks(axis);
     double widest = 0;
@@ -107,7 +107,7 @@ static double widest_tick(const sk_axis *axis)
     return widest;
 }
 
-double sk_axis_room(const sk_axis *axis)
+double sk_axis_room(const sk_plot_axis *axis)
 {
     return SK_MARGIN_PX + (axis->title ? SK_LINE_PX + 4 : 0) + widest_tick(axis) + 2 * TICK_PX;
 }

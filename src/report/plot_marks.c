@@ -42,10 +42,10 @@ sk_interval sk_y_range(sk_interval range, const sk_datum *data, size_t count)
     return range;
 }
 
-static void record_coordinate(GString *csv, const sk_axis *axis, double value, sk_interval interval)
+static void record_coordinate(GString *csv, const sk_plot_axis *axis, double value, sk_interval interval)
 {
-    if (axis->names && value > axis->low && value < axis->high)
-        sk_csv_text(csv, axis->names[lround(value)]);
+    if (axis->names)
+        sk_csv_text(csv, value > axis->low && value < axis->high ? axis->names[lround(value)] : NULL);
     else
         sk_csv_number(csv, value, DIGITS);
     sk_csv_number(csv, is_drawn(interval) ? interval.low : NAN, DIGITS);

@@ -27,8 +27,7 @@ void sk_reaction_html(GString *page, const sk_section *section)
               "has the counts.</p>\n<div class=\"scroll\"><table class=\"accuracy\">\n<thead><tr><th>Condition</th>");
     for (guint i = 0; i < timed->len; i++) {
         const sk_observer *observer = timed->pdata[i];
-        sk_markup(page, "<th>%s<br><small>%s</small></th>", observer->label->str,
-                  observer->facets[SK_BY_THRESHOLD].shown);
+        sk_markup(page, "<th>%s<br><small>%s</small></th>", observer->title, observer->facets[SK_BY_THRESHOLD].shown);
     }
     g_string_append(page, "</tr></thead>\n<tbody>\n");
     for (guint row = 0; row < section->rows->len; row++) {

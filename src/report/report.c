@@ -9,12 +9,13 @@ static void print_outcome(const sk_report_options *options, const sk_results *re
     if (options->summary) {
         g_autoptr(GString) text = g_string_new(NULL);
         for (guint i = 0; i < results->sections->len; i++)
-            sk_accuracy_text(text, results->sections->pdata[i]);
+            (((sk_section *)results->sections->pdata[i])->people ? sk_findings_text
+                                                                 : sk_accuracy_text)(text, results->sections->pdata[i]);
         fputs(text->str, options->summary);
         fflush(options->summary);
     }
-    for (guint i = 0; options->notes && i < results->notes->len; i++) {
-        g_autofree char *note = sk_printable(results->notes->pdata[i]);
+    for (guint i = 0; options->notes && i < results->notes->texts->len; i++) {
+        g_autofree char *note = sk_printable(results->notes->texts->pdata[i]);
         fprintf(options->notes, "Note: %s\n", note);
     }
 }
@@ -22,16 +23,8 @@ static void print_outcome(const sk_report_options *options, const sk_results *re
 bool sk_report(const sk_report_options *options, sk_error *error)
 {
     g_autoptr(sk_outdir) outdir = sk_outdir_begin(options->output, "report", error);
-    g_autoptr(sk_results) results = outdir ? sk_results_read(options->inputs, options->input_count, error) : NULL;
-    if (!results)
-        return false;
-    g_autoptr(GString) accuracy = sk_accuracy_csv(results);
-    g_autoptr(GString) confusion = sk_confusion_csv(results);
-    g_autoptr(GString) reactions = sk_reaction_csv(results);
-    if (!sk_outdir_write(outdir, "accuracy.csv", accuracy, error) ||
-        (reactions && !sk_outdir_write(outdir, "reaction_times.csv", reactions, error)) ||
-        !sk_outdir_write(outdir, "confusion.csv", confusion, error) || !sk_page_write(results, outdir, error) ||
-        !sk_outdir_commit(outdir, error))
+    g_autoptr(sk_results) results = outdir ? sk_results_read(options, error) : NULL;
+    if (!results || !sk_page_write(results, outdir, error) || !sk_outdir_commit(outdir, error))
         return false;
     print_outcome(options, results);
     return true;

@@ -1,131 +1,130 @@
-/* One observer's accuracy over steps: a panel for each condition, with a line for each masking. */
+/* Accuracy over steps: small panels, with a line for each masking. */
 #include <math.h>
-#include <string.h>
 
 #include "report/figures.h"
 #include "report/markup.h"
 
-enum { PANEL_WIDTH_PX = 156, PANEL_HEIGHT_PX = 100, GAP_PX = 22, LEFT_PX = 56, AXIS_PX = 34, MOST_COLUMNS = 6 };
-enum { MOST_TICKS = 8, LEAST_WIDTH_PX = 420 };
+enum { PANEL_WIDTH_PX = 150, PANEL_HEIGHT_PX = 110, GAP_PX = 24, MOST_COLUMNS = 6 };
 
+/* Condition 0 stands for the mean over all. */
 typedef struct {
     const sk_observer *observer;
-    guint steps;
-    double x, top;
+    guint condition;
 } panel;
 
-static double x_of(const panel *at, double step)
+/* Gives the number of steps. */
+static guint find_course(const panel *at, guint phase, sk_datum data[SK_MAX_STEPS], uint64_t *blind)
 {
-    return at->x + (step + 0.5) * PANEL_WIDTH_PX / at->steps;
-}
-
-static double y_of(const panel *at, double accuracy)
-{
-    return at->top + (1 - accuracy) * PANEL_HEIGHT_PX;
-}
-
-/* Okabe and Ito's colours. */
-static const char *colour_of(guint phase)
-{
-    static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9"};
-    return colours[phase % G_N_ELEMENTS(colours)];
-}
-
-static void draw_axes(GString *svg, const panel *at, bool leftmost)
-{
-    double right = at->x + PANEL_WIDTH_PX, bottom = y_of(at, 0), chance = y_of(at, at->observer->chance);
-    for (int percent = 0; percent <= 100; percent += 50) {
-        g_autofree char *tick = g_strdup_printf("%d", percent);
-        sk_svg_line(svg, at->x, y_of(at, percent / 100.0), right, y_of(at, percent / 100.0), percent ? "#ddd" : "#222");
-        if (leftmost)
-            sk_svg_text(svg, at->x - 5, y_of(at, percent / 100.0), "end", tick);
-    }
-    if (leftmost)
-        sk_svg_upright_text(svg, SK_MARGIN_PX + 6, y_of(at, 0.5), "middle", "Accuracy (%)");
-    for (guint step = 0; step < at->steps; step += (at->steps + MOST_TICKS - 1) / MOST_TICKS) {
-        g_autofree char *tick = g_strdup_printf("%u", step);
-        sk_svg_text(svg, x_of(at, step), bottom + 11, "middle", tick);
-    }
-    if (isnan(chance))
-        return;
-    g_string_append(svg, "<g stroke-dasharray=\"4 3\">");
-    sk_svg_line(svg, at->x, chance, right, chance, "#555");
-    g_string_append(svg, "</g>\n");
-}
-
-static void draw_course(GString *svg, const panel *at, const sk_course *course, const char *colour)
-{
-    const sk_accuracy *scores = at->observer->accuracy;
-    sk_markup(svg, "<polygon fill=\"%s\" fill-opacity=\"0.15\" points=\"", colour);
-    for (guint i = 0; i < 2 * course->steps; i++) {
-        guint step = MIN(i, 2 * course->steps - 1 - i);
-        sk_interval interval = scores[course->treatments[step]].interval;
-        sk_markup(svg, "%.1f,%.1f ", x_of(at, step), y_of(at, step == i ? interval.high : interval.low));
-    }
-    g_string_append(svg, "\"/>\n");
-    for (guint step = 1; step < course->steps; step++)
-        sk_svg_line(svg, x_of(at, step - 1), y_of(at, scores[course->treatments[step - 1]].accuracy), x_of(at, step),
-                    y_of(at, scores[course->treatments[step]].accuracy), colour);
-    for (guint step = 0; step < course->steps; step++) {
-        const sk_accuracy *score = &scores[course->treatments[step]];
-        sk_markup(svg,
-                  "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"2.6\" stroke=\"%s\" fill=\"%s\"><title>step %u: %zu of "
-                  "%zu</title></circle>\n",
-                  x_of(at, step), y_of(at, score->accuracy), colour, course->blind_steps >> step & 1 ? "#fff" : colour,
-                  step, score->correct, score->trials);
-    }
-}
-
-static void draw_panel(GString *svg, const panel *at, const char *condition, bool leftmost)
-{
-    const GPtrArray *rows = at->observer->section->rows;
-    draw_axes(svg, at, leftmost);
-    for (guint i = 0; i < rows->len; i++) {
-        const sk_row *row = rows->pdata[i];
-        if (g_str_equal(row->condition, condition) && sk_course_of(at->observer, i)->steps)
-            draw_course(svg, at, sk_course_of(at->observer, i), colour_of(row->phase));
-    }
-}
-
-/* Gives the y below it. */
-static double draw_legend(GString *svg, const sk_observer *observer, double y)
-{
-    const GPtrArray *phases = observer->section->phases->texts;
-    for (guint phase = 0; phases->len > 1 && phase < phases->len; phase++) {
-        const char *text = phases->pdata[phase];
-        if (!sk_has_phase(observer, phase))
+    const sk_section *section = at->observer->section;
+    guint steps = 0, rows = 0;
+    for (guint i = 0; i < section->rows->len; i++) {
+        const sk_row *row = section->rows->pdata[i];
+        const sk_course *course = sk_course_of(at->observer, i);
+        if (row->phase != phase || !course->steps || (at->condition && row->condition != at->condition))
             continue;
-        sk_markup(svg, "<circle cx=\"%d\" cy=\"%.1f\" r=\"4\" fill=\"%s\"/>\n", SK_MARGIN_PX + 4, y, colour_of(phase));
-        sk_svg_text(svg, SK_MARGIN_PX + 14, y, "start", *text ? text + strlen(", ") : "unmasked");
-        y += SK_LINE_PX;
+        for (guint step = 0; step < MAX(course->steps, steps); step++) {
+            guint treatment = course->treatments[MIN(step, course->steps - 1)];
+            sk_datum percent = sk_percent_datum(&at->observer->accuracy[treatment], 0);
+            double x = sk_treatment_of(section, treatment)->step_number;
+            if (!rows)
+                data[step] = (sk_datum){x, percent.x, .y_interval = at->condition ? percent.x_interval : SK_NO_RANGE};
+            else if (step < steps) /* a step that some condition lacks has no mean */
+                data[step].y += data[step].x == x ? (percent.x - data[step].y) / (rows + 1) : NAN;
+        }
+        steps = rows++ ? steps : course->steps;
+        *blind = course->blind_steps;
     }
-    return y;
+    return steps;
 }
 
-GString *sk_steps_figure(const sk_observer *observer)
+static const char *heading_of(const panel *at)
 {
-    g_autoptr(sk_names) names = sk_names_new();
-    for (guint row = 0; row < observer->section->rows->len; row++)
-        sk_names_number(names, ((sk_row *)observer->section->rows->pdata[row])->condition);
-    const GPtrArray *conditions = names->texts;
-    guint columns = MIN(conditions->len, MOST_COLUMNS);
-    double width = fmax(LEFT_PX + columns * (PANEL_WIDTH_PX + GAP_PX), LEAST_WIDTH_PX), y = SK_MARGIN_PX + 6;
-    GString *svg = g_string_new(NULL);
-    y += sk_svg_heading(svg, SK_MARGIN_PX, y, width - 2 * SK_MARGIN_PX, observer->label->str);
-    y = draw_legend(svg, observer, y) + 8;
-    for (guint first = 0; first < conditions->len; first += columns) {
-        guint count = MIN(columns, conditions->len - first);
-        panel at = {observer, (guint)observer->run->time.steps, .top = y};
-        for (guint i = 0; i < count; i++)
-            at.top = fmax(at.top, y + sk_svg_heading(svg, LEFT_PX + i * (PANEL_WIDTH_PX + GAP_PX), y, PANEL_WIDTH_PX,
-                                                     conditions->pdata[first + i]));
-        for (guint i = 0; i < count; i++) {
-            at.x = LEFT_PX + i * (PANEL_WIDTH_PX + GAP_PX);
-            draw_panel(svg, &at, conditions->pdata[first + i], !i);
+    return at->condition ? sk_condition_name(at->observer->section, at->condition) : at->observer->title;
+}
+
+static void draw_panel(const panel *at, sk_plot plot)
+{
+    const sk_section *section = at->observer->section;
+    sk_datum data[SK_MAX_STEPS];
+    sk_interval range = SK_NO_RANGE;
+    uint64_t blind = 0;
+    for (guint phase = 0; phase < section->phases->texts->len; phase++)
+        range = sk_x_range(range, data, find_course(at, phase, data, &blind));
+    plot.x = sk_axis_over("Step", range.low, range.high);
+    plot.x.step = range.high - range.low >= 1 ? fmax(plot.x.step, 1) : plot.x.step;
+    plot.x.low -= 0.3 * plot.x.step;
+    plot.x.high += 0.3 * plot.x.step;
+    sk_plot_axes(&plot);
+    plot.heading = heading_of(at);
+    sk_plot_rule(&plot, NAN, 100 * at->observer->chance, NULL);
+    for (guint phase = 0; phase < section->phases->texts->len; phase++) {
+        guint steps = find_course(at, phase, data, &blind);
+        sk_series series = sk_series_number(phase, sk_phase_name(section, phase));
+        size_t recorded = plot.figure->csv->len;
+        sk_plot_line(&plot, series, data, steps);
+        g_string_truncate(plot.figure->csv, recorded); /* the points follow */
+        series.size = 0.75;
+        for (guint step = 0; step < steps; step++) {
+            series.hollow = blind >> step & 1;
+            data[step].label = series.hollow ? "cannot depend on the image" : NULL;
+            sk_plot_points(&plot, series, &data[step], 1);
         }
-        y = at.top + PANEL_HEIGHT_PX + AXIS_PX;
     }
-    sk_svg_text(svg, LEFT_PX + PANEL_WIDTH_PX / 2.0, y - 6, "middle", "Step");
-    g_autofree char *title = g_strconcat("Accuracy over steps: ", observer->label->str, NULL);
-    return sk_svg_finish(svg, width, y + SK_MARGIN_PX, title);
+}
+
+/* Takes `panels`. */
+static sk_figure *draw_panels(const sk_section *section, GArray *taken, const char *title, const char *heading)
+{
+    g_autoptr(GArray) panels = taken;
+    if (!panels->len)
+        return NULL;
+    const panel *all = (const panel *)(const void *)panels->data;
+    sk_plot plot = {sk_figure_new(title), .width = PANEL_WIDTH_PX, .height = PANEL_HEIGHT_PX,
+                    .y = {"Accuracy (%)", 0, 100, 25}};
+    GString *svg = plot.figure->svg;
+    double left = sk_axis_room(&plot.y), y = SK_MARGIN_PX + 6;
+    g_autoptr(GArray) legend = g_array_new(FALSE, FALSE, sizeof(sk_series));
+    for (guint phase = 0; phase < section->phases->texts->len; phase++) {
+        sk_series series = sk_series_number(phase, sk_phase_name(section, phase));
+        g_array_append_vals(legend, &series, section->phases->texts->len > 1);
+    }
+    y += sk_svg_heading(svg, SK_MARGIN_PX, y, INFINITY, heading);
+    sk_figure_reach(plot.figure, SK_MARGIN_PX + 1.1 * sk_text_px(heading), y);
+    y += sk_figure_legend(plot.figure, left, y, 4 * PANEL_WIDTH_PX, (const sk_series *)(const void *)legend->data,
+                          legend->len) +
+         6;
+    for (guint first = 0; first < panels->len; first += MOST_COLUMNS) {
+        guint count = MIN(MOST_COLUMNS, panels->len - first);
+        plot.top = y;
+        for (guint i = 0; i < count; i++)
+            plot.top = fmax(plot.top, y + sk_svg_heading(svg, left + i * (PANEL_WIDTH_PX + GAP_PX), y, PANEL_WIDTH_PX,
+                                                         heading_of(&all[first + i])));
+        for (guint i = 0; i < count; i++) {
+            plot.left = left + i * (PANEL_WIDTH_PX + GAP_PX);
+            plot.y.unlabelled = i;
+            plot.y.title = i ? NULL : "Accuracy (%)";
+            draw_panel(&all[first + i], plot);
+        }
+        y = plot.top + PANEL_HEIGHT_PX + SK_X_AXIS_PX + SK_LINE_PX;
+    }
+    return plot.figure;
+}
+
+sk_figure *sk_mean_steps_figure(const sk_section *section)
+{
+    GArray *panels = g_array_new(FALSE, FALSE, sizeof(panel));
+    for (guint i = 0; i < section->observers->len; i++)
+        g_array_append_vals(panels, &(panel){section->observers->pdata[i]},
+                            sk_has_time_course(section->observers->pdata[i]));
+    return draw_panels(section, panels, "Mean accuracy over steps", "");
+}
+
+sk_figure *sk_steps_figure(const sk_observer *observer)
+{
+    GArray *panels = g_array_new(FALSE, FALSE, sizeof(panel));
+    for (guint condition = 1; sk_has_time_course(observer) && condition < sk_condition_count(observer->section);
+         condition++)
+        g_array_append_vals(panels, &(panel){observer, condition}, observer->main[condition] != SK_NONE);
+    g_autofree char *title = g_strconcat("Accuracy over steps: ", observer->title, NULL);
+    return draw_panels(observer->section, panels, title, observer->title);
 }

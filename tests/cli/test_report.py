@@ -99,7 +99,7 @@ def test_points_and_chance_are_drawn_where_the_axis_says(tmp_path):
     report_on(tmp_path, make_trials())
     figure = ElementTree.parse(tmp_path / "report/accuracy.svg")
     at = {element.text: float(element.get("x")) for element in figure.iter(SVG + "text")}
-    points = [float(re.match(r"M([\d.]+)", element.get("d"))[1]) for element in figure.iter(SVG + "path")]
+    points = [float(re.search(r"[\d.]+", element.get("transform"))[0]) for element in figure.iter(SVG + "path")][1:]
     drawn = (np.array([*points, at["chance"]]) - at["0"]) / (at["100"] - at["0"])
     assert drawn == pytest.approx([*(float(row["accuracy"]) for row in accuracies(tmp_path)), 1 / 3], abs=1e-3)
 
@@ -137,23 +137,23 @@ def test_fifteen_observers_each_get_a_panel(tmp_path):
 def test_an_observer_that_contradicts_itself_is_named_and_left_out_of_confusions(tmp_path):
     permuted = [row | {"response": CATEGORIES[CATEGORIES.index(row["response"]) - 1]} for row in make_trials("p7")]
     result = report_on(tmp_path, make_trials("p1") + permuted)
-    assert "observer 'p7' disagrees with its responses, first at" in result.stderr
-    assert "table.csv:62" in page_of(tmp_path)
+    assert "1 of 2 observers ('p7') contradict their scores" in result.stderr
+    assert "table.csv scores the response" in page_of(tmp_path)
     assert {row["observer"] for row in read_csv(tmp_path / "report/confusion.csv")} == {"p1"}
 
 
 @pytest.mark.parametrize(
     ("change", "note"),
     [
-        ({"response": "", "correct": ""}, "no response: 1, the first on line 2"),
-        ({"response": "dog", "correct": "FALSE"}, "the first 'dog' on line 2"),
+        ({"response": "", "correct": ""}, "no response: 1, such as .*table.csv:2"),
+        ({"response": "dog", "correct": "FALSE"}, r"\('dog'\), such as .*table.csv:2"),
         ({"category": "Bee", "correct": ""}, "'Bee' and 'bee' look alike"),
         ({"stimulus": "s3", "response": "bee", "correct": "0.0"}, "repeat a stimulus"),
     ],
 )
 def test_odd_trials_are_counted_and_mentioned(tmp_path, change, note):
     rows = make_trials()
-    assert note in report_on(tmp_path, [rows[0] | change, *rows[1:]]).stderr
+    assert re.search(note, report_on(tmp_path, [rows[0] | change, *rows[1:]]).stderr)
     assert numbers(accuracies(tmp_path)[0], "n", "accuracy") == pytest.approx([30, 29 / 30])
 
 
@@ -161,7 +161,7 @@ def test_an_observer_stuck_on_one_response_is_mentioned(tmp_path):
     rows = make_trials()
     stuck = [row | {"condition": "dark", "response": "bee", "correct": ""} for row in rows]
     one_category = [row | {"condition": "bees", "category": "bee"} for row in stuck]
-    assert "can tell apart: dark." in report_on(tmp_path, rows + stuck + one_category).stderr
+    assert "can tell apart: 'dark'." in report_on(tmp_path, rows + stuck + one_category).stderr
 
 
 def test_a_response_with_a_full_stop_stands_for_its_category(tmp_path):
@@ -294,7 +294,7 @@ def test_namesakes_with_other_sets_readouts_or_weights_are_told_apart(project, t
     rows = [row for row in accuracies(tmp_path) if row["condition"] == "control"]
     assert [row["seeds"] for row in rows] == ["2", "1", "1", "1", "1"]
     assert len({row["observer"] for row in rows}) == 5
-    assert [row["set_hash"] == rows[0]["set_hash"] for row in rows] == [True, True, False, True, True]
+    assert [row["set_hash"] == rows[0]["set_hash"] for row in rows] == [True, True, True, True, False]
     assert "[fit on " in rows[1]["observer"]
     assert numbers(rows[1], "chance") == [1 / 2]
     assert page_of(tmp_path).count("<h2>Results") == 2

@@ -126,7 +126,7 @@ def test_report_keeps_steps_and_masks_apart(home, tmp_path):
         "Mean of the rows, masking from step 2": f"{25 * correct['from step 2', '5']:.1f}",
     }
     assert result.stderr.count("cannot depend on the image at steps 0, 1, 2,") == 1
-    assert (tmp_path / "report/steps_1.svg").read_text().count('fill="#fff"><title>step') == 2 * FIRST_SIGHTED
+    assert (tmp_path / "report/steps_1.svg").read_text().count('fill="#fff"><title>cannot depend') == 2 * FIRST_SIGHTED
     for name in ("confusion_1.svg", "confusion_1_2.svg"):
         assert (tmp_path / "report" / name).read_text().count(" of 2</title>") == 4
     assert "given twice" in refusal("report", home / "runs", home / "runs/masked", "-o", tmp_path / "twice")

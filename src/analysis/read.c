@@ -1,0 +1,287 @@
+/* Reading every table into the blocks of its observers. */
+#include <math.h>
+#include <string.h>
+
+#include "analysis/reading.h"
+#include "analysis/steps.h"
+#include "base/parallel.h"
+
+enum { KNOWN_BLOCKS = 1 << 15 };
+static const sk_cell EMPTY_CELL[2]; /* the second is the first one's text */
+
+static const char *optional_text(const sk_reading *from, sk_field field)
+{
+    return sk_is_missing(from->cells[field]->text) ? "" : from->cells[field]->text;
+}
+
+static bool find_treatment(const sk_reading *from, guint *number, sk_error *error)
+{
+    sk_section *section = from->section;
+    sk_treatment treatment = {
+        sk_condition_number(from->results, section, from->input, from->cells[SK_CONDITION]->text)};
+    const char *remedy = sk_read_number(from->cells[SK_STEP]->text, SK_FRACTIONAL, &treatment.step_number);
+    if (remedy && !from->input->human)
+        return sk_bad_cell(from, SK_STEP, remedy, error);
+    bool stepped = !from->input->human && !isnan(treatment.step_number);
+    const char *masking = sk_read_masking(from->cells[SK_MASKING]->text);
+    g_autofree char *step = stepped ? g_strdup_printf("%.15g", treatment.step_number) : g_strdup("");
+    g_autofree char *key = g_strdup_printf("%u %s %s", treatment.condition, step, masking);
+    from->input->has_masked_rows |= g_str_equal(masking, SK_MASKED_NAME);
+    section->has_masked_people |= from->input->human && from->input->has_masked_rows;
+    *number = sk_names_number(section->treatment_keys, key);
+    if (*number < section->treatments->len)
+        return true;
+    treatment = (sk_treatment){treatment.condition, g_strdup(masking), g_steal_pointer(&step),
+                               stepped ? treatment.step_number : INFINITY};
+    g_ptr_array_add(section->treatments, g_memdup2(&treatment, sizeof treatment));
+    return section->treatments->len <= SK_MAX_TREATMENTS ||
+           sk_bad_input(error,
+                        "%s:%u: there are over %d combinations of condition, masking and step, which is the limit",
+                        from->input->trials, from->line, SK_MAX_TREATMENTS);
+}
+
+static bool join_block(const sk_reading *from, const sk_observer *observer, sk_block *block, sk_error *error)
+{
+    const sk_input *input = from->input, *earlier = block->input;
+    if (input->run && earlier != input && g_str_equal(input->run->weights_hash, earlier->run->weights_hash))
+        return sk_bad_input(error,
+                            "%s and %s are the same run, given twice: '%s' with the same set, weights and readout. "
+                            "Leave one out",
+                            earlier->path, input->path, observer->name);
+    if (input->run && earlier != input)
+        return sk_bad_input(error,
+                            "%s and %s are both seed %s of '%s', but their weights differ. Tell the two networks apart "
+                            "with the --name option of eval",
+                            earlier->path, input->path, from->cells[SK_SEED]->text, observer->name);
+    if (!block->trials != (from->layout.kind != SK_TRIAL_TABLE))
+        return sk_bad_input(error, "%s and %s have both the trials of '%s' and a summary of them. Leave one out",
+                            earlier->path, input->path, observer->label->str);
+    block->second_input = earlier == input ? block->second_input : input;
+    return true;
+}
+
+static sk_block *find_block(const sk_reading *from, sk_error *error)
+{
+    for (sk_field field = SK_OBSERVER; field <= SK_CONDITION; field += SK_CONDITION - SK_OBSERVER)
+        if (from->places[field] >= 0 && !from->cells[field]->number &&
+            !(field == SK_CONDITION && from->layout.kind == SK_CONFUSION_TABLE)) {
+            sk_bad_cell(from, field, "Fill it in, or delete the row", error);
+            return NULL;
+        }
+    guint treatment = 0;
+    if (!find_treatment(from, &treatment, error))
+        return NULL;
+    const char *name = from->places[SK_OBSERVER] < 0 ? from->default_observer : from->cells[SK_OBSERVER]->text;
+    const char *seed_name = from->input->human ? "" : optional_text(from, SK_SEED);
+    sk_observer *observer = sk_find_observer(from->results, from->section, from->input, name, seed_name,
+                                             *optional_text(from, SK_DISTRACTOR));
+    sk_seed *seed = sk_find_seed(observer, seed_name);
+    if (!sk_block_of(seed, treatment)) {
+        sk_block block = {treatment, from->input};
+        block.trials = from->layout.kind == SK_TRIAL_TABLE ? g_array_new(FALSE, FALSE, sizeof(sk_trial)) : NULL;
+        g_ptr_array_set_size(seed->blocks, (int)MAX(seed->blocks->len, treatment + 1));
+        seed->blocks->pdata[treatment] = g_memdup2(&block, sizeof block);
+    }
+    return join_block(from, observer, sk_block_of(seed, treatment), error) ? sk_block_of(seed, treatment) : NULL;
+}
+
+/* Finding a block takes many look-ups by name, so the cells that led to it are remembered. */
+static sk_block *block_of_row(const sk_reading *from, sk_error *error)
+{
+    uint64_t hash = 0;
+    for (int field = 0; field < SK_BLOCK_FIELDS; field++)
+        hash += from->cells[field]->number * (UINT64_C(0x9E3779B97F4A7C15) * (2 * field * field * field + 1) >> field);
+    sk_known_block *known = &from->known_blocks[(hash * UINT64_C(0xBF58476D1CE4E5B9) >> 40) % KNOWN_BLOCKS];
+    bool same = known->reading == from->number;
+    for (int field = 0; field < SK_BLOCK_FIELDS; field++)
+        same &= known->cells[field] == from->cells[field];
+    if (!same) {
+        memcpy(known->cells, from->cells, sizeof known->cells);
+        known->reading = from->number;
+        known->block = find_block(from, error);
+    }
+    return known->block;
+}
+
+static bool read_hidden(const sk_reading *from, const sk_block *block, sk_error *error)
+{
+    double share = NAN;
+    if (!sk_read_share(from, SK_HIDDEN, &share, error))
+        return false;
+    GArray *shares = from->section->hidden[from->input->human];
+    g_array_set_size(shares, sk_condition_count(from->section));
+    sk_hidden *hidden = &g_array_index(shares, sk_hidden, sk_treatment_of(from->section, block->treatment)->condition);
+    *hidden = isnan(share) ? *hidden : (sk_hidden){hidden->sum + share, hidden->count + 1};
+    return true;
+}
+
+static void take_row(sk_reading *from, const sk_csv_batch *batch, size_t row)
+{
+    for (int field = 0; field < SK_FIELDS; field++)
+        from->cells[field] =
+            from->places[field] < 0 ? EMPTY_CELL : batch->cells[row * batch->width + from->places[field]];
+    from->line = batch->lines[row];
+}
+
+/* A table joins the runs on a set if its first stimulus is of that set, and of no other. */
+static sk_section *section_of_table(const sk_reading *from)
+{
+    g_autofree char *category = sk_fold_label(from->cells[SK_CATEGORY]->text);
+    g_autofree char *key = sk_stimulus_key(from->cells[SK_STIMULUS]->text, category, from->layout.numbered_images);
+    sk_section *found = NULL;
+    guint matches = 0;
+    for (guint i = 0; i < from->results->sections->len; i++) {
+        sk_section *section = from->results->sections->pdata[i];
+        found = section->run && sk_names_contain(section->stimuli, key) && ++matches ? section : found;
+    }
+    if (matches != 1)
+        return sk_find_section(from->results, NULL, from->input->experiment);
+    sk_results_note(from->results, "Tables whose stimuli have the IDs of %s are taken to be of that set.",
+                    found->title);
+    return found;
+}
+
+/* No one responds within a few hundredths of a second, or takes that many seconds. */
+static void find_rt_unit(sk_reading *from, const sk_csv_batch *batch)
+{
+    const double longest_s = 50;
+    size_t short_ones = 0, long_ones = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        double value = NAN;
+        take_row(from, batch, row);
+        sk_read_number(from->cells[SK_RT_MS]->text, SK_FRACTIONAL, &value);
+        short_ones += value > 0 && value < longest_s;
+        long_ones += value >= longest_s;
+    }
+    from->rt_in_seconds = short_ones > 20 * long_ones;
+    if (from->rt_in_seconds)
+        sk_results_note(from->results, "A column 'rt' has such small values that they are taken for seconds.");
+}
+
+static bool read_batch(void *context, const sk_csv_batch *batch, sk_error *error)
+{
+    sk_reading *from = context;
+    if (!from->input->rows && from->layout.rt_unit_unknown && from->input->human)
+        find_rt_unit(from, batch);
+    from->input->rows += batch->rows;
+    for (size_t row = 0; row < batch->rows; row++) {
+        take_row(from, batch, row);
+        from->section = from->section ? from->section : section_of_table(from);
+        sk_block *block = block_of_row(from, error);
+        bool ok = block && (from->layout.kind == SK_TRIAL_TABLE       ? sk_read_trial(from, block, error)
+                            : from->layout.kind == SK_CONDITION_TABLE ? sk_read_condition_summary(from, block, error)
+                                                                      : sk_read_confusion_count(from, block, error));
+        if (!ok || (from->cells[SK_HIDDEN]->number && !read_hidden(from, block, error)))
+            return false;
+    }
+    return true;
+}
+
+/* So that the categories come in the set's order. */
+static void list_classes(const sk_reading *from)
+{
+    const sk_run *run = from->input->run;
+    for (guint i = 0; i < run->classes->len; i++) {
+        guint spelling = sk_add_spelling(from->section->lexicon, run->classes->pdata[i]);
+        sk_spelling_at(from->section->lexicon, spelling)->listed = true;
+        if (i < run->category_count)
+            sk_show_spelling(from->results, from->section->lexicon, spelling, from->input);
+    }
+}
+
+typedef struct {
+    sk_results *results;
+    sk_csv_reader *reader;
+    sk_column_map *map;
+    sk_known_block *known_blocks;
+    guint readings;
+} session;
+
+static void reading_clear(sk_reading *from)
+{
+    sk_layout_clear(&from->layout);
+    g_hash_table_unref(from->given);
+    g_free(from->default_observer);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_reading, reading_clear)
+
+/* A table without that column is one observer's, or for people in summary, everyone's. */
+static char *default_observer(const sk_reading *from)
+{
+    g_autofree char *name = g_filename_display_basename(from->input->path);
+    const char *extension = strrchr(name, '.');
+    if (from->input->human && from->layout.kind != SK_TRIAL_TABLE)
+        return g_strdup("");
+    return g_strndup(name, extension && extension > name ? (size_t)(extension - name) : strlen(name));
+}
+
+static bool read_table(session *all, sk_input *input, sk_section *section, sk_error *error)
+{
+    g_auto(sk_reading) from = {all->results,
+                               input,
+                               section,
+                               .known_blocks = all->known_blocks,
+                               .number = ++all->readings,
+                               .given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (!sk_layout_open(&from.layout, input->trials, input->run ? &(sk_column_map){0} : all->map, error))
+        return false;
+    int columns[SK_FIELDS], count = 0;
+    for (int field = 0; field < SK_FIELDS; field++) {
+        int column = from.layout.columns[field], place = 0;
+        while (place < count && columns[place] != column)
+            place++;
+        from.places[field] = column < 0 ? -1 : place;
+        if (column >= 0 && place == count)
+            columns[count++] = column;
+    }
+    from.default_observer = default_observer(&from);
+    input->form = from.layout.form;
+    input->rows = 0;
+    if (input->run)
+        list_classes(&from);
+    if (!input->human && (from.layout.names_people || (input->experiment && strstr(input->path, "_subject-"))))
+        sk_results_note(all->results,
+                        "Some tables seem to hold participants, but are scored like networks. To compare the others "
+                        "with them, give each after its own --human, or give their folder.");
+    return sk_csv_stream(all->reader, from.layout.file, columns, (size_t)count, read_batch, &from, &input->hash,
+                         error) &&
+           (input->rows || sk_bad_input(error, "%s has a header and no trials. Leave it out", input->trials));
+}
+
+/* People are compared with every section, but those of a named experiment with no other experiment. */
+static bool read_people(session *all, sk_input *input, guint sections_with_others, sk_error *error)
+{
+    const GPtrArray *sections = all->results->sections;
+    bool has_own = false, read = false;
+    for (guint i = 0; i < sections_with_others; i++)
+        has_own |= input->experiment && !g_strcmp0(((sk_section *)sections->pdata[i])->experiment, input->experiment);
+    for (guint i = 0; i < sections_with_others; i++) {
+        sk_section *section = sections->pdata[i];
+        if (input->experiment && (has_own || section->experiment) &&
+            g_strcmp0(section->experiment, input->experiment) != 0)
+            continue;
+        section->experiment = input->experiment ? input->experiment : section->experiment;
+        if (!read_table(all, input, section, error))
+            return false;
+        read = true;
+    }
+    return read || read_table(all, input, sk_find_section(all->results, NULL, input->experiment), error);
+}
+
+bool sk_read_inputs(sk_results *results, sk_error *error)
+{
+    const sk_report_options *options = results->options;
+    g_auto(sk_column_map) map = {0};
+    g_autoptr(sk_csv_reader) reader = sk_csv_reader_new(sk_thread_count(options->threads));
+    g_autofree sk_known_block *known_blocks = g_new0(sk_known_block, KNOWN_BLOCKS);
+    session all = {results, reader, &map, known_blocks};
+    bool ok = sk_column_map_parse(&map, options->columns, options->column_count, error);
+    for (guint i = 0, sections_with_others = 0; ok && i < results->inputs->len; i++) {
+        sk_input *input = results->inputs->pdata[i];
+        ok = input->human
+                 ? read_people(&all, input, sections_with_others, error)
+                 : read_table(&all, input, input->run ? sk_find_section(results, input->run, NULL) : NULL, error);
+        sections_with_others = input->human ? sections_with_others : results->sections->len;
+    }
+    return ok && sk_column_map_check_used(&map, error);
+}

@@ -1,0 +1,44 @@
+/* One table while it is read. */
+#ifndef SK_ANALYSIS_READING_H
+#define SK_ANALYSIS_READING_H
+
+#include "analysis/columns.h"
+#include "analysis/lexicon.h"
+#include "analysis/values.h"
+
+/* The fields up to here say which block a row belongs to. */
+enum { SK_BLOCK_FIELDS = SK_DISTRACTOR + 1 };
+
+typedef struct {
+    const sk_cell *cells[SK_BLOCK_FIELDS];
+    sk_block *block;
+    guint reading;
+} sk_known_block;
+
+typedef struct {
+    sk_results *results;
+    sk_input *input;
+    sk_section *section; /* NULL until the first row shows where the table belongs */
+    sk_layout layout;
+    int places[SK_FIELDS];        /* in a batch's row, or -1 */
+    sk_known_block *known_blocks; /* a cache that all tables share */
+    guint number;                 /* which tells their entries apart */
+    char *default_observer;
+    GHashTable *given; /* the rows of a summary table so far */
+    bool rt_in_seconds;
+
+    /* The row: */
+    const sk_cell *cells[SK_FIELDS]; /* empty where the table lacks the field */
+    unsigned line;
+} sk_reading;
+
+/* Each adds the row to its block. */
+SK_MUST_USE bool sk_read_trial(sk_reading *from, sk_block *block, sk_error *error);
+SK_MUST_USE bool sk_read_condition_summary(sk_reading *from, sk_block *block, sk_error *error);
+SK_MUST_USE bool sk_read_confusion_count(sk_reading *from, sk_block *block, sk_error *error);
+
+/* "FILE:LINE: 'COLUMN' is 'TEXT'. REMEDY". */
+bool sk_bad_cell(const sk_reading *from, sk_field field, const char *remedy, sk_error *error);
+SK_MUST_USE bool sk_read_share(const sk_reading *from, sk_field field, double *share, sk_error *error);
+
+#endif

@@ -1,0 +1,218 @@
+#include "base/csv_cells.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/csv_scan.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* A cell as a file has it, with any quotes and padding. */
+typedef struct spelling {
+    const sk_cell *cell;
+    struct spelling *follower; /* what came below it the last time */
+    uint64_t hash;
+    unsigned length, line_breaks;
+    char bytes[];
+} spelling;
+
+struct sk_cell_cutter {
+    sk_cell_pool *pool;
+    spelling **slots; /* open addressing, at most half full */
+    size_t slot_count, used;
+    sk_csv_batch batch;
+    size_t room_for_rows, room_for_cells;
+};
+
+static const sk_cell *intern(sk_cell_pool *pool, const char *text)
+{
+    g_mutex_lock(&pool->lock);
+    sk_cell *cell = g_hash_table_lookup(pool->by_text, text);
+    if (!cell) {
+        size_t size = strlen(text) + 1;
+        cell = g_malloc(sizeof *cell + size);
+        cell->number = g_hash_table_size(pool->by_text);
+        g_hash_table_insert(pool->by_text, memcpy(cell->text, text, size), cell);
+    }
+    g_mutex_unlock(&pool->lock);
+    return cell;
+}
+
+void sk_cell_pool_init(sk_cell_pool *pool)
+{
+    g_mutex_init(&pool->lock);
+    pool->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    pool->empty = intern(pool, "");
+}
+
+void sk_cell_pool_clear(sk_cell_pool *pool)
+{
+    g_hash_table_unref(pool->by_text);
+    g_mutex_clear(&pool->lock);
+}
+
+sk_cell_cutter *sk_cell_cutter_new(sk_cell_pool *pool)
+{
+    enum { FIRST_SLOTS = 1024 };
+    sk_cell_cutter *cutter = g_new(sk_cell_cutter, 1);
+    *cutter = (sk_cell_cutter){pool, g_new0(spelling *, FIRST_SLOTS), FIRST_SLOTS};
+    return cutter;
+}
+
+void sk_cell_cutter_free(sk_cell_cutter *cutter)
+{
+    for (size_t i = 0; i < cutter->slot_count; i++)
+        g_free(cutter->slots[i]);
+    g_free(cutter->slots);
+    g_free(cutter->batch.cells);
+    g_free(cutter->batch.lines);
+    g_free(cutter);
+}
+
+static spelling **slot_of(const sk_cell_cutter *cutter, uint64_t hash, const char *bytes, size_t length)
+{
+    for (size_t i = hash;; i++) {
+        spelling **slot = &cutter->slots[i & (cutter->slot_count - 1)];
+        if (!*slot || ((*slot)->hash == hash && (*slot)->length == length && !memcmp((*slot)->bytes, bytes, length)))
+            return slot;
+    }
+}
+
+static void grow_slots(sk_cell_cutter *cutter)
+{
+    g_autofree spelling **old = cutter->slots;
+    cutter->slot_count *= 2;
+    cutter->slots = g_new0(spelling *, cutter->slot_count);
+    for (size_t i = 0; i < cutter->slot_count / 2; i++)
+        if (old[i])
+            *slot_of(cutter, old[i]->hash, old[i]->bytes, old[i]->length) = old[i];
+}
+
+/* NULL, with a `fault`, if the bytes are no cell. */
+static spelling *spelling_of(sk_cell_cutter *cutter, const char *bytes, size_t length, const char **fault)
+{
+    uint64_t hash = XXH3_64bits(bytes, length);
+    spelling **slot = slot_of(cutter, hash, bytes, length);
+    if (*slot)
+        return *slot;
+    g_autofree char *copy = g_strndup(bytes, length);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    /* Joined files have a mark before each header. No UTF-8 text holds this separator. */
+    sk_csv_scanner scan = {copy + (g_str_has_prefix(copy, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), '\xff'};
+    *fault = !g_utf8_validate_len(bytes, length, NULL) ? "this is not UTF-8 text. Save the file with the encoding UTF-8"
+             : !sk_csv_scan_row(&scan, texts)          ? SK_CSV_BAD_QUOTES
+                                                       : NULL;
+    if (*fault)
+        return NULL;
+    spelling *added = *slot = g_malloc(sizeof *added + length);
+    *added = (spelling){intern(cutter->pool, texts->len ? texts->pdata[0] : ""), added, hash, (unsigned)length,
+                        scan.line - 1};
+    memcpy(added->bytes, bytes, length);
+    if (2 * ++cutter->used > cutter->slot_count)
+        grow_slots(cutter);
+    return added;
+}
+
+static bool ends_cell(char c, char separator)
+{
+    return c == separator || c == '\n' || c == '\r';
+}
+
+/* At a NUL if the cell has one, or if its quote is not closed. */
+static const char *cell_end(const char *at, const char stops[4], unsigned *line_breaks)
+{
+    while (*at == ' ' || (*at == '\t' && *stops != '\t'))
+        at++;
+    while (*at == '"') {
+        for (at++; *at && *at != '"'; at++)
+            *line_breaks += *at == '\n';
+        at += *at != '\0';
+    }
+    return at + strcspn(at, stops);
+}
+
+static inline bool comes_next(const spelling *guess, const char *at, const char *end, char separator)
+{
+    return guess->length < (size_t)(end - at) && ends_cell(at[guess->length], separator) &&
+           (!guess->length || (*at == *guess->bytes && !memcmp(at, guess->bytes, guess->length)));
+}
+
+static void make_room(sk_cell_cutter *cutter)
+{
+    sk_csv_batch *batch = &cutter->batch;
+    if (batch->rows == cutter->room_for_rows) {
+        cutter->room_for_rows = 2 * batch->rows + 256;
+        batch->lines = g_renew(unsigned, batch->lines, cutter->room_for_rows);
+    }
+    if (cutter->room_for_cells < cutter->room_for_rows * batch->width) {
+        cutter->room_for_cells = cutter->room_for_rows * batch->width;
+        batch->cells = g_renew(const sk_cell *, batch->cells, cutter->room_for_cells);
+    }
+}
+
+static bool repeats_header(const sk_csv_file *file, const int *places, const sk_cell **row)
+{
+    for (guint column = 0; column < file->header->len; column++) {
+        const char *name = file->header->pdata[column], *text = places[column] < 0 ? name : row[places[column]]->text;
+        if ((*text | 0x20) != (*name | 0x20) || (text != name && g_ascii_strcasecmp(text, name) != 0))
+            return false;
+    }
+    return true;
+}
+
+sk_cut_block sk_cut_cells(sk_cell_cutter *cutter, const sk_csv_file *file, const int *places, size_t width,
+                          const char *text, size_t size)
+{
+    const char separator = file->separator, stops[4] = {separator, '\n', '\r'}, *end = text + size, *fault = NULL;
+    const size_t columns = file->header->len;
+    g_autofree spelling **above = g_new(spelling *, width);
+    sk_cut_block cut = {0};
+    sk_csv_batch *batch = &cutter->batch;
+    *batch = (sk_csv_batch){0, width, batch->cells, batch->lines};
+    for (size_t place = 0; place < width; place++)
+        above[place] = spelling_of(cutter, "", 0, &fault);
+    for (const char *at = text; at < end && !fault;) {
+        make_room(cutter);
+        const sk_cell **row = batch->cells + batch->rows * width;
+        unsigned line_breaks = 1, filled = 0;
+        size_t column = 0, used = 0;
+        do {
+            int place = column < columns ? places[column] : -1;
+            /* Most cells repeat the one above, or follow it as they did before: a guess spares the search. */
+            spelling *found = place < 0 ? NULL : above[place];
+            if (found &&
+                (comes_next(found, at, end, separator) || comes_next(found = found->follower, at, end, separator))) {
+                at += found->length;
+                line_breaks += found->line_breaks;
+            } else {
+                const char *start = at;
+                at = cell_end(at, stops, &line_breaks);
+                fault = at == end ? SK_CSV_BAD_QUOTES : !*at ? "this is not text: it holds a NUL byte" : NULL;
+                found = !fault && (place >= 0 || column >= columns)
+                            ? spelling_of(cutter, start, (size_t)(at - start), &fault)
+                            : NULL;
+                if (found && place >= 0)
+                    above[place]->follower = found;
+            }
+            column++;
+            used = found && found->cell->number ? column : used;
+            if (found && place >= 0)
+                filled |= (row[place] = (above[place] = found)->cell)->number;
+        } while (!fault && *at++ == separator);
+        if (fault || used > columns) {
+            g_snprintf(cut.fault, sizeof cut.fault, SK_CSV_TOO_WIDE, used, columns);
+            break;
+        }
+        at += at[-1] == '\r' && *at == '\n';
+        for (; column < columns; column++)
+            if (places[column] >= 0)
+                row[places[column]] = cutter->pool->empty;
+        batch->lines[batch->rows] = cut.lines;
+        batch->rows += filled && !repeats_header(file, places, row);
+        cut.lines += line_breaks;
+    }
+    if (fault)
+        g_strlcpy(cut.fault, fault, sizeof cut.fault);
+    cut.batch = *batch;
+    return cut;
+}
