@@ -35,7 +35,8 @@ def load_network(
         metadata, tensors = read_metadata(path), safetensors.torch.load_file(path)
     head = model_graph(model, program=program).head
     graph = model_graph(model, classes=new_classes or len(tensors[f"{head}.weight"]), pruned=True, program=program)
-    network = Network(dataclasses.replace(graph, mean=json.loads(metadata["mean"]), sd=json.loads(metadata["sd"])))
+    normalisation = {key: json.loads(metadata[key]) for key in ("mean", "sd") if key in metadata}
+    network = Network(dataclasses.replace(graph, **normalisation))
     for key, fresh in network.state_dict().items():
         # Batch norms' counters are not stored, and an auxiliary head changes its shape with the classes too.
         if key not in tensors or tensors[key].shape != fresh.shape or (new_classes and key.startswith(f"{head}.")):

@@ -33,7 +33,8 @@ static bool write_parameters(const sk_network *network, const char *path, sk_err
             tensors[i].shape[axis] = (uint64_t)parameter->shape[axis];
     }
     g_autofree char *classes = network->checkpoint->classes ? names_text(network->checkpoint->classes) : NULL;
-    g_autofree char *mean = channels_text(graph->mean), *sd = channels_text(graph->sd);
+    bool known = network->published || network->checkpoint->normalised; /* a guess must not become a record */
+    g_autofree char *mean = known ? channels_text(graph->mean) : NULL, *sd = known ? channels_text(graph->sd) : NULL;
     g_autofree char *seed = training->seed < 0 ? NULL : g_strdup_printf("%" PRId64, training->seed);
     const sk_metadata metadata[] = {{"model", network->model},
                                     {"classes", classes},

@@ -83,6 +83,7 @@ def test_weights_converts_a_checkpoint_and_keeps_its_metadata(tmp_path):
     save_zip(tmp_path / "model.pth", state_dict(WEIGHTS))
     run("weights", "cornet_z", "--weights", tmp_path / "model.pth", "-o", tmp_path / "plain")
     np.testing.assert_equal(load_file(tmp_path / "plain"), WEIGHTS)
+    assert set(safe_open(tmp_path / "plain", "np").metadata()) == {"model", "converted_from"}
     metadata = {"seed": "7", "regimen": "a", "training": "b", "photographs": "?", "mean": "[0,0,0]", "sd": "[1,1,0.1]"}
     run("weights", "cornet_z", "--weights", checkpoint(tmp_path, **metadata), "-o", tmp_path / "described")
     kept = safe_open(tmp_path / "described", "np").metadata()
