@@ -1,4 +1,4 @@
-"""Feeding PyTorch from a set's shards, beside ImageFolder on the same images as PNG. Both give bytes [64, 3, H, W]."""
+"""Feeding PyTorch from a set's shards, beside ImageFolder on the same images as PNG. All give batches of bytes."""
 
 import argparse
 import shutil
@@ -50,20 +50,20 @@ def main() -> None:
     parser.add_argument("--scratch", type=Path, default=ROOT / "out/bench")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    print(f"{'images/s':<20}{'workers':>8}{'stimkiln':>10}{'Pillow':>10}{'decode_image':>14}{'ratio':>8}")
+    print(f"{'images/s':<20}{'workers':>8}{'stimkiln':>10}{'rgb=True':>10}{'ImageFolder':>13}{'decode_image':>14}")
     for label, make in {"grey stimuli": build_stimuli, "colour photographs": pack_photographs}.items():
         source, files = args.scratch / "fed", args.scratch / "fed_png"
         make(args, source)
         time_command([args.program, "export", source, "--to", "png", "-o", files])
         datasets = {
             "ours": StimulusDataset(source),
-            "Pillow": ImageFolder(files, PILToTensor()),
-            "decode_image": ImageFolder(files, loader=partial(decode_image, mode="RGB")),
+            "ours in RGB": StimulusDataset(source, rgb=True),
+            "stock": ImageFolder(files, PILToTensor()),  # always RGB
+            "fastest": ImageFolder(files, loader=decode_image),  # grey stays grey
         }
         for workers in (0, 2):
-            ours, pillow, native = compare(datasets, workers, args.rounds)
-            ratio = ours / max(pillow, native)
-            print(f"{label:<20}{workers:8}{ours:10.0f}{pillow:10.0f}{native:14.0f}{ratio:7.1f}x", flush=True)
+            ours, rgb, stock, fastest = compare(datasets, workers, args.rounds)
+            print(f"{label:<20}{workers:8}{ours:10.0f}{rgb:10.0f}{stock:13.0f}{fastest:14.0f}", flush=True)
         shutil.rmtree(source)
         shutil.rmtree(files)
 

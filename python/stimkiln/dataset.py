@@ -12,13 +12,13 @@ from stimkiln.sets import StimulusSet
 
 
 class StimulusDataset(Dataset[tuple[Any, int]]):
-    """Gives an image as bytes [3, H, W], through `transform` if there is one, and its label.
+    """Gives an image as bytes [C, H, W], through `transform` if there is one, and its label.
 
-    With `rgb=False`, a grey set keeps its one channel.
+    A grey set has one channel unless `rgb` asks for three, which are slower to pass between processes.
     """
 
     def __init__(
-        self, stimuli: StimulusSet | StrPath, transform: Callable[[Tensor], Any] | None = None, *, rgb: bool = True
+        self, stimuli: StimulusSet | StrPath, transform: Callable[[Tensor], Any] | None = None, *, rgb: bool = False
     ) -> None:
         self.stimuli = stimuli if isinstance(stimuli, StimulusSet) else StimulusSet(stimuli)
         self.classes = self.stimuli.categories

@@ -38,10 +38,10 @@ def test_ranks_and_workers_give_each_stimulus_once(folder):
         for batch in DataLoader(dataset, 3, sampler=DistributedSampler(dataset, 2, rank), num_workers=2)
         for image, label in zip(*batch, strict=True)
     ]
-    wanted = [([image[..., 0].tolist()] * 3, row["category"]) for row, image in zip(rows, images, strict=True)]
+    wanted = [([image[..., 0].tolist()], row["category"]) for row, image in zip(rows, images, strict=True)]
     assert sorted(loaded) == sorted(wanted)
 
 
 def test_a_transform_gets_bytes_with_channels_first(folder):
-    image, _ = StimulusDataset(folder, lambda image: (image.dtype, image.shape), rgb=False)[-1]
-    assert image == (torch.uint8, (1, 128, 128))
+    image, _ = StimulusDataset(folder, lambda image: (image.dtype, image.shape), rgb=True)[-1]
+    assert image == (torch.uint8, (3, 128, 128))
