@@ -44,18 +44,18 @@ static sk_facet time_facet(const sk_run_time *time)
     return plain_facet("", text);
 }
 
-/* The same for the seeds of one observer. */
-static sk_facet weights_facet(const sk_run *run, bool seeded)
+/* The same for the seeds of one observer. A seed alone does not show that two files were trained alike. */
+static sk_facet weights_facet(const sk_run *run)
 {
     g_autofree char *file = g_path_get_basename(run->weights);
     if (run->untrained)
         return plain_facet("", "random weights");
     if (run->training_hash)
         return hashed_facet("", run->regimen, run->training_hash);
-    return seeded ? plain_facet("", "trained with seeds") : hashed_facet("", file, run->weights_hash);
+    return hashed_facet("", file, run->weights_hash);
 }
 
-static void fill_facets(sk_facet *facets, const sk_section *section, const sk_run *run, bool seeded, bool two_choice)
+static void fill_facets(sk_facet *facets, const sk_section *section, const sk_run *run, bool two_choice)
 {
     facets[SK_BY_TASK] = plain_facet("", two_choice ? "two choices" : "all choices");
     facets[SK_BY_SET] = (sk_facet){g_strdup(section->key), g_strdup(section->title)};
@@ -70,7 +70,7 @@ static void fill_facets(sk_facet *facets, const sk_section *section, const sk_ru
     facets[SK_BY_THRESHOLD] = number_facet("threshold", run->time.threshold);
     facets[SK_BY_CROP] = number_facet("crop", run->crop);
     facets[SK_BY_NORMALISATION] = plain_facet("", run->normalisation);
-    facets[SK_BY_WEIGHTS] = weights_facet(run, seeded);
+    facets[SK_BY_WEIGHTS] = weights_facet(run);
     facets[SK_BY_PRECISION] = plain_facet("", run->precision);
     facets[SK_BY_VERSION] = plain_facet("stimkiln ", run->version);
 }
@@ -223,10 +223,10 @@ static sk_observer *add_observer(sk_results *results, sk_section *section, const
 }
 
 sk_observer *sk_find_observer(sk_results *results, sk_section *section, const sk_input *input, const char *name,
-                              const char *seed, bool two_choice)
+                              bool two_choice)
 {
     sk_facet facets[SK_FACETS];
-    fill_facets(facets, section, input->run, *seed, two_choice && !input->human);
+    fill_facets(facets, section, input->run, two_choice && !input->human);
     g_autoptr(GString) key = g_string_new(input->human ? "person " : "other ");
     g_string_append(key, name);
     for (int facet = 0; facet < SK_FACETS; facet++)

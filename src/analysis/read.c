@@ -73,8 +73,8 @@ static sk_block *find_block(const sk_reading *from, sk_error *error)
         return NULL;
     const char *name = from->places[SK_OBSERVER] < 0 ? from->default_observer : from->cells[SK_OBSERVER]->text;
     const char *seed_name = from->input->human ? "" : optional_text(from, SK_SEED);
-    sk_observer *observer = sk_find_observer(from->results, from->section, from->input, name, seed_name,
-                                             *optional_text(from, SK_DISTRACTOR));
+    sk_observer *observer =
+        sk_find_observer(from->results, from->section, from->input, name, *optional_text(from, SK_DISTRACTOR));
     sk_seed *seed = sk_find_seed(observer, seed_name);
     if (!sk_block_of(seed, treatment)) {
         sk_block block = {treatment, from->input};

@@ -8,9 +8,9 @@ SK_MUST_USE bool sk_read_inputs(sk_results *results, sk_error *error);
 
 /* For a run, or else for the tables of that experiment, which may be NULL. Each adds what is new. */
 sk_section *sk_find_section(sk_results *results, const sk_run *run, const char *experiment);
-/* `seed` is that of its first trial. People without a name are the section's totals. */
+/* People without a name are the section's totals. */
 sk_observer *sk_find_observer(sk_results *results, sk_section *section, const sk_input *input, const char *name,
-                              const char *seed, bool two_choice);
+                              bool two_choice);
 sk_seed *sk_find_seed(sk_observer *observer, const char *name);
 void sk_section_free(void *item);
 void sk_observer_free(void *item);
