@@ -39,7 +39,7 @@ TEST_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard test
 C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 
 .PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
-.PHONY: bench bench-build bench-networks bench-sources bench-export
+.PHONY: bench bench-build bench-networks bench-sources bench-export bench-placing
 .PHONY: test-slurm test-browser bench-report
 .PHONY: bench-dataset bench-training
 .DEFAULT_GOAL := all
@@ -143,13 +143,16 @@ BENCH = flock bench $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
 BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
 BENCH_SCENES := $(SHARED)/data/coco/images
 bench:
-	@for part in build networks sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
+	@for part in build placing networks sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
 
 bench-build bench-export: bench-%: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,$*) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
 
 bench-report: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,report)
+
+bench-placing: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$(call BENCH,placing) --objects $(BENCH_OBJECTS) --coco $(SHARED)/data/coco $(BENCH_FLAGS)
 
 bench-sources: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,sources) --coco $(SHARED)/data/coco

@@ -173,3 +173,24 @@ void sk_json_bool(sk_json_writer *writer, const char *key, bool value)
 {
     yajl_gen_bool(after_key(writer, key), value);
 }
+
+void sk_json_copy(sk_json_writer *writer, const char *key, const sk_json *value)
+{
+    if (YAJL_IS_OBJECT(value)) {
+        sk_json_open_object(writer, key);
+        for (size_t i = 0; i < value->u.object.len; i++)
+            sk_json_copy(writer, value->u.object.keys[i], value->u.object.values[i]);
+        sk_json_close_object(writer);
+    } else if (YAJL_IS_ARRAY(value)) {
+        sk_json_open_array(writer, key);
+        for (size_t i = 0; i < value->u.array.len; i++)
+            sk_json_copy(writer, NULL, value->u.array.values[i]);
+        sk_json_close_array(writer);
+    } else if (YAJL_IS_NUMBER(value)) {
+        yajl_gen_number(after_key(writer, key), value->u.number.r, strlen(value->u.number.r));
+    } else if (YAJL_IS_TRUE(value) || YAJL_IS_FALSE(value)) {
+        sk_json_bool(writer, key, YAJL_IS_TRUE(value));
+    } else {
+        sk_json_text(writer, key, YAJL_GET_STRING(value));
+    }
+}

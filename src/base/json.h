@@ -41,5 +41,7 @@ void sk_json_texts(sk_json_writer *writer, const char *key, const char *const *t
 void sk_json_integer(sk_json_writer *writer, const char *key, int64_t value);
 void sk_json_number(sk_json_writer *writer, const char *key, double value);
 void sk_json_bool(sk_json_writer *writer, const char *key, bool value);
+/* A value that was read, with all that it holds. */
+void sk_json_copy(sk_json_writer *writer, const char *key, const sk_json *value);
 
 #endif

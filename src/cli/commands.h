@@ -9,6 +9,7 @@
     X(build) \
     X(preview) \
     X(pack) \
+    X(match) \
     X(export) \
     X(eval) \
     X(report) \

@@ -49,10 +49,10 @@ static void point_out_clipping(const sk_set *set)
     }
     for (size_t i = 0; i < set->condition_count; i++)
         if (sums[i] > 0.01 * counts[i])
-            fprintf(
-                stderr,
-                "%.0f%% of the values in %s were clipped, which moves its mean and contrast. Consider range: fit.\n",
-                100 * sums[i] / counts[i], set->conditions[i]);
+            fprintf(stderr,
+                    "%.0f%% of the values in %s were clipped, which moves its mean and contrast. Consider range: fit, "
+                    "or if it is matched, a lower sd or rescale: extremes.\n",
+                    100 * sums[i] / counts[i], set->conditions[i]);
 }
 
 bool cli_announce_set(const char *path, sk_error *error)

@@ -38,8 +38,7 @@ sk_fourier *sk_fourier_new(int size, int channels, sk_error *error)
 {
     g_autoptr(sk_fourier) self = g_new0(sk_fourier, 1);
     self->size = size;
-    /* An odd number of cache lines, so that walking across columns uses the whole cache. */
-    self->pitch = ((size / SK_BLOCK_ROWS + 1) | 1) * SK_BLOCK_ROWS;
+    self->pitch = sk_fourier_pitch(size);
     self->pass = SK_ISA_PICK(sk_fourier_passes);
     self->angles = g_new(int16_t, self->pitch);
     self->spare_row = g_malloc((size_t)size * (size_t)channels);
@@ -125,7 +124,7 @@ static void transform_rows(sk_fourier *self)
                 add_source_rows(self, channel, y + 2 * pair, plain, self->line);
                 transform(self->forward, self->line, line_at(self, self->block, pair));
             }
-            self->pass->split(self->block, self->size, self->pitch, own->spectrum + y);
+            self->pass->split(self->block, self->size, self->pitch, self->pitch, own->spectrum + y);
         }
         *own = (plane){own->spectrum, 0, top, bottom, plain, own->result};
     }
@@ -199,7 +198,7 @@ static void scramble_plane(sk_fourier *self, int channel, sk_band band, sk_rando
     for (int y = 0; y < size; y += 2) {
         sk_complex *rows = line_at(self, own->result, y / 2);
         if (y % SK_BLOCK_ROWS == 0)
-            self->pass->join(self->columns + y, count, size, self->pitch, self->block);
+            self->pass->join(self->columns + y, count, size, self->pitch, self->pitch, self->block);
         transform(self->backward, line_at(self, self->block, y / 2 % SK_BLOCK_PAIRS), rows);
         if (change_only)
             add_source_rows(self, channel, y, own->mean, rows);

@@ -23,7 +23,7 @@ static void add_rows(const uint8_t *upper, const uint8_t *lower, int size, int s
 typedef float quad __attribute__((vector_size(16)));
 typedef double halves __attribute__((vector_size(16)));
 
-static void split(const sk_complex *lines, int size, int pitch, sk_complex *columns)
+static void split(const sk_complex *lines, int size, int pitch, int column_pitch, sk_complex *columns)
 {
     for (int k = 0; k <= size / 2; k++)
         for (int pair = 0; pair < SK_BLOCK_PAIRS; pair++) {
@@ -33,16 +33,16 @@ static void split(const sk_complex *lines, int size, int pitch, sk_complex *colu
             quad z = (quad)(halves){at, mirror};
             quad rows =
                 (quad){z[0], z[1], z[1], z[2]} * 0.5F + (quad){z[2], z[3], z[3], z[0]} * (quad){.5F, -.5F, .5F, -.5F};
-            memcpy(&columns[(size_t)k * (size_t)pitch + 2 * pair], &rows, sizeof rows);
+            memcpy(&columns[(size_t)k * (size_t)column_pitch + 2 * pair], &rows, sizeof rows);
         }
 }
 
-static void join(const sk_complex *columns, int column_count, int size, int pitch, sk_complex *lines)
+static void join(const sk_complex *columns, int column_count, int size, int pitch, int column_pitch, sk_complex *lines)
 {
     for (int k = 0; k < column_count; k++)
         for (int pair = 0; pair < SK_BLOCK_PAIRS; pair++) {
             quad rows;
-            memcpy(&rows, &columns[(size_t)k * (size_t)pitch + 2 * pair], sizeof rows);
+            memcpy(&rows, &columns[(size_t)k * (size_t)column_pitch + 2 * pair], sizeof rows);
             halves z = (halves)((quad){rows[0], rows[1], rows[0], rows[2]} +
                                 (quad){rows[3], rows[2], rows[3], rows[1]} * (quad){-1, 1, 1, -1});
             memcpy(&lines[pair * pitch + (k ? size - k : 0)], &(double){z[1]}, sizeof(sk_complex));

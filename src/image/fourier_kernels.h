@@ -14,12 +14,18 @@ typedef struct {
 
 enum { SK_BLOCK_PAIRS = 4, SK_BLOCK_ROWS = 2 * SK_BLOCK_PAIRS }; /* a block's rows fill one cache line of a column */
 
+/* An odd number of cache lines, so that walking across columns uses the whole cache. It has room for one more. */
+static inline int sk_fourier_pitch(int size)
+{
+    return ((size / SK_BLOCK_ROWS + 1) | 1) * SK_BLOCK_ROWS;
+}
+
 typedef struct {
     /* line += (row - offset), for two rows whose pixels lie `step` bytes apart */
     void (*add_rows)(const uint8_t *upper, const uint8_t *lower, int size, int step, float offset, sk_complex *line);
     /* From the transforms of a block's lines to those of its rows, stored by column; and back. */
-    void (*split)(const sk_complex *lines, int size, int pitch, sk_complex *columns);
-    void (*join)(const sk_complex *columns, int column_count, int size, int pitch, sk_complex *lines);
+    void (*split)(const sk_complex *lines, int size, int pitch, int column_pitch, sk_complex *columns);
+    void (*join)(const sk_complex *columns, int column_count, int size, int pitch, int column_pitch, sk_complex *lines);
     /* to = scale x from x (exp(i pi angle / 32768) - less) */
     void (*turn)(const sk_complex *from, const int16_t *angles, int size, float less, float scale, sk_complex *to);
     void (*widen_range)(const sk_complex *line, int size, float range[2]);

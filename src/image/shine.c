@@ -100,17 +100,20 @@ static int ring_count(const sk_spectra *spectra)
     return MAX(spectra->width, spectra->height) / 2 + 1;
 }
 
-/* Most columns stand for their mirror images too. */
-static void add_to_rings(const sk_spectra *spectra, const int32_t *rings, const float *amplitudes, double *totals)
+/* Most columns stand for their mirror images too. A column's lower half passes through the rings of its upper half. */
+static void add_to_rings(const sk_spectra *spectra, int x, const int32_t *rings, const float *amplitudes,
+                         double *totals)
 {
-    for (int x = 0; x < spectra->columns; x++)
-        totals[rings[x]] += (x == 0 || 2 * x == spectra->width ? 1 : 2) * amplitudes[x];
+    const int height = spectra->height;
+    const float copies = x == 0 || 2 * x == spectra->width ? 1 : 2;
+    for (int y = 0; y <= height / 2; y++)
+        totals[rings[y]] += copies * (amplitudes[y] + (y && 2 * y < height ? amplitudes[height - y] : 0));
 }
 
 bool sk_spectrum_target_init(sk_spectrum_target *target, const sk_spectra *spectra, const double *sums, size_t images,
                              bool by_rings, sk_error *error)
 {
-    const size_t count = value_count(spectra), columns = (size_t)spectra->columns;
+    const size_t count = value_count(spectra), height = (size_t)spectra->height;
     *target = (sk_spectrum_target){sk_alloc(count, sizeof(float), error)};
     if (!target->amplitudes || (by_rings && !(target->rings = sk_alloc(count, sizeof(int32_t), error))))
         return false;
@@ -119,11 +122,11 @@ bool sk_spectrum_target_init(sk_spectrum_target *target, const sk_spectra *spect
     if (!by_rings)
         return true;
     target->ring_totals = g_new0(double, ring_count(spectra) + 1);
-    for (int y = 0; y < spectra->height; y++) {
-        int32_t *rings = target->rings + y * columns;
-        for (int x = 0; x < spectra->columns; x++)
-            rings[x] = MIN((int32_t)(hypot(x, MIN(y, spectra->height - y)) + 0.5), ring_count(spectra));
-        add_to_rings(spectra, rings, target->amplitudes + y * columns, target->ring_totals);
+    for (int x = 0; x < spectra->columns; x++) {
+        int32_t *rings = target->rings + x * height;
+        for (int y = 0; y < spectra->height; y++)
+            rings[y] = MIN((int32_t)lround(hypot(x, MIN(y, spectra->height - y))), ring_count(spectra));
+        add_to_rings(spectra, x, rings, target->amplitudes + x * height, target->ring_totals);
     }
     return true;
 }
@@ -145,13 +148,13 @@ void sk_match_spectrum(const sk_spectra *spectra, const sk_spectrum_target *targ
         kernels->set_amplitudes(spectrum, value_count(spectra), target->amplitudes, (float)noise);
         return;
     }
-    const size_t columns = (size_t)spectra->columns;
+    const size_t height = (size_t)spectra->height;
     const int rings = ring_count(spectra);
     g_autofree double *totals = g_new0(double, rings + 1);
-    g_autofree float *amplitudes = g_new(float, columns), *gains = g_new0(float, rings + 1);
-    for (size_t start = 0; start < value_count(spectra); start += columns) {
-        kernels->amplitudes(spectrum + 2 * start, columns, amplitudes);
-        add_to_rings(spectra, target->rings + start, amplitudes, totals);
+    g_autofree float *amplitudes = g_new(float, height), *gains = g_new0(float, rings + 1);
+    for (int x = 0; x < spectra->columns; x++) {
+        kernels->amplitudes(spectrum + 2 * height * x, height, amplitudes);
+        add_to_rings(spectra, x, target->rings + height * x, amplitudes, totals);
     }
     for (int ring = 0; ring < rings; ring++)
         gains[ring] =

@@ -2,12 +2,12 @@
 
 #include "base/simd.h"
 
-static void load(const sk_spectra *spectra, const uint8_t *restrict grey, float offset, float *restrict rows)
+static void unpair(const float *restrict line, int count, float *restrict upper, float *restrict lower)
 {
-    const int width = spectra->width;
-    for (int y = 0; y < spectra->height; y++, grey += width, rows += 2 * spectra->columns)
-        for (int x = 0; x < width; x++)
-            rows[x] = (float)grey[x] - offset;
+    for (int x = 0; x < count; x++) {
+        upper[x] = line[2 * x];
+        lower[x] = line[2 * x + 1];
+    }
 }
 
 SK_INLINE float amplitude_at(const float *spectrum, size_t i)
@@ -46,44 +46,37 @@ static void scale_rings(float *restrict spectrum, size_t count, const int32_t *r
     }
 }
 
-static void find_range(const sk_spectra *spectra, const float *rows, float range[2])
+static void find_range(const float *values, size_t count, float range[2])
 {
-    const int width = spectra->width, whole = width / SK_LANES * SK_LANES;
-    sk_vec least = sk_splat(*rows), most = least;
-    range[0] = range[1] = *rows;
-    for (int y = 0; y < spectra->height; y++, rows += 2 * spectra->columns) {
-        for (int x = 0; x < whole; x += SK_LANES) {
-            least = sk_min(least, sk_load(rows + x));
-            most = sk_max(most, sk_load(rows + x));
+    enum { WAYS = 4 }; /* so that no comparison waits for the last */
+    sk_vec least[WAYS], most[WAYS];
+    size_t i = 0;
+    for (int way = 0; way < WAYS; way++)
+        least[way] = most[way] = sk_splat(*values);
+    for (; i + WAYS * SK_LANES <= count; i += WAYS * SK_LANES)
+        for (int way = 0; way < WAYS; way++) {
+            least[way] = sk_min(least[way], sk_load(values + i + way * SK_LANES));
+            most[way] = sk_max(most[way], sk_load(values + i + way * SK_LANES));
         }
-        for (int x = whole; x < width; x++) {
-            range[0] = MIN(range[0], rows[x]);
-            range[1] = MAX(range[1], rows[x]);
-        }
-    }
-    for (int lane = 0; lane < SK_LANES; lane++) {
-        range[0] = MIN(range[0], least[lane]);
-        range[1] = MAX(range[1], most[lane]);
+    range[0] = range[1] = *values;
+    for (int lane = 0; lane < WAYS * SK_LANES; lane++) {
+        const float left_over = values[MIN(i + lane, count - 1)];
+        range[0] = fminf(range[0], fminf(left_over, least[lane / SK_LANES][lane % SK_LANES]));
+        range[1] = fmaxf(range[1], fmaxf(left_over, most[lane / SK_LANES][lane % SK_LANES]));
     }
 }
 
-static size_t round_rows(const sk_spectra *spectra, const float *restrict rows, float gain, float offset,
-                         uint8_t *restrict grey)
+static size_t round_values(const float *restrict values, size_t count, float gain, float offset, uint8_t *restrict grey)
 {
-    const int width = spectra->width;
-    size_t total = 0;
-    for (int y = 0; y < spectra->height; y++, grey += width, rows += 2 * spectra->columns) {
-        int clipped = 0;
-        for (int x = 0; x < width; x++) {
-            int value = (int)(rows[x] * gain + (offset + 1.5F)) - 1; /* the cast rounds down from -1 up */
-            clipped += (unsigned)value > 255;
-            value = MAX(value, 0);
-            grey[x] = (uint8_t)MIN(value, 255);
-        }
-        total += (size_t)clipped;
+    uint32_t clipped = 0;
+    for (size_t i = 0; i < count; i++) {
+        int value = (int)(values[i] * gain + (offset + 1.5F)) - 1; /* the cast rounds down from -1 up */
+        clipped += (unsigned)value > 255;
+        value = MAX(value, 0);
+        grey[i] = (uint8_t)MIN(value, 255);
     }
-    return total;
+    return clipped;
 }
 
-const sk_shine_kernels SK_ISA_NAME(sk_shining) = {load,        find_amplitudes, add_amplitudes, set_amplitudes,
-                                                  scale_rings, find_range,      round_rows};
+const sk_shine_kernels SK_ISA_NAME(sk_shining) = {unpair,      find_amplitudes, add_amplitudes, set_amplitudes,
+                                                  scale_rings, find_range,      round_values};

@@ -4,18 +4,18 @@
 #include "base/isa.h"
 #include "image/spectrum.h"
 
-/* `count` is of complex values. */
+/* The `count` of a line or a spectrum is of complex values. */
 typedef struct {
-    void (*load)(const sk_spectra *spectra, const uint8_t *grey, float offset, float *rows);
+    void (*unpair)(const float *line, int count, float *upper, float *lower);
     void (*amplitudes)(const float *spectrum, size_t count, float *amplitudes);
     /* Adding `rounder` and taking it away again rounds each amplitude first. */
     void (*add_amplitudes)(const float *spectrum, size_t count, double rounder, double *sums);
     /* A value whose amplitude is at most `noise` has no phase, and is given 0. */
     void (*set_amplitudes)(float *spectrum, size_t count, const float *amplitudes, float noise);
     void (*scale_rings)(float *spectrum, size_t count, const int32_t *rings, const float *gains);
-    void (*find_range)(const sk_spectra *spectra, const float *rows, float range[2]);
-    /* grey = gain x rows + offset, rounded. Counts the values clipped. */
-    size_t (*round)(const sk_spectra *spectra, const float *rows, float gain, float offset, uint8_t *grey);
+    void (*find_range)(const float *values, size_t count, float range[2]);
+    /* grey = gain x values + offset, rounded. Counts the values clipped. */
+    size_t (*round)(const float *values, size_t count, float gain, float offset, uint8_t *grey);
 } sk_shine_kernels;
 
 SK_ISA_DECLARE(sk_shine_kernels, sk_shining);

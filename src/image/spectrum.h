@@ -6,18 +6,18 @@
 
 /* Plans for one size. Any thread may use them, on memory of its own from sk_alloc.
 
-   That memory holds `height` rows of `columns` complex values, for the horizontal frequencies from 0 up. After the
-   inverse, each row starts with the image's `width` values, multiplied by width x height. */
+   A spectrum is `columns` runs of `height` complex values, for the horizontal frequencies from 0 up. The inverse leaves
+   the image's values in its place, row by row and multiplied by width x height. */
 typedef struct {
     int width, height, columns;
-    size_t floats; /* in that memory; a multiple of 16 */
-    struct fftwf_plan_s *forward, *inverse;
+    size_t floats, scratch_floats;            /* the first is a multiple of 16 */
+    struct fftwf_plan_s *across[2], *down[2]; /* forward and backward */
 } sk_spectra;
 
 SK_MUST_USE sk_spectra *sk_spectra_new(int width, int height, sk_error *error);
 void sk_spectra_free(sk_spectra *spectra);
 
-void sk_spectrum_of(const sk_spectra *spectra, const uint8_t *grey, float *spectrum);
-void sk_spectrum_invert(const sk_spectra *spectra, float *spectrum);
+void sk_spectrum_of(const sk_spectra *spectra, const uint8_t *grey, float *scratch, float *spectrum);
+void sk_spectrum_invert(const sk_spectra *spectra, float *scratch, float *spectrum);
 
 #endif

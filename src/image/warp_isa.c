@@ -42,16 +42,14 @@ SK_INLINE void fill_cells(const sk_image *image, int channel, uint32_t *cells, c
         cells[x] = above[x] >> 16;
 }
 
-SK_INLINE sk_ivec gather(const uint32_t *cells, sk_ivec places)
+/* Lane by lane, which is quicker than the instruction for it on AMD's processors. */
+SK_INLINE sk_ivec gather(const uint32_t *cells, const int32_t *places)
 {
-#if SK_LANES == 16
-    return (sk_ivec)_mm512_i32gather_epi32((__m512i)places, cells, 4);
-#elif SK_LANES == 8
-    return (sk_ivec)_mm256_i32gather_epi32((const int *)cells, (__m256i)places, 4);
-#else
-    return (sk_ivec){(int32_t)cells[places[0]], (int32_t)cells[places[1]], (int32_t)cells[places[2]],
-                     (int32_t)cells[places[3]]};
-#endif
+    sk_ivec values = {0};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < SK_LANES; lane++)
+        values[lane] = (int32_t)cells[places[lane]];
+    return values;
 }
 
 SK_INLINE sk_vec corner(sk_ivec cell, int which)
@@ -71,7 +69,16 @@ SK_INLINE void sample_row(const sk_warping *job, const float *xs, const float *y
         sk_vec x = sk_min(sk_max(sk_load(xs + i) + dx, sk_splat(0)), sk_splat((float)width + 1));
         sk_vec y = sk_min(sk_max(sk_load(ys + i) + dy, sk_splat(0)), sk_splat((float)height + 1));
         const sk_ivec column = __builtin_convertvector(x, sk_ivec), row = __builtin_convertvector(y, sk_ivec);
-        const sk_ivec places = row * (width + 2) + column, opacity = gather(cells, places);
+        const sk_ivec at = row * (width + 2) + column;
+        int32_t places[SK_LANES];
+        uint32_t any = 0;
+        memcpy(places, &at, sizeof places);
+#pragma GCC unroll 16
+        for (int lane = 0; lane < SK_LANES; lane++)
+            any |= cells[places[lane]];
+        if (!any)
+            continue;
+        const sk_ivec opacity = gather(cells, places);
         x -= __builtin_convertvector(column, sk_vec);
         y -= __builtin_convertvector(row, sk_vec);
         const sk_vec both = x * y;

@@ -7,6 +7,8 @@
 #include "image/shine.h"
 #include "image/shine_kernels.h"
 
+enum { KEPT_BYTES = 1000000000 }; /* stimuli beyond this are made again in every pass */
+
 typedef struct {
     sk_match_kind kind;
     sk_moments moments;
@@ -32,6 +34,7 @@ typedef struct {
     uint8_t *scratch;
     uint64_t histogram[SK_GREYS];
     double *amplitudes;
+    float *transforming; /* scratch memory */
 } desk;
 
 struct sk_matcher {
@@ -50,13 +53,13 @@ static bool is_spectral(sk_match_kind kind)
     return kind == SK_MATCH_FREQUENCIES || kind == SK_MATCH_SPECTRUM;
 }
 
-static void bring_spectrum(const sk_matcher *self, item *one, spectrum_state wanted)
+static void bring_spectrum(const sk_matcher *self, item *one, const desk *own, spectrum_state wanted)
 {
     if (one->state == NO_SPECTRUM)
-        sk_spectrum_of(self->spectra, one->luma.pixels, one->spectrum);
+        sk_spectrum_of(self->spectra, one->luma.pixels, own->transforming, one->spectrum);
     if (wanted == MATCHED_AND_INVERTED && one->state != wanted) {
         sk_match_spectrum(self->spectra, &self->steps[one->steps_done].spectrum, one->spectrum);
-        sk_spectrum_invert(self->spectra, one->spectrum);
+        sk_spectrum_invert(self->spectra, own->transforming, one->spectrum);
     }
     one->state = wanted;
 }
@@ -68,12 +71,12 @@ static void take_step(const sk_matcher *self, item *one, const desk *own)
     if (next->kind == SK_MATCH_LUMINANCE) {
         clipped = sk_match_moments(&one->luma, next->moments);
     } else if (next->kind == SK_MATCH_HISTOGRAM) {
-        const sk_random ties = {self->request.random.state + one->steps_done};
+        const sk_random ties = {sk_random_child((sk_random){self->request.seed}, "matching").state + one->steps_done};
         sk_match_histogram(&one->luma, next->greys_by_rank, sk_random_child(ties, one->made.id), own->scratch);
     } else {
-        bring_spectrum(self, one, MATCHED_AND_INVERTED);
+        bring_spectrum(self, one, own, MATCHED_AND_INVERTED);
         clipped = SK_ISA_PICK(sk_shining)
-                      ->round(self->spectra, one->spectrum, (float)next->gain, (float)next->offset, one->luma.pixels);
+                      ->round(one->spectrum, self->pixels, (float)next->gain, (float)next->offset, one->luma.pixels);
     }
     one->made.clipped = fmax(one->made.clipped, 0) + (double)clipped / (double)self->pixels;
     one->state = NO_SPECTRUM;
@@ -112,12 +115,12 @@ static void survey(const pass *job, item *one, desk *own, double pair[2])
     const sk_match_kind kind = self->steps[job->step].kind;
     if (job->finds_ranges) {
         float range[2];
-        bring_spectrum(self, one, MATCHED_AND_INVERTED);
-        SK_ISA_PICK(sk_shining)->find_range(self->spectra, one->spectrum, range);
+        bring_spectrum(self, one, own, MATCHED_AND_INVERTED);
+        SK_ISA_PICK(sk_shining)->find_range(one->spectrum, self->pixels, range);
         pair[0] = range[0];
         pair[1] = range[1];
     } else if (is_spectral(kind)) {
-        bring_spectrum(self, one, OWN_SPECTRUM);
+        bring_spectrum(self, one, own, OWN_SPECTRUM);
         sk_add_amplitudes(self->spectra, one->spectrum, self->request.count, own->amplitudes);
     } else if (kind == SK_MATCH_HISTOGRAM) {
         sk_add_histogram(&one->luma, own->histogram);
@@ -236,7 +239,8 @@ static bool make_room(sk_matcher *self, sk_error *error)
     const size_t spectrum_bytes = self->spectra ? self->spectra->floats * sizeof(float) : 0;
     const size_t luma_start = shape.channels == 3 ? sk_image_bytes(&shape) : 0;
     const size_t item_bytes = (spectrum_bytes + luma_start + self->pixels + 63) / 64 * 64;
-    self->kept_count = MIN(request->count, request->kept_bytes / (item_bytes + sizeof(item)));
+    const bool keeps = !request->makes_cheaply || self->spectra || self->step_count > 1;
+    self->kept_count = MIN(request->count, (keeps ? KEPT_BYTES : 0) / (item_bytes + sizeof(item)));
     self->kept = g_new(item, self->kept_count);
     if (!(self->pairs = sk_alloc(request->count, sizeof *self->pairs, error)) ||
         !(self->memory = sk_alloc(self->kept_count + (size_t)request->threads, item_bytes, error)))
@@ -250,7 +254,8 @@ static bool make_room(sk_matcher *self, sk_error *error)
     }
     for (desk *own = self->desks; own < self->desks + request->threads; own++) {
         if (!(own->scratch = sk_alloc(self->pixels, 1, error)) ||
-            !(own->amplitudes = sk_alloc(spectrum_bytes, 1, error)))
+            !(own->amplitudes = sk_alloc(spectrum_bytes, 1, error)) ||
+            !(own->transforming = sk_alloc(self->spectra ? self->spectra->scratch_floats : 0, sizeof(float), error)))
             return false;
         memset(own->amplitudes, 0, spectrum_bytes);
     }
@@ -285,6 +290,7 @@ void sk_matcher_free(sk_matcher *matcher)
     for (int i = 0; i < matcher->request.threads; i++) {
         g_free(matcher->desks[i].scratch);
         g_free(matcher->desks[i].amplitudes);
+        g_free(matcher->desks[i].transforming);
     }
     g_clear_pointer(&matcher->spectra, sk_spectra_free);
     void *owned[] = {matcher->steps, matcher->kept, matcher->desks, matcher->memory, matcher->pairs, matcher};

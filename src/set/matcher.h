@@ -3,11 +3,8 @@
 #ifndef SK_SET_MATCHER_H
 #define SK_SET_MATCHER_H
 
-#include "base/random.h"
 #include "recipe/matching.h"
 #include "set/draft.h"
-
-enum { SK_MATCHER_KEPT_BYTES = 1000000000 };
 
 typedef struct {
     const sk_match_settings *settings;
@@ -16,9 +13,9 @@ typedef struct {
     size_t count, group;     /* `group` is as in sk_shard_plan */
     sk_stimulus_maker *make; /* makes a stimulus as it is before matching */
     void *context;
-    sk_random random;
+    uint64_t seed;
     int threads;
-    size_t kept_bytes; /* stimuli beyond this are made again in every pass */
+    bool makes_cheaply; /* as when it only reads, so that keeping stimuli between passes may not pay */
 } sk_match_request;
 
 typedef struct sk_matcher sk_matcher;

@@ -55,6 +55,16 @@ static void log_selection(const sk_objects *objects, FILE *log)
         fprintf(log, "%s.\n", account);
 }
 
+/* Objects that are scaled when first examined stay in memory. That pays if examining them decodes them anyway, or if
+   they are used again as occluders. */
+static bool is_worth_keeping(const sk_recipe *recipe)
+{
+    bool worth = recipe->objects.sources->kind == &sk_source_cutouts;
+    for (size_t i = 0; i < recipe->condition_count; i++)
+        worth |= sk_condition_has(&recipe->conditions[i], SK_OCCLUDES);
+    return worth;
+}
+
 static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
@@ -73,7 +83,8 @@ static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
     }
     bool pools = for_drawing && !target_set->actual && recipe->objects.equalise != SK_EQUALISE_NONE;
     studio->objects = sk_objects_open((sk_object_request){&recipe->objects, studio->shape.channels, studio->threads,
-                                                          recipe->fine_tuning.images_per_category, pools,
+                                                          recipe->fine_tuning.images_per_category,
+                                                          pools || (for_drawing && is_worth_keeping(recipe)),
                                                           studio->avoided, sk_recipe_stream(recipe, "selection")},
                                       error);
     if (studio->objects && !pools)
@@ -250,9 +261,8 @@ bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error
                                       sk_stimuli_per_object(recipe),
                                       draw_unmatched,
                                       studio,
-                                      sk_recipe_stream(recipe, "matching"),
-                                      studio->threads,
-                                      SK_MATCHER_KEPT_BYTES};
+                                      recipe->seed,
+                                      studio->threads};
     return rank_scenes(studio, error) &&
            (!recipe->match.kind_count || (studio->matcher = sk_matcher_new(request, error)));
 }

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shine
 from PIL import Image
-from support import instruction_sets, read_images, run
+from support import instruction_sets, read_images, refusal, run
 
 from recipes import build, contents, refused, save, save_objects, texture, write_recipe
 
@@ -22,6 +22,51 @@ def matched(folder, match, colour="grey", size=SIZE):
         folder, {"a": ["photograph"]}, objects=objects, canvas={"size": size, "colour": colour}, match=match
     )
     return rows, images.squeeze()
+
+
+def packed_and_matched(folder, images, *options):
+    for n, image in enumerate(images):
+        save(folder / f"in/control/cat/a{n}.png", np.array(image))
+    run("pack", folder / "in", "-o", folder / "packed")
+    run("match", folder / "packed", "-o", folder / "matched", *options)
+    return read_images(folder / "matched")[1][..., 0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "images", "expected"),
+    [
+        ("luminance", [[[0, 100]], [[100, 140]]], [50, 120]),
+        ("histogram", [[[10, 20, 30, 40]], [[10, 20, 50, 60]]], [10, 30, 40, 60]),
+    ],
+)
+def test_the_worked_checks(tmp_path, kind, images, expected):
+    assert packed_and_matched(tmp_path, images, "--equal", kind).tolist() == [[expected]] * 2
+
+
+@pytest.mark.parametrize("kind", ["spectrum", "spatial_frequency"])
+def test_a_packed_set_need_not_be_square(tmp_path, kind):
+    images = np.array([texture((21, 50), n, blur=1 + n) for n in range(3)])
+    errors = np.abs(
+        packed_and_matched(tmp_path, images, "--equal", kind) - shine.frequencies(images, kind != "spectrum")
+    )
+    assert errors.max() <= 1 and errors.mean() < 2e-3
+
+
+def test_the_command_gives_what_the_recipe_does_and_keeps_the_rest(tmp_path):
+    save_objects(tmp_path / "objects")
+    conditions = {"control": [], "a": [{"place": {"x_deg": [-1, 1]}}, {"occluder": {"from": "objects", "hidden": 0.3}}]}
+    run("build", write_recipe(tmp_path, conditions), "-o", tmp_path / "plain")
+    build(tmp_path, conditions, match={"equal": ["luminance", "spectrum", "histogram"], "sd": 90, "rescale": "none"})
+    options = ["--equal", "luminance, spectrum,histogram", "--sd", 90, "--rescale", "none"]
+    run("match", tmp_path / "plain", "-o", tmp_path / "matched", *options)
+    run("verify", tmp_path / "matched")
+    matched, built, plain = (contents(tmp_path / name) for name in ("matched", "set", "plain"))
+    assert matched.keys() == plain.keys() - {".fingerprint"} and matched["objects.csv"] == plain["objects.csv"]
+    assert {name for name in matched if matched[name] != built[name]} <= {"set.json", "objects.csv", ".stimkiln"}
+    assert "would be lost" in refusal("match", tmp_path / "plain", "-o", tmp_path / "set/../plain", *options)
+    for option, message in ("--rounds=0", "--rounds: rounds must be"), ("--mean=9", "which is not matched"):
+        assert message in refusal("match", tmp_path / "plain", "-o", tmp_path / "no", "--equal=spectrum", option)
+    assert "nothing to match" in refusal("match", tmp_path / "plain", "-o", tmp_path / "no", "--equal=none")
 
 
 def test_luminance_is_the_mean_mean_and_the_mean_sd_or_those_given(tmp_path):
