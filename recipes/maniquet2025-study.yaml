@@ -1,6 +1,7 @@
 # The study of Maniquet, Op de Beeck and Costantino (2025): 15 networks, each fine-tuned with 20 seeds and tested on
-# 13,600 stimuli. It needs COCO, ADE20K, and ImageNet's training images as a set.
+# 13,600 stimuli. It needs COCO, ADE20K, ImageNet's training images as a set, and the participants' trials.
 #
+#   stimkiln fetch maniquet2025 -o data/maniquet2025
 #   stimkiln run recipes/maniquet2025-study.yaml -o out/study --slurm
 
 sets:
@@ -52,6 +53,8 @@ models:
   bd:
   vgg11_bn_small:
   vgg16_bn:
+
+report: {human: ../data/maniquet2025/human.csv, min_accuracy: 0.7}
 
 # Add your cluster's partition and account. The times and memory are guesses: none of this has been measured.
 slurm:

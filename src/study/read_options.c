@@ -79,7 +79,7 @@ const sk_command_option *sk_find_option(const sk_study *study, const sk_node *no
     for (const sk_command_option *option = options; option->name; option++)
         if (!g_strv_contains(reserved, option->name))
             g_ptr_array_add(known, (char *)respelled(study, option->name, "-", '_'));
-    if (g_strv_contains(reserved, name) || !known->len)
+    if (g_strv_contains(reserved, name))
         sk_error_set(error, SK_BAD_INPUT, "%s: %s cannot have %s, which the study sets itself", node->place, title,
                      node->key);
     else

@@ -140,7 +140,7 @@ static bool call(const runner *self, const sk_product *product, sk_error *error)
     g_autoptr(GPtrArray) command = g_ptr_array_copy(product->command, NULL, NULL);
     g_autofree char *threads = g_strdup_printf("--threads=%d", self->options->threads),
                     *folder = g_path_get_dirname(product->path);
-    if (self->options->threads && product->kind != SK_MADE_REPORT)
+    if (self->options->threads)
         g_ptr_array_add(command, threads);
     g_ptr_array_add(command, NULL);
     return (!g_mkdir_with_parents(folder, 0777) || sk_fail_errno(error, "make the folder", folder)) &&

@@ -93,6 +93,30 @@ def test_a_model_lays_its_options_over_each_of_the_studys_evaluations(tmp_path):
     assert redo(study) == {"runs/test/cornet_z-1", "report"}
 
 
+def test_people_and_sizes_reach_the_report_and_a_change_in_them_redoes_only_that(tmp_path):
+    def save_people(wrong):
+        trials = [(condition, category) for condition in ("control", "blobs") for category in ("cat", "dog") * 2]
+        rows = [
+            {"condition": one, "category": two, "response": "cow" if n < wrong else two}
+            for n, (one, two) in enumerate(trials)
+        ]
+        write_csv(tmp_path / "people/ann.csv", rows)
+
+    def accuracy_of_ann():
+        rows = read_csv(tmp_path / "out/report/participants.csv")
+        return [float(row["accuracy"]) for row in rows if row["participant"] == "ann"]
+
+    (tmp_path / "people").mkdir()
+    save_people(2)
+    write_csv(tmp_path / "sizes.csv", [{"model": "cornet_z (untrained)", "parameters": 12345, "recurrent": 0}])
+    study = write_study(tmp_path, report={"human": ["people"], "models": "sizes.csv", "keep_contradictory": True})
+    redo(study, "--threads", 1)
+    assert accuracy_of_ann() == [0.75]
+    assert [row["parameters"] for row in read_csv(tmp_path / "out/report/networks.csv")] == ["12345"]
+    save_people(4)
+    assert redo(study) == {"report"} and accuracy_of_ann() == [0.5]
+
+
 @pytest.fixture
 def trainer(tmp_path):
     return Trainer(tmp_path / "python")
@@ -247,9 +271,11 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
 
 def test_the_papers_study_has_300_runs(tmp_path, trainer):
     pack_rows(tmp_path / "data/imagenet", design(1))
+    (tmp_path / "data/maniquet2025").mkdir()
+    (tmp_path / "data/maniquet2025/human.csv").touch()
     shutil.copytree(ROOT / "recipes", tmp_path / "recipes")
     own = {"from": str(ROOT / "assets/objects"), "per_category": 1, "min_margin": 0, "max_fragments": "none"}
-    settings = [f"sets.test.objects={json.dumps(own)}", "sets.test.scenes=null", "report=null"]
+    settings = [f"sets.test.objects={json.dumps(own)}", "sets.test.scenes=null"]
     settings += [
         f"sets.test.scenes.from={ROOT}/assets/scenes",
         "sets.test.scenes.count=2",
