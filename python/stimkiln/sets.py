@@ -13,7 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from stimkiln.folders import Table, read_index, read_table
 from stimkiln.program import InputError, StrPath
 
-_NUMBERS = dict.fromkeys(("hidden", "mean", "sd", "clipped", "source_area"), float) | {"row": int}
+_DEGREES = [f"{owner}{name}_deg" for owner in ("", "occluder_") for name in ("x", "y", "size", "rotation")]
+_DEGREES += ["object_size_deg", "eccentricity_deg", "blur_deg"]
+_FLOATS = ("hidden", "mean", "sd", "clipped", "source_area", "deformation", *_DEGREES)
+_NUMBERS = dict.fromkeys(_FLOATS, float) | {"row": int}
 _MOST_MAPS = 128  # each holds a file open, and ImageNet fills 700 shards
 
 

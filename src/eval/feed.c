@@ -98,6 +98,8 @@ void sk_feed_free(sk_feed *feed)
 
 size_t sk_mask_for(const sk_set *set, size_t stimulus)
 {
+    if (set->own_masks)
+        return stimulus;
     sk_random stream = sk_random_child((sk_random){0}, set->stimuli[stimulus].id);
     return sk_random_next(&stream) % set->mask_count;
 }

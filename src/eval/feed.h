@@ -31,7 +31,7 @@ SK_MUST_USE bool sk_feed_read_original(const sk_feed *feed, size_t image, uint8_
 sk_axis sk_feed_axis(const sk_feed *feed, int length);
 void sk_feed_free(sk_feed *feed);
 
-/* Which of the set's masks follows a stimulus. It depends only on the stimulus's ID and the number of masks. */
+/* Which of the set's masks follows a stimulus. Its own, or one that follows from its ID and the number of masks. */
 size_t sk_mask_for(const sk_set *set, size_t stimulus);
 
 #endif

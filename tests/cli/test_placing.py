@@ -5,7 +5,9 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from run_support import evaluate
 from scipy import ndimage
+from stimkiln import StimulusSet
 from support import ROOT, instruction_sets, read_csv, read_images, run
 
 from recipes import build, contents, ellipse, refused, save, save_objects, save_scenes, texture, write_recipe
@@ -223,6 +225,10 @@ def test_each_stimulus_can_have_a_mask_with_its_own_spectrum(tmp_path):
     for image, mask in zip(images[..., 0], masks[..., 0], strict=True):
         assert np.abs(np.abs(np.fft.fft2(mask)) - np.abs(np.fft.fft2(image))).max() < 48 * 1.3  # rounding's share
         assert abs(np.corrcoef(mask.ravel(), image.ravel())[0, 1]) < 0.6
+    sweep = ("--schedule", "sweep", "--readout", "none")
+    evaluate(tmp_path / "set", tmp_path / "run", "--steps", 2, "--mask-step", 1, *sweep, model="cornet_rt")
+    assert [int(row["mask"]) for row in read_csv(tmp_path / "run/masks.csv")] == list(range(len(rows)))
+    assert StimulusSet(tmp_path / "set").where(condition="view").stimuli["x_deg"].dtype == float
     assert "take no count" in refused(tmp_path, {"control": []}, masks={"from": "stimuli", "count": 3})
 
 
