@@ -41,7 +41,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '
 .PHONY: all libraries demo test test-unit test-cli test-data test-python test-sanitized lint format clean
 .PHONY: bench bench-build bench-networks bench-sources bench-export bench-placing
 .PHONY: test-slurm test-browser bench-report
-.PHONY: bench-dataset bench-training
+.PHONY: bench-dataset bench-neural bench-training
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -143,7 +143,7 @@ BENCH = flock bench $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
 BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
 BENCH_SCENES := $(SHARED)/data/coco/images
 bench:
-	@for part in build placing networks sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
+	@for part in build placing networks neural sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
 
 bench-build bench-export: bench-%: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,$*) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
@@ -153,6 +153,9 @@ bench-report: $(BUILD)/stimkiln $(VENV)/bench.installed
 
 bench-placing: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,placing) --objects $(BENCH_OBJECTS) --coco $(SHARED)/data/coco $(BENCH_FLAGS)
+
+bench-neural: $(BUILD)/stimkiln $(VENV)/bench.installed
+	$(call BENCH,neural) $(BENCH_FLAGS)
 
 bench-sources: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,sources) --coco $(SHARED)/data/coco

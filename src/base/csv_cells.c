@@ -22,6 +22,7 @@ struct sk_cell_cutter {
     size_t slot_count, used;
     sk_csv_batch batch;
     size_t room_for_rows, room_for_cells;
+    GByteArray *passing; /* the batch's passing cells */
 };
 
 static const sk_cell *intern(sk_cell_pool *pool, const char *text)
@@ -55,7 +56,7 @@ sk_cell_cutter *sk_cell_cutter_new(sk_cell_pool *pool)
 {
     enum { FIRST_SLOTS = 1024 };
     sk_cell_cutter *cutter = g_new(sk_cell_cutter, 1);
-    *cutter = (sk_cell_cutter){pool, g_new0(spelling *, FIRST_SLOTS), FIRST_SLOTS};
+    *cutter = (sk_cell_cutter){pool, g_new0(spelling *, FIRST_SLOTS), FIRST_SLOTS, .passing = g_byte_array_new()};
     return cutter;
 }
 
@@ -66,6 +67,7 @@ void sk_cell_cutter_free(sk_cell_cutter *cutter)
     g_free(cutter->slots);
     g_free(cutter->batch.cells);
     g_free(cutter->batch.lines);
+    g_byte_array_unref(cutter->passing);
     g_free(cutter);
 }
 
@@ -137,6 +139,22 @@ static inline bool comes_next(const spelling *guess, const char *at, const char 
            (!guess->length || (*at == *guess->bytes && !memcmp(at, guess->bytes, guess->length)));
 }
 
+/* Takes a bare number that has too many digits to be worth keeping, or gives NULL. Its cell is at most twice its
+ * length. */
+static const sk_cell *pass_number(const char **at, char separator, guint8 **room)
+{
+    enum { LONGEST_KEPT = 5 };
+    const size_t length = strspn(*at, separator == ',' ? "0123456789.eE+-" : "0123456789.eE+-,");
+    if (length <= LONGEST_KEPT || !ends_cell((*at)[length], separator))
+        return NULL;
+    sk_cell *cell = (sk_cell *)*room;
+    cell->number = SK_PASSING_CELL;
+    *(char *)mempcpy(cell->text, *at, length) = '\0';
+    *room += sizeof *cell * (length / sizeof *cell + 2);
+    *at += length;
+    return cell;
+}
+
 static void make_room(sk_cell_cutter *cutter)
 {
     sk_csv_batch *batch = &cutter->batch;
@@ -169,6 +187,7 @@ sk_cut_block sk_cut_cells(sk_cell_cutter *cutter, const sk_csv_file *file, const
     sk_cut_block cut = {0};
     sk_csv_batch *batch = &cutter->batch;
     *batch = (sk_csv_batch){0, width, batch->cells, batch->lines};
+    guint8 *room = g_byte_array_set_size(cutter->passing, file->passing_column < 0 ? 0 : 2 * (guint)size)->data;
     for (size_t place = 0; place < width; place++)
         above[place] = spelling_of(cutter, "", 0, &fault);
     for (const char *at = text; at < end && !fault;) {
@@ -178,6 +197,12 @@ sk_cut_block sk_cut_cells(sk_cell_cutter *cutter, const sk_csv_file *file, const
         size_t column = 0, used = 0;
         do {
             int place = column < columns ? places[column] : -1;
+            if (place >= 0 && (int)column == file->passing_column &&
+                (row[place] = pass_number(&at, separator, &room))) {
+                used = ++column;
+                filled = true;
+                continue;
+            }
             /* Most cells repeat the one above, or follow it as they did before: a guess spares the search. */
             spelling *found = place < 0 ? NULL : above[place];
             if (found &&

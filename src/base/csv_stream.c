@@ -60,7 +60,7 @@ static bool read_header(sk_csv_file *file, const char *const *names, sk_error *e
 sk_csv_file *sk_csv_open(const char *path, const char *const *names, sk_error *error)
 {
     g_autoptr(sk_csv_file) file = g_new(sk_csv_file, 1);
-    *file = (sk_csv_file){g_strdup(path), g_ptr_array_new()};
+    *file = (sk_csv_file){g_strdup(path), g_ptr_array_new(), .passing_column = -1};
     file->fd = sk_file_open(path, &file->size, error);
     return file->fd >= 0 && read_header(file, names, error) ? g_steal_pointer(&file) : NULL;
 }

@@ -12,6 +12,9 @@ typedef struct {
     char text[];
 } sk_cell;
 
+/* The number of a cell that lasts only as long as its batch. */
+#define SK_PASSING_CELL G_MAXUINT
+
 typedef struct sk_csv_reader sk_csv_reader;
 
 /* The reader owns the cells. */
@@ -27,6 +30,8 @@ typedef struct {
     uint64_t size, first_row_offset;
     unsigned first_row_line;
     char *opening; /* owns the header */
+    /* The caller may name a column of measurements, whose long numbers rarely repeat: those become passing cells. */
+    int passing_column;
 } sk_csv_file;
 
 /* The header is the first row that has the most of `names`, a list that ends with NULL. */

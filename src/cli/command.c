@@ -21,6 +21,21 @@ const char *cli_value(const cli_arguments *arguments, const char *name)
     return count ? values[0] : NULL;
 }
 
+char **cli_list(const cli_arguments *arguments, const char *name, bool split_at_commas)
+{
+    size_t count = 0;
+    const char *const *values = cli_values(arguments, name, &count);
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    for (size_t i = 0; i < count; i++) {
+        g_auto(GStrv) parts = g_strsplit(values[i], ",", split_at_commas ? -1 : 1);
+        if (!*parts)
+            g_strv_builder_add(list, "");
+        for (char **part = parts; *part; part++)
+            g_strv_builder_add(list, split_at_commas ? g_strstrip(*part) : *part);
+    }
+    return count ? g_strv_builder_end(list) : NULL;
+}
+
 bool cli_integer(const cli_arguments *arguments, const char *name, int least, int most, int *value, sk_error *error)
 {
     const char *text = cli_value(arguments, name);

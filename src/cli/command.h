@@ -36,6 +36,8 @@ struct cli_arguments {
 const char *cli_value(const cli_arguments *arguments, const char *name);
 /* Every value of a repeatable option. */
 const char *const *cli_values(const cli_arguments *arguments, const char *name, size_t *count);
+/* The same in a list that ends with NULL; NULL if there is none. Free with g_strfreev. */
+char **cli_list(const cli_arguments *arguments, const char *name, bool split_at_commas);
 /* Leaves `value` alone if the option was not given. */
 SK_MUST_USE bool cli_integer(const cli_arguments *arguments, const char *name, int least, int most, int *value,
                              sk_error *error);

@@ -14,6 +14,9 @@
     X(eval) \
     X(report) \
     X(fetch) \
+    X(i1) \
+    X(challenge) \
+    X(neural) \
     X(run) \
     X(info) \
     X(verify) \

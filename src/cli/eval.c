@@ -6,22 +6,6 @@
 #include "models/options.h"
 #include "stimkiln/eval.h"
 
-/* Every value of an option, in a list that ends with NULL; NULL if there is none. Free with g_strfreev. */
-static char **list_of(const cli_arguments *arguments, const char *name, bool split_at_commas)
-{
-    size_t count = 0;
-    const char *const *values = cli_values(arguments, name, &count);
-    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    for (size_t i = 0; i < count; i++) {
-        g_auto(GStrv) parts = g_strsplit(values[i], ",", split_at_commas ? -1 : 1);
-        if (!*parts)
-            g_strv_builder_add(list, "");
-        for (char **part = parts; *part; part++)
-            g_strv_builder_add(list, split_at_commas ? g_strstrip(*part) : *part);
-    }
-    return count ? g_strv_builder_end(list) : NULL;
-}
-
 static bool read_share(const cli_arguments *arguments, const char *name, double *share, sk_error *error)
 {
     const char *text = cli_value(arguments, name);
@@ -32,7 +16,7 @@ static bool read_share(const cli_arguments *arguments, const char *name, double 
 static bool read_channels(const cli_arguments *arguments, const char *name, double room[3], const double **values,
                           sk_error *error)
 {
-    g_auto(GStrv) parts = list_of(arguments, name, true);
+    g_auto(GStrv) parts = cli_list(arguments, name, true);
     guint count = parts ? g_strv_length(parts) : 0;
     for (guint channel = 0; count && channel < 3; channel++)
         if ((count != 1 && count != 3) || !sk_parse_number(parts[channel % count], &room[channel]))
@@ -44,8 +28,8 @@ static bool read_channels(const cli_arguments *arguments, const char *name, doub
 
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
-    g_auto(GStrv) models = list_of(arguments, "model", true), weights = list_of(arguments, "weights", false);
-    g_auto(GStrv) classes = list_of(arguments, "classes", true), features = list_of(arguments, "features", true);
+    g_auto(GStrv) models = cli_list(arguments, "model", true), weights = cli_list(arguments, "weights", false);
+    g_auto(GStrv) classes = cli_list(arguments, "classes", true), features = cli_list(arguments, "features", true);
     double mean[3], sd[3];
     sk_eval_options options = {.set = arguments->operands[0],
                                .output = cli_value(arguments, "output"),

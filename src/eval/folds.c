@@ -127,7 +127,7 @@ static size_t find_root(size_t *parents, size_t item)
     return item;
 }
 
-static size_t *link_objects(const sk_set *set)
+size_t *sk_photographs_of_objects(const sk_set *set)
 {
     g_autoptr(GHashTable) index = index_hashes(set);
     size_t *parents = g_new0(size_t, set->object_count);
@@ -141,6 +141,8 @@ static size_t *link_objects(const sk_set *set)
             parents[find_root(parents, i)] = root;
         }
     }
+    for (size_t i = 0; i < set->object_count; i++)
+        parents[i] = find_root(parents, i);
     return parents;
 }
 
@@ -156,10 +158,10 @@ static int compare_photographs(const void *a, const void *b)
 /* Fills `of_object` with pointers into the result. */
 static GPtrArray *find_photographs(const sk_set *set, photograph **of_object)
 {
-    g_autofree size_t *parents = link_objects(set);
+    g_autofree size_t *roots = sk_photographs_of_objects(set);
     GPtrArray *photographs = g_ptr_array_new_with_free_func(photograph_free);
     for (size_t i = 0; i < set->object_count; i++) {
-        photograph **shared = &of_object[find_root(parents, i)];
+        photograph **shared = &of_object[roots[i]];
         if (!*shared) {
             *shared = g_new(photograph, 1);
             **shared = (photograph){set->objects[i].id, g_array_new(FALSE, FALSE, sizeof(size_t)), 0};

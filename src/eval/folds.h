@@ -7,6 +7,9 @@
 
 enum { SK_MAX_FOLDS = 10 };
 
+/* For each object, one that stands for all those linked to it by a chain of shared hashes. Free with g_free. */
+size_t *sk_photographs_of_objects(const sk_set *set);
+
 /* The objects whose photograph is in no control image. If one does show the same thing as a control image, under
    another name, nothing keeps that image out of the training. */
 size_t sk_count_without_control(const sk_set *set);

@@ -82,6 +82,8 @@ typedef struct {
 
 /* Checks the hash of every file but the recorded layers. A run without trials is refused. */
 SK_MUST_USE sk_run *sk_run_open(const char *path, sk_error *error);
+/* The same for a run that may have no trials. It leaves out what the run says of its readout. */
+SK_MUST_USE sk_run *sk_run_open_any(const char *path, sk_error *error);
 void sk_run_close(sk_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_run, sk_run_close)
 

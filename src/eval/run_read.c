@@ -147,18 +147,24 @@ static bool read_classes(sk_run *run, sk_error *error)
            (run->category_count || lacks(run, "categories", error));
 }
 
-sk_run *sk_run_open(const char *path, sk_error *error)
+sk_run *sk_run_open_any(const char *path, sk_error *error)
 {
     g_autoptr(sk_run) run = g_new(sk_run, 1);
     *run = (sk_run){.path = g_strdup(path), .manifest = sk_manifest_new(), .classes = g_ptr_array_new()};
     run->index = sk_index_read(path, "run", SK_RUN_FORMAT, run->manifest, NULL, error);
-    bool ok = run->index && read_texts(run, error) && read_network(run, error) && read_readout(run, error) &&
-              read_classes(run, error) &&
-              (sk_manifest_find(run->manifest, SK_RUN_TRIALS) || lacks(run, SK_RUN_TRIALS, error));
+    bool ok = run->index && read_texts(run, error) && read_network(run, error);
     for (guint i = 0; ok && i < run->manifest->records->len; i++) {
         const char *name = ((sk_file_record *)run->manifest->records->pdata[i])->name;
         ok = g_str_has_prefix(name, SK_RUN_FEATURES) || sk_manifest_verify(run->manifest, path, name, error);
     }
+    return ok ? g_steal_pointer(&run) : NULL;
+}
+
+sk_run *sk_run_open(const char *path, sk_error *error)
+{
+    g_autoptr(sk_run) run = sk_run_open_any(path, error);
+    bool ok = run && read_readout(run, error) && read_classes(run, error) &&
+              (sk_manifest_find(run->manifest, SK_RUN_TRIALS) || lacks(run, SK_RUN_TRIALS, error));
     return ok ? g_steal_pointer(&run) : NULL;
 }
 

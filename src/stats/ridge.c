@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "stats/matrix.h"
+
 /* The primal form takes X a block at a time, so its memory does not grow with the rows. */
 enum { BLOCK_ROWS = 512 };
 
@@ -128,14 +130,6 @@ static void multiply(const double *a, CBLAS_TRANSPOSE turn_a, const double *b, C
                 (int)columns);
 }
 
-static bool wrong_result(sk_error *error)
-{
-    return sk_fail(error,
-                   "the linear algebra library gave a wrong result (%s). Upgrade OpenBLAS, or choose other kernels, "
-                   "for example with OPENBLAS_CORETYPE=Haswell",
-                   openblas_get_config());
-}
-
 static bool decompose(solver *s, sk_error *error)
 {
     size_t dimensions = s->examples->dimensions, classes = s->examples->classes;
@@ -153,7 +147,7 @@ static bool decompose(solver *s, sk_error *error)
     if (status == LAPACK_WORK_MEMORY_ERROR)
         return sk_fail(error, "out of memory while fitting the readout. Try fewer --threads");
     multiply(s->vectors, CblasNoTrans, s->moments, CblasNoTrans, s->rotated, 0, s->order, classes, s->order);
-    return status == 0 || wrong_result(error);
+    return status == 0 || sk_blas_was_wrong(error);
 }
 
 /* Divides each eigendirection by its value plus the penalty. The dual's fitted values need the value as a factor. */
@@ -259,11 +253,7 @@ static bool satisfies_normal_equations(solver *s)
 
 sk_ridge *sk_ridge_fit(const sk_examples *examples, sk_error *error)
 {
-    static gsize blas_is_serial;
-    if (g_once_init_enter(&blas_is_serial)) { /* NOLINT(performance-no-int-to-ptr): inside GLib's macro */
-        openblas_set_num_threads(1);
-        g_once_init_leave(&blas_is_serial, 1);
-    }
+    sk_blas_use_one_thread();
     g_autoptr(sk_ridge) ridge = g_new(sk_ridge, 1);
     *ridge = (sk_ridge){.dimensions = examples->dimensions, .classes = examples->classes};
     bool dual = examples->count < examples->dimensions;
@@ -278,7 +268,7 @@ sk_ridge *sk_ridge_fit(const sk_examples *examples, sk_error *error)
     if (!decompose(&s, error) || !choose_penalty(&s, error))
         return NULL;
     solve(&s);
-    return satisfies_normal_equations(&s) || wrong_result(error) ? g_steal_pointer(&ridge) : NULL;
+    return satisfies_normal_equations(&s) || sk_blas_was_wrong(error) ? g_steal_pointer(&ridge) : NULL;
 }
 
 void sk_ridge_score(const sk_ridge *ridge, const float *features, float *scores)
