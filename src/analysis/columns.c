@@ -19,7 +19,7 @@ static const char *const known_names[SK_FIELDS][MOST_NAMES] = {
     [SK_CATEGORY] = {"category", "truth", "target"},
     [SK_RESPONSE] = {"response", "prediction", "object_response"},
     [SK_CORRECT] = {"correct", "acc"},
-    [SK_RT_MS] = {"rt_ms", "rt"},
+    [SK_RT_MS] = {"rt_ms", "rt", "reaction_time", "response_time"},
     [SK_RT_S] = {"rt_s"},
     [SK_RT_STEP] = {"rt_step"},
     [SK_HIDDEN] = {"hidden"},
@@ -101,10 +101,24 @@ const char *sk_column_name(const sk_layout *layout, sk_field field)
     return layout->columns[field] < 0 ? known_names[field][0] : layout->file->header->pdata[layout->columns[field]];
 }
 
+/* "RT (ms)" stands for rt_ms. */
+static bool is_same_name(const char *a, const char *b)
+{
+    static const char gaps[] = " _-.()[]";
+    for (;; a++, b++) {
+        a += strspn(a, gaps);
+        b += strspn(b, gaps);
+        if (!*a || g_ascii_tolower(*a) != g_ascii_tolower(*b))
+            return !*a && !*b;
+    }
+}
+
 /* -1 if there is no such column, or if another field has it. */
 static int free_column(const sk_layout *layout, const char *name)
 {
     int column = sk_csv_column(layout->file, name);
+    for (guint i = 0; column < 0 && i < layout->file->header->len; i++)
+        column = is_same_name(layout->file->header->pdata[i], name) ? (int)i : -1;
     for (int field = 0; field < SK_FIELDS; field++)
         column = layout->columns[field] == column ? -1 : column;
     return column;
@@ -217,10 +231,21 @@ bool sk_layout_open(sk_layout *layout, const char *path, sk_column_map *map, sk_
         if (!settled[field] && !find_by_name(layout, (sk_field)field, error))
             return false;
     const char *observer = sk_column_name(layout, SK_OBSERVER);
-    layout->rt_unit_unknown = !settled[SK_RT_MS] && !g_ascii_strcasecmp(sk_column_name(layout, SK_RT_MS), "rt");
+    layout->rt_unit_unknown = !settled[SK_RT_MS] && !is_same_name(sk_column_name(layout, SK_RT_MS), "rt_ms");
     layout->names_people = g_ascii_strcasecmp(observer, "observer") && g_ascii_strcasecmp(observer, "model") &&
                            !map->used[SK_OBSERVER] && !layout->numbered_images;
     return find_kind(layout, error);
+}
+
+char *sk_unread_columns(const sk_layout *layout)
+{
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < layout->file->header->len; i++) {
+        const char *name = layout->file->header->pdata[i];
+        if (*name && free_column(layout, name) >= 0)
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
+    }
+    return g_string_free(list, FALSE);
 }
 
 void sk_layout_clear(sk_layout *layout)

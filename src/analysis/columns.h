@@ -55,5 +55,7 @@ void sk_layout_clear(sk_layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_layout, sk_layout_clear)
 /* As the file calls it. */
 const char *sk_column_name(const sk_layout *layout, sk_field field);
+/* The names of the columns that stand for no field. Free with g_free. */
+char *sk_unread_columns(const sk_layout *layout);
 
 #endif

@@ -10,6 +10,7 @@ static void input_free(void *item)
 {
     sk_input *input = item;
     g_clear_pointer(&input->run, sk_run_close);
+    g_free(input->unread_columns);
     g_free(input->experiment);
     g_free(input->trials);
     g_free(input->path);

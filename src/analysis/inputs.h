@@ -14,6 +14,7 @@ typedef struct {
     /* Once it is read: */
     sk_hash hash;     /* of the CSV file */
     const char *form; /* what kind of table it is, in words */
+    char *unread_columns;
     size_t rows;
     bool has_masked_rows;
 } sk_input;

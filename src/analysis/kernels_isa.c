@@ -1,17 +1,23 @@
 #include "analysis/kernels.h"
 
+#include "base/simd.h"
+
+typedef uint8_t bytes __attribute__((vector_size(sizeof(sk_vec)), aligned(1), may_alias));
+
 static void add_rows(float *restrict sums, const uint8_t *const *rows, size_t count, const uint8_t *restrict weights,
                      float factor)
 {
-    enum { STRETCH = 256 }; /* that stays in registers */
-    for (int first = 0; first < SK_DRAW_COLUMNS; first += STRETCH) {
-        uint8_t total[STRETCH] = {0};
+    enum { AT_ONCE = 8 };
+    uint8_t total[SK_DRAW_COLUMNS];
+    for (size_t first = 0; first < SK_DRAW_COLUMNS; first += AT_ONCE * sizeof(bytes)) {
+        bytes parts[AT_ONCE] = {0};
         for (size_t row = 0; row < count; row++)
-            for (int i = 0; i < STRETCH; i++)
-                total[i] += rows[row][first + i];
-        for (int i = 0; i < STRETCH; i++)
-            sums[first + i] += factor * (float)(uint16_t)(total[i] * weights[first + i]);
+            for (int i = 0; i < AT_ONCE; i++)
+                parts[i] += ((const bytes *)(rows[row] + first))[i];
+        memcpy(total + first, parts, sizeof parts);
     }
+    for (int i = 0; i < SK_DRAW_COLUMNS; i++)
+        sums[i] += factor * (float)(uint16_t)(total[i] * weights[i]);
 }
 
 static sk_overlap overlap(const uint64_t *a, const uint64_t *b, size_t words)

@@ -68,6 +68,11 @@ static sk_block *find_block(const sk_reading *from, sk_error *error)
             sk_bad_cell(from, field, "Fill it in, or delete the row", error);
             return NULL;
         }
+    for (int field = 0; from->layout.kind != SK_TRIAL_TABLE && field <= SK_CONDITION; field++)
+        if (sk_is_total(from->cells[field]->text)) {
+            sk_bad_cell(from, (sk_field)field, "If the row sums up the others, delete it; if not, rename it", error);
+            return NULL;
+        }
     guint treatment = 0;
     if (!find_treatment(from, &treatment, error))
         return NULL;
@@ -89,12 +94,11 @@ static sk_block *find_block(const sk_reading *from, sk_error *error)
 static sk_block *block_of_row(const sk_reading *from, sk_error *error)
 {
     uint64_t hash = 0;
+#pragma GCC unroll 8
     for (int field = 0; field < SK_BLOCK_FIELDS; field++)
-        hash += from->cells[field]->number * (UINT64_C(0x9E3779B97F4A7C15) * (2 * field * field * field + 1) >> field);
+        hash = hash * 1000003 + from->cells[field]->number;
     sk_known_block *known = &from->known_blocks[(hash * UINT64_C(0xBF58476D1CE4E5B9) >> 40) % KNOWN_BLOCKS];
-    bool same = known->reading == from->number;
-    for (int field = 0; field < SK_BLOCK_FIELDS; field++)
-        same &= known->cells[field] == from->cells[field];
+    bool same = known->reading == from->number && !memcmp(known->cells, from->cells, sizeof known->cells);
     if (!same) {
         memcpy(known->cells, from->cells, sizeof known->cells);
         known->reading = from->number;
@@ -115,11 +119,12 @@ static bool read_hidden(const sk_reading *from, const sk_block *block, sk_error 
     return true;
 }
 
+/* The fields that the table lacks stay empty. */
 static void take_row(sk_reading *from, const sk_csv_batch *batch, size_t row)
 {
-    for (int field = 0; field < SK_FIELDS; field++)
-        from->cells[field] =
-            from->places[field] < 0 ? EMPTY_CELL : batch->cells[row * batch->width + from->places[field]];
+    const sk_cell **cells = batch->cells + row * batch->width;
+    for (int i = 0; i < from->present_count; i++)
+        from->cells[from->present[i]] = cells[from->places[from->present[i]]];
     from->line = batch->lines[row];
 }
 
@@ -155,7 +160,8 @@ static void find_rt_unit(sk_reading *from, const sk_csv_batch *batch)
     }
     from->rt_in_seconds = short_ones > 20 * long_ones;
     if (from->rt_in_seconds)
-        sk_results_note(from->results, "A column 'rt' has such small values that they are taken for seconds.");
+        sk_results_note(from->results, "The column '%s' has such small values that they are taken for seconds.",
+                        sk_column_name(&from->layout, SK_RT_MS));
 }
 
 static bool read_batch(void *context, const sk_csv_batch *batch, sk_error *error)
@@ -231,12 +237,17 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
         while (place < count && columns[place] != column)
             place++;
         from.places[field] = column < 0 ? -1 : place;
+        from.cells[field] = EMPTY_CELL;
+        if (column >= 0)
+            from.present[from.present_count++] = field;
         if (column >= 0 && place == count)
             columns[count++] = column;
     }
     from.default_observer = default_observer(&from);
     input->form = from.layout.form;
     input->rows = 0;
+    g_free(input->unread_columns);
+    input->unread_columns = sk_unread_columns(&from.layout);
     if (input->run)
         list_classes(&from);
     if (!input->human && (from.layout.names_people || (input->experiment && strstr(input->path, "_subject-"))))

@@ -34,7 +34,8 @@ static bool read_rt(const sk_reading *from, double *rt_ms, sk_error *error)
     return ok;
 }
 
-static inline bool read_labels(const sk_reading *from, size_t count, guint *category, guint *response, sk_error *error)
+__attribute__((always_inline)) static inline bool read_labels(const sk_reading *from, size_t count, guint *category,
+                                                              guint *response, sk_error *error)
 {
     sk_lexicon *lexicon = from->section->lexicon;
     *category = sk_spelling_of(lexicon, from->cells[SK_CATEGORY]);

@@ -20,9 +20,10 @@ typedef struct {
     sk_input *input;
     sk_section *section; /* NULL until the first row shows where the table belongs */
     sk_layout layout;
-    int places[SK_FIELDS];        /* in a batch's row, or -1 */
-    sk_known_block *known_blocks; /* a cache that all tables share */
-    guint number;                 /* which tells their entries apart */
+    int places[SK_FIELDS];                 /* in a batch's row, or -1 */
+    int present[SK_FIELDS], present_count; /* the fields that have a place */
+    sk_known_block *known_blocks;          /* a cache that all tables share */
+    guint number;                          /* which tells their entries apart */
     char *default_observer;
     GHashTable *given; /* the rows of a summary table so far */
     bool rt_in_seconds;

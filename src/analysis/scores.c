@@ -89,7 +89,7 @@ static bool tally_trials(const scoring *job, scratch *own, sk_observer *observer
         observer->too_slow += trial.rt_ms > most_ms;
         if (trial.rt_ms < least_ms || trial.rt_ms > most_ms)
             continue;
-        if (trial.category && trial.correct != (trial.response == trial.category))
+        if (trial.correct != (trial.response == trial.category) && trial.category)
             note_contradiction(observer, block, &trial);
         if (trial.category)
             sk_count_confusion(own->counter, trial.category, trial.response, 1);

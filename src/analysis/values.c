@@ -20,6 +20,11 @@ bool sk_is_missing(const char *text)
     return !g_ascii_isdigit(*text) && IS_ANY(text, "", "NA", "NaN", "N/A", "#N/A", "null", "<NA>");
 }
 
+bool sk_is_total(const char *text)
+{
+    return IS_ANY(text, "total", "grand total", "sum", "mean", "average", "overall");
+}
+
 /* Whether `text` is one to three digits, then groups of three that each follow `mark`, up to `end`. */
 static bool has_groups(const char *text, const char *end, char mark)
 {

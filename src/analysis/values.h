@@ -7,6 +7,9 @@
 /* Empty, NA, NaN and the like. */
 bool sk_is_missing(const char *text);
 
+/* What spreadsheets call a row under the others. */
+bool sk_is_total(const char *text);
+
 typedef enum {
     SK_WHOLE,        /* a mark before three last digits groups thousands */
     SK_MILLISECONDS, /* it is ambiguous there */

@@ -4,6 +4,7 @@
 
 #include "analysis/audit.h"
 #include "base/csv.h"
+#include "base/parallel.h"
 #include "report/tables.h"
 
 enum { DIGITS = 12 };
@@ -339,12 +340,15 @@ void sk_attach_tables(sk_page *page, const sk_results *results)
         {"audit.csv", "condition,property,n,mean,sd,min,max,category_accuracy,chance,f,p,p_corrected,predicts_category",
          audit_rows},
     };
+    GString *written[G_N_ELEMENTS(tables)];
+#pragma omp parallel for schedule(dynamic) num_threads(MIN(sk_thread_count(results->options->threads), 4))
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_autoptr(GString) csv = g_string_append(g_string_new(tables[i].header), ",set,set_hash\n");
         size_t empty = csv->len;
         for (guint section = 0; section < results->sections->len; section++)
             tables[i].rows(csv, results->sections->pdata[section]);
-        if (csv->len > empty || tables[i].even_if_empty)
-            sk_page_attach(page, tables[i].name, g_steal_pointer(&csv));
+        written[i] = csv->len > empty || tables[i].even_if_empty ? g_steal_pointer(&csv) : NULL;
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        sk_page_attach(page, tables[i].name, written[i]);
 }

@@ -203,15 +203,17 @@ void sk_page_provenance(GString *page, const sk_results *results)
         const sk_input *input = results->inputs->pdata[i];
         table_count += !input->run;
         if (!input->run)
-            sk_markup(tables, "<tr><td>%s</td><td>%s%s</td><td>%zu</td><td><code>%s</code></td></tr>\n", input->path,
-                      input->human ? "people: " : "", input->form, input->rows, input->hash.text);
+            sk_markup(tables, "<tr><td>%s</td><td>%s%s</td><td>%zu</td><td>%s</td><td><code>%s</code></td></tr>\n",
+                      input->path, input->human ? "people: " : "", input->form, input->rows, input->unread_columns,
+                      input->hash.text);
     }
     g_string_append(page, "<h2>Provenance</h2>\n");
     append_table(
         page, "Runs", results->inputs->len - table_count,
         "<th>Observer and source</th><th>Network</th><th>Weights</th><th>Set</th><th>Readout</th><th>Run with</th>",
         runs);
-    append_table(page, "Tables", table_count, "<th>File</th><th>Read as</th><th>Rows</th><th>Hash</th>", tables);
+    append_table(page, "Tables", table_count,
+                 "<th>File</th><th>Read as</th><th>Rows</th><th>Columns not read</th><th>Hash</th>", tables);
     if (results->options->models)
         sk_markup(page, "<p>Sizes and recurrence are from %s, where it gives them.</p>\n", results->options->models);
     for (size_t i = 0; i < results->options->column_count; i++)

@@ -24,7 +24,11 @@ def assert_same(found, clean, columns=COMPARED):
 def as_excel(trials):
     changed = trials.assign(correct=trials.correct.map({1: "TRUE", 0: "FALSE"}), condition=trials.condition.str.title())
     changed = changed.assign(category=changed.category.str.upper(), response=changed.response.str.replace(" ", "_"))
-    text = changed.rename(columns=str.title).to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
+    text = (
+        changed.rename(columns={"rt_ms": "RT (ms)"})
+        .rename(columns=str.title)
+        .to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
+    )
     return "\ufeffStudy 2;;\r\n;;\r\n" + text.replace("\r\np1", "\r\n;;;;;;;\r\np1", 1) + ";;;;\r\n"
 
 
@@ -104,6 +108,7 @@ HEADER = "observer,category,condition,response,rt_ms\n"
         ("", "has no column"),
         ("subject,participant,category,condition,response\n1,2,a,b,a\n", "either 'participant' or 'subject'"),
         ("condition,n_trials,n_correct\ndim,5,6\n", "more than the number of trials"),
+        ("condition,n,n_correct\ndim,5,4\nTotal,5,4\n", "sums up the others"),
         ("condition,accuracy\ndim,93\n", "from 0 to 1"),
         ("condition,n_trials,n_correct,accuracy\ndim,10,5,0.7\n", "disagrees with the counts"),
         ("condition,accuracy\ndim,1\ndim,0\n", ":3: these figures are given twice"),
