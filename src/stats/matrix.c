@@ -61,7 +61,7 @@ static double norm(const sk_matrix *matrix)
 
 static double *make_mixture(size_t count)
 {
-    double *weights = g_new(double, count);
+    double *weights = g_new0(double, count);
     for (size_t i = 0; i < count; i++)
         weights[i] = sin((double)i + 1);
     return weights;

@@ -30,7 +30,7 @@ typedef struct {
 
 /* Adds the layers of a run, of a folder of runs or of a file, each of which must have all the images. */
 SK_MUST_USE bool sk_layers_add(sk_layer_list *list, const char *path, sk_error *error);
-void sk_saved_layer_free(void *layer);
+void sk_saved_layer_free(void *item);
 
 /* Reads one step. Memory grows with the images, and not with the layer's size. */
 SK_MUST_USE bool sk_layer_points(const sk_saved_layer *layer, size_t step, const sk_images *images, int threads,

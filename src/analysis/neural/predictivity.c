@@ -131,7 +131,7 @@ static bool fit_bin(void *context, size_t index, int worker G_GNUC_UNUSED, sk_er
         return false;
     for (size_t site = 0; site < sites; site++)
         self->result->fits[index * sites + site] = score_site(&own, site);
-    g_autofree bool *unsolved = g_new(bool, split->test_count);
+    g_autofree bool *unsolved = g_new0(bool, split->test_count);
     for (size_t i = 0; i < split->test_count; i++) {
         unsolved[i] = self->ost_ms[split->test[i]] >= responses->times_ms[bin];
         if (self->late_bins[split->test[i]] == bin) {
@@ -184,7 +184,7 @@ static void summarise(job *self)
     g_autofree sk_site_fit *late = g_new0(sk_site_fit, SK_HALVES * sites);
     for (size_t half = 0; half < SK_HALVES; half++) {
         const sk_split *split = &self->splits[half];
-        g_autofree bool *is_late = g_new(bool, split->test_count);
+        g_autofree bool *is_late = g_new0(bool, split->test_count);
         for (size_t i = 0; i < split->test_count; i++)
             is_late[i] = self->late_bins[split->test[i]] != SIZE_MAX;
         score_subset(&self->late[half], is_late, late + half * sites);

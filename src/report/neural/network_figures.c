@@ -64,10 +64,11 @@ void sk_figure_of_predictivity(sk_page *page, const sk_findings *findings)
     g_auto(step_list) steps = list_steps(findings);
     const size_t bins = findings->responses->evoked.count, lines = steps.labels->len, per_panel = lines * bins;
     const double *times_ms = findings->responses->times_ms + findings->responses->evoked.first;
+    g_assert(bins && lines && per_panel);
     g_autofree sk_datum *data = g_new0(sk_datum, 2 * per_panel);
     g_autofree sk_series *series = g_new(sk_series, lines);
     for (size_t i = 0; i < 2 * per_panel; i++) {
-        const sk_predictivity *own = steps.predictivities->pdata[i % per_panel / bins];
+        const sk_predictivity *own = steps.predictivities->pdata[i / bins % lines];
         const sk_bin_predictivity *bin = &own->bins[i % bins];
         const sk_median median = i < per_panel ? bin->all : bin->unsolved;
         data[i] = (sk_datum){times_ms[i % bins], bin->site_reliability >= LEAST_DRAWN_RELIABILITY ? median.value : NAN,

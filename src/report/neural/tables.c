@@ -268,7 +268,7 @@ void sk_neural_tables(sk_page *page, const sk_findings *findings)
         sk_page_attach(
             page, "network_i1.csv",
             for_each_step(decoding_header("observer,layer,step", findings->images), findings, network_i1_rows));
-    if (findings->by_threshold)
+    if (findings->behaviour && findings->by_threshold)
         sk_page_attach(page, "groups.csv", groups_table(findings));
     if (findings->ost_ms)
         sk_page_attach(page, "solution_times.csv", solution_table(findings));
