@@ -76,6 +76,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/src/analysis/maniquet.o: recipes/maniquet2025-released.csv
+$(BUILD)/src/experiment/jspsych.o: $(wildcard src/experiment/page/*)
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
@@ -110,7 +111,12 @@ $(BUILD)/tests/data/decode: %: %.o $(BUILD)/libstimkiln.a
 test-data: $(BUILD)/stimkiln $(BUILD)/tests/data/decode $(VENV)/test.installed
 	$(PYTEST) $(PYTEST_PARALLEL) tests/data $(PYTEST_FLAGS)
 
-test-python: $(BUILD)/stimkiln $(VENV)/torch.installed
+# PsychoPy's importer needs few of its dependencies, and little of its code need be compiled.
+$(VENV)/psychopy.installed: requirements/psychopy.txt $(VENV)/test.installed
+	flock $(VENV) $(PYTHON) -m pip install --quiet --no-deps --no-compile -r $<
+	@touch $@
+
+test-python: $(BUILD)/stimkiln $(VENV)/torch.installed $(VENV)/psychopy.installed
 	$(PYTEST) tests/python $(PYTEST_FLAGS)
 
 test-slurm test-browser: test-%: $(BUILD)/stimkiln $(VENV)/test.installed

@@ -45,6 +45,7 @@ static bool run(const cli_arguments *arguments, sk_error *error G_GNUC_UNUSED)
     print_entry("any source", "Every kind takes these too.", sk_shared_source_params, markdown);
     printf("\n%sOther keys\n", markdown ? "## " : "");
     print_entry("recipe", "A dot stands for nesting, as it does in --set.", sk_recipe_params, markdown);
+    print_entry("experiment", "For `export --to jspsych` and `--to psychopy`.", sk_experiment_params, markdown);
     return true;
 }
 

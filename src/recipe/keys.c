@@ -128,5 +128,6 @@ const sk_param sk_recipe_params[] = {
     {"fine_tuning", SK_SECTION, offsetof(sk_recipe, fine_tuning), .members = fine_tuning},
     {"masks", SK_SECTION, offsetof(sk_recipe, masks), .members = masks},
     {"output", SK_SECTION, offsetof(sk_recipe, output), .members = output},
+    {"experiment", SK_CUSTOM, .summary = "How the set is shown to people; its keys follow.", .preset = "none"},
     {0},
 };

@@ -96,7 +96,7 @@ static bool set_value(sk_tree *tree, sk_node **slot, char **keys, sk_node *value
     return set_value(tree, (sk_node **)&node->children->pdata[index], keys + 1, value, error);
 }
 
-static bool apply_override(sk_tree *tree, sk_node **root, const char *override, sk_error *error)
+bool sk_tree_override(sk_tree *tree, sk_node **root, const char *override, sk_error *error)
 {
     const char *equals = strchr(override, '=');
     if (!equals || equals == override)
@@ -125,6 +125,6 @@ sk_node *sk_tree_load(sk_tree *tree, const char *path, const char *const *overri
     sk_node *root = NULL;
     bool ok = load_file(tree, path, 0, &root, error);
     for (size_t i = 0; ok && i < override_count; i++)
-        ok = apply_override(tree, &root, overrides[i], error);
+        ok = sk_tree_override(tree, &root, overrides[i], error);
     return ok ? root : NULL;
 }

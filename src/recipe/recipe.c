@@ -205,6 +205,10 @@ sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, 
             if (step->op->scene_level)
                 recipe->scene_levels |= 1U << step->op->scene_level(step->settings);
         }
+    const sk_node *experiment = sk_node_child(root, "experiment");
+    if (experiment && !sk_node_is_null(experiment) &&
+        !(recipe->experiment = sk_experiment_read(tree, experiment, root, error)))
+        return NULL;
     if (!recipe->name)
         recipe->name = sk_tree_keep(recipe->tree, g_strdup(name));
     if (!recipe->output.size_px)
@@ -259,6 +263,8 @@ static void write_custom(sk_json_writer *json, const char *key, const void *cont
         for (size_t i = 0; i < recipe->condition_count; i++)
             write_condition(json, &recipe->conditions[i]);
         sk_json_close_object(json);
+    } else if (g_str_equal(key, "experiment") && recipe->experiment) {
+        sk_experiment_write(recipe->experiment, json, key);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "ops/op.h"
+#include "recipe/experiment.h"
 #include "recipe/matching.h"
 #include "recipe/tree.h"
 #include "sources/objects.h"
@@ -62,6 +63,7 @@ struct sk_recipe {
     sk_match_settings match;
     sk_mask_settings masks;
     sk_output_settings output;
+    const sk_experiment *experiment; /* NULL if there is none */
     sk_tree *tree;
 };
 

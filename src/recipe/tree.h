@@ -38,6 +38,9 @@ SK_MUST_USE sk_node *sk_tree_parse(sk_tree *tree, const char *yaml, const char *
 SK_MUST_USE sk_node *sk_tree_load(sk_tree *tree, const char *path, const char *const *overrides, size_t override_count,
                                   sk_error *error);
 
+/* Lays KEY=VALUE over a map of the tree. */
+SK_MUST_USE bool sk_tree_override(sk_tree *tree, sk_node **root, const char *override, sk_error *error);
+
 /* Lays a map of the tree over the recipe that it extends, if any, and leaves the result in its place. */
 SK_MUST_USE bool sk_tree_extend(sk_tree *tree, sk_node **map, sk_error *error);
 

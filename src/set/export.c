@@ -8,24 +8,6 @@
 
 enum { EXPORT_FORMAT = 1 };
 
-typedef bool format_writer(sk_export_job *job, sk_error *error);
-
-static format_writer *find_writer(const char *format, sk_error *error)
-{
-    if (g_str_equal(format, "png"))
-        return sk_export_png;
-    if (g_str_equal(format, "webdataset"))
-        return sk_export_webdataset;
-    if (g_str_equal(format, "psychopy") || g_str_equal(format, "jspsych"))
-        sk_error_set(error, SK_BAD_INPUT,
-                     "--to %s is not in this version. --to png writes the images, and a table of "
-                     "their paths that an experiment can read",
-                     format);
-    else
-        sk_error_set(error, SK_BAD_INPUT, "--to takes png or webdataset, not '%s'", format);
-    return NULL;
-}
-
 static bool check_id(const sk_set *set, const char *id, sk_error *error)
 {
     return sk_is_id(id, SK_LONGEST_STIMULUS_ID) ||
@@ -63,12 +45,10 @@ static bool write_index(const sk_export_job *job, const char *format, sk_error *
     return sk_export_write(job, SK_EXPORT_INDEX, sk_json_written(index), error);
 }
 
-bool sk_export(const sk_set *set, const char *format, const char *folder, int threads, sk_export_notes *notes,
-               sk_error *error)
+bool sk_export_with(sk_export_writer *write_images, void *context, const sk_set *set, const char *format,
+                    const char *folder, int threads, sk_error *error)
 {
-    *notes = (sk_export_notes){0};
-    format_writer *write_images = find_writer(format, error);
-    g_autoptr(sk_outdir) outdir = write_images ? sk_outdir_begin(folder, "export", error) : NULL;
+    g_autoptr(sk_outdir) outdir = sk_outdir_begin(folder, "export", error);
     g_autofree char *root = outdir ? sk_outdir_path(outdir, ".", error) : NULL;
     if (!root)
         return false;
@@ -79,8 +59,30 @@ bool sk_export(const sk_set *set, const char *format, const char *folder, int th
     size_t count = set->stimulus_count + set->mask_count;
     g_autofree const char **paths = g_new0(const char *, count), **tars = g_new0(const char *, count);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
-    sk_export_job job = {set, outdir, sk_thread_count(threads), count, paths, tars, notes, strings};
-    return sk_set_verify(set, threads, error) && check_ids(&job, error) && write_images(&job, error) &&
+    sk_export_job job = {set, outdir, sk_thread_count(threads), count, paths, tars, .strings = strings};
+    return sk_set_verify(set, threads, error) && check_ids(&job, error) && write_images(&job, context, error) &&
            sk_export_tables(&job, error) && write_index(&job, format, error) &&
            (!syncfs(root_fd) || sk_fail_errno(error, "sync", folder)) && sk_outdir_commit(outdir, error);
+}
+
+static bool write_png(sk_export_job *job, void *notes, sk_error *error)
+{
+    job->notes = notes;
+    return sk_export_png(job, error);
+}
+
+static bool write_webdataset(sk_export_job *job, void *notes, sk_error *error)
+{
+    job->notes = notes;
+    return sk_export_webdataset(job, error);
+}
+
+bool sk_export(const sk_set *set, const char *format, const char *folder, int threads, sk_export_notes *notes,
+               sk_error *error)
+{
+    *notes = (sk_export_notes){0};
+    const bool png = g_str_equal(format, "png");
+    if (!png && !g_str_equal(format, "webdataset"))
+        return sk_bad_input(error, "--to takes png, webdataset, jspsych or psychopy, not '%s'", format);
+    return sk_export_with(png ? write_png : write_webdataset, notes, set, format, folder, threads, error);
 }

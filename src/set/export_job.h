@@ -19,6 +19,13 @@ typedef struct {
     GStringChunk *strings;
 } sk_export_job;
 
+typedef bool sk_export_writer(sk_export_job *job, void *context, sk_error *error);
+/* Verifies the set, lets `write_images` fill the folder, adds the tables and the index, and commits. */
+SK_MUST_USE bool sk_export_with(sk_export_writer *write_images, void *context, const sk_set *set, const char *format,
+                                const char *folder, int threads, sk_error *error);
+/* A PNG file for each image that has a path. */
+SK_MUST_USE bool sk_export_images(sk_export_job *job, sk_error *error);
+
 /* Each writes the images, and its classes.csv. */
 SK_MUST_USE bool sk_export_png(sk_export_job *job, sk_error *error);
 SK_MUST_USE bool sk_export_webdataset(sk_export_job *job, sk_error *error);

@@ -109,14 +109,20 @@ static bool write_classes(const sk_export_job *job, const char *const *folders, 
 static bool write_image(void *context, size_t image, int worker G_GNUC_UNUSED, sk_error *error)
 {
     const sk_export_job *job = context;
+    if (!job->paths[image])
+        return true;
     g_autoptr(GString) png = sk_export_encode(job, image, error);
     return png && sk_export_write(job, job->paths[image], png, error);
+}
+
+bool sk_export_images(sk_export_job *job, sk_error *error)
+{
+    return sk_parallel_for("Exporting", job->image_count, job->threads, write_image, job, error);
 }
 
 bool sk_export_png(sk_export_job *job, sk_error *error)
 {
     g_autofree const char **folders = choose_folders(job);
     choose_paths(job, folders);
-    return write_classes(job, folders, error) &&
-           sk_parallel_for("Exporting", job->image_count, job->threads, write_image, job, error);
+    return write_classes(job, folders, error) && sk_export_images(job, error);
 }

@@ -5,6 +5,7 @@ static const sk_param study_keys[] = {
     {"extends", SK_CUSTOM, .preset = "none"},
     {"sets", SK_CUSTOM, .summary = "Name each set and its recipe, such as {test: RECIPE.yaml}."},
     {"models", SK_CUSTOM, .summary = "Name the networks, such as [resnet18, cornet_rt]."},
+    {"experiment", SK_CUSTOM, .preset = "none"},
     {"report", SK_CUSTOM, .preset = "none"},
 };
 
@@ -52,6 +53,7 @@ sk_study *sk_study_read(const sk_study_options *options, sk_error *error)
     g_autoptr(sk_study) study = sk_study_new(options);
     const sk_node *root = sk_tree_load(study->tree, options->path, options->overrides, options->override_count, error);
     bool ok = root && check_keys(study, root, error) && sk_hash_file(options->program, &study->program_hash, error) &&
-              sk_read_sets(study, root, error) && sk_read_models(study, root, error) && read_report(study, root, error);
+              sk_read_sets(study, root, error) && sk_read_experiment(study, root, error) &&
+              sk_read_models(study, root, error) && read_report(study, root, error);
     return ok ? g_steal_pointer(&study) : NULL;
 }

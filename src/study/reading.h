@@ -6,6 +6,7 @@
 #include "study/study.h"
 
 SK_MUST_USE bool sk_read_sets(sk_study *study, const sk_node *root, sk_error *error);
+SK_MUST_USE bool sk_read_experiment(sk_study *study, const sk_node *root, sk_error *error);
 SK_MUST_USE bool sk_read_models(sk_study *study, const sk_node *root, sk_error *error);
 /* The keys that a model may give. All but the first may stand at the top of the study too, for every model. */
 extern const sk_param sk_model_keys[];

@@ -64,7 +64,7 @@ const char *sk_study_text(const sk_study *study, const char *format, ...)
 
 const char *sk_job_kind_name(sk_job_kind kind)
 {
-    return (const char *const[]){"set", "pretraining", "model", "report"}[kind];
+    return (const char *const[]){"set", "experiment", "pretraining", "model", "report"}[kind];
 }
 
 sk_job *sk_study_add_job(sk_study *study, sk_job_kind kind, const char *subject, int part_count)
@@ -105,9 +105,10 @@ sk_product *sk_study_add_made(sk_study *study, sk_product_kind kind, const char 
     const char *program = study->options->program;
     const char *const *start = kind == SK_MADE_WEIGHTS
                                    ? SK_CHOICES("python3", "-m", "stimkiln.train", "--program", program)
-                                   : SK_CHOICES(program, kind == SK_MADE_SET   ? "pack"
-                                                         : kind == SK_MADE_RUN ? "eval"
-                                                                               : "report");
+                                   : SK_CHOICES(program, kind == SK_MADE_SET          ? "pack"
+                                                         : kind == SK_MADE_EXPERIMENT ? "export"
+                                                         : kind == SK_MADE_RUN        ? "eval"
+                                                                                      : "report");
     for (const char *const *word = start; *word; word++)
         g_ptr_array_add(product->command, (char *)*word);
     g_ptr_array_add(product->command, "-o");

@@ -8,7 +8,14 @@
 
 #define SK_STUDY_STATE ".study"
 
-typedef enum { SK_JOB_SET, SK_JOB_PRETRAINING, SK_JOB_MODEL, SK_JOB_REPORT, SK_JOB_KINDS } sk_job_kind;
+typedef enum {
+    SK_JOB_SET,
+    SK_JOB_EXPERIMENT,
+    SK_JOB_PRETRAINING,
+    SK_JOB_MODEL,
+    SK_JOB_REPORT,
+    SK_JOB_KINDS
+} sk_job_kind;
 
 /* What --only names, and what Slurm gets as one array. */
 typedef struct {
@@ -26,6 +33,7 @@ typedef enum {
     SK_GIVEN_IMAGES, /* to pack */
     /* What the study makes: */
     SK_MADE_SET,
+    SK_MADE_EXPERIMENT,
     SK_MADE_WEIGHTS,
     SK_MADE_RUN,
     SK_MADE_REPORT,

@@ -252,8 +252,8 @@ def test_an_edited_set_cannot_choose_paths(tmp_path, to, old, new, expected):
 
 
 def test_bad_requests_are_refused(built, tmp_path):
-    for to, expected in [("psychopy", "not in this version"), ("jspsych", "not in this version"), ("gif", "png or")]:
-        assert expected in refusal("export", built, "--to", to, "-o", tmp_path / "out")
+    assert "png, webdataset" in refusal("export", built, "--to", "gif", "-o", tmp_path / "out")
+    assert "--to jspsych or" in refusal("export", built, "--to", "png", "--refresh", 60, "-o", tmp_path / "out")
     assert "left alone" in refusal("export", built, "--to", "png", "-o", built)
     assert not list(tmp_path.iterdir())
 
