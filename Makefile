@@ -149,7 +149,7 @@ BENCH = flock bench $(PYTHON) -m bench.$1 --program $(BUILD)/stimkiln
 BENCH_OBJECTS := $(SHARED)/data/maniquet/objects
 BENCH_SCENES := $(SHARED)/data/coco/images
 bench:
-	@for part in build placing networks neural sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
+	@for part in build placing distortions networks neural sources export dataset report; do $(MAKE) -s bench-$$part || exit; done
 
 bench-build bench-export: bench-%: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,$*) --objects $(BENCH_OBJECTS) --scenes $(BENCH_SCENES)
@@ -162,6 +162,13 @@ bench-placing: $(BUILD)/stimkiln $(VENV)/bench.installed
 
 bench-neural: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,neural) $(BENCH_FLAGS)
+
+$(BUILD)/bench/time_conditions: %: %.o $(BUILD)/libstimkiln.a
+	@$(LINK) -o $@ $^ $(LDLIBS)
+
+.PHONY: bench-distortions
+bench-distortions: $(BUILD)/stimkiln $(BUILD)/bench/time_conditions $(VENV)/bench.installed
+	$(call BENCH,distortions) --objects $(BENCH_OBJECTS)
 
 bench-sources: $(BUILD)/stimkiln $(VENV)/bench.installed
 	$(call BENCH,sources) --coco $(SHARED)/data/coco
@@ -181,4 +188,4 @@ bench-networks: $(BUILD)/stimkiln $(VENV)/bench.installed
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/src $(BUILD)/tests $(BUILD)/bench -name '*.d' 2>/dev/null)

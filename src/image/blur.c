@@ -15,6 +15,7 @@ typedef struct {
 struct sk_blurrer {
     int width, height;
     double sd_px;
+    sk_edge edge;
     axis across, down; /* a square has only the first */
     float *plane, *scratch;
 };
@@ -52,7 +53,7 @@ static void normalise_phases(double *weights, int count, int step)
     }
 }
 
-static void plan_axis(axis *self, int length, double sd_px)
+static void plan_axis(axis *self, int length, double sd_px, sk_edge edge)
 {
     const int step = MAX((int)(sd_px / sds_per_step), 1);
     const double sd = step == 1 ? sd_px : sd_px / G_SQRT2;
@@ -61,24 +62,26 @@ static void plan_axis(axis *self, int length, double sd_px)
     g_autofree double *weights = g_new(double, 2 * reach + 1);
     sk_gaussian(weights, reach, sd, 0, 1);
     clear_axis(self);
-    self->blur = sk_sweep_new(length, &(sk_stage){weights, reach, SK_EDGE_MIRROR, samples, 1, step, -margin}, 1);
+    self->blur = sk_sweep_new(length, &(sk_stage){weights, reach, edge, samples, 1, step, -margin}, 1);
     if (step == 1)
         return;
     normalise_phases(weights, 2 * reach + 1, step);
     self->restore = sk_sweep_new(samples, &(sk_stage){weights, reach, SK_EDGE_MIRROR, length, step, 1, margin}, 1);
 }
 
-sk_floats sk_blur_channel(sk_blurrer *blurrer, const sk_image *image, int channel, double sd_px)
+sk_floats sk_blur_channel(sk_blurrer *blurrer, const sk_image *image, int channel, double sd_px, double outside)
 {
+    const sk_edge edge = isnan(outside) ? SK_EDGE_MIRROR : SK_EDGE_ZERO;
     const axis *across = &blurrer->across, *down = blurrer->width == blurrer->height ? across : &blurrer->down;
-    if (blurrer->sd_px != sd_px) {
+    if (blurrer->sd_px != sd_px || blurrer->edge != edge) {
+        blurrer->edge = edge;
         blurrer->sd_px = sd_px;
-        plan_axis(&blurrer->across, blurrer->width, sd_px);
+        plan_axis(&blurrer->across, blurrer->width, sd_px, edge);
         if (down != across)
-            plan_axis(&blurrer->down, blurrer->height, sd_px);
+            plan_axis(&blurrer->down, blurrer->height, sd_px, edge);
     }
     sk_floats plane = {image->width, image->height, blurrer->plane};
-    SK_ISA_PICK(sk_sweeping)->from_bytes(image, channel, plane);
+    SK_ISA_PICK(sk_sweeping)->from_bytes(image, channel, isnan(outside) ? 0 : (float)outside, plane);
     plane = sk_sweep_both(across->blur, down->blur, plane, blurrer->scratch, plane.values);
     return across->restore ? sk_sweep_both(across->restore, down->restore, plane, blurrer->scratch, plane.values)
                            : plane;
@@ -87,5 +90,5 @@ sk_floats sk_blur_channel(sk_blurrer *blurrer, const sk_image *image, int channe
 void sk_blur(sk_blurrer *blurrer, const sk_image *image, double sd_px)
 {
     for (int channel = 0; sd_px > 0 && channel < image->channels; channel++)
-        SK_ISA_PICK(sk_sweeping)->to_bytes(sk_blur_channel(blurrer, image, channel, sd_px), image, channel);
+        SK_ISA_PICK(sk_sweeping)->to_bytes(sk_blur_channel(blurrer, image, channel, sd_px, NAN), image, channel);
 }

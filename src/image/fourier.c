@@ -21,6 +21,7 @@ struct sk_fourier {
     const sk_fourier_kernels *pass;
     fftwf_plan forward, backward;
     sk_image source; /* the last image transformed: two bands of one image share the work */
+    bool is_pink;    /* the planes hold the amplitudes of pink noise with an SD of 1, and not the source's */
     plane planes[3];
     sk_complex *columns, *block, *line;
     int16_t *angles;
@@ -164,7 +165,13 @@ static void draw_angles(const sk_fourier *self, sk_band band, int fx, sk_random 
     int16_t *angles = self->angles;
     for (int i = 0; i < size; i += 4)
         memcpy(angles + i, &(uint64_t){sk_random_next(random)}, sizeof(uint64_t));
-    if (fx < band.cutoff + slack)
+    if (band.noise) {
+        const int share = 2 * fx == size ? 0 : (int)lround(32768 * band.noise);
+        for (int i = 0; i < size; i++)
+            angles[i] = (int16_t)(angles[i] * share / 32768);
+        angles[0] = fx ? angles[0] : 0;
+        angles[size / 2] = size % 2 ? angles[size / 2] : 0;
+    } else if (fx < band.cutoff + slack)
         for (int i = 0; i < size; i++)
             angles[i] = (int16_t)(angles[i] * halves_turned(band, fx, 2 * i <= size ? i : i - size) / 2);
     if (fx != 0 && 2 * fx != size)
@@ -210,7 +217,7 @@ static void scramble_plane(sk_fourier *self, int channel, sk_band band, sk_rando
 static double choose_levels(const sk_fourier *self, sk_levels levels, float ranges[3][2], double offsets[3])
 {
     const int channels = self->source.channels;
-    double own_sd = isnan(levels.sd) ? 0 : sk_image_moments(&self->source).sd;
+    double own_sd = isnan(levels.sd) ? 0 : self->is_pink ? 1 : sk_image_moments(&self->source).sd;
     double gain = own_sd > 0 ? levels.sd / own_sd : 1, fitting = 1, least = INFINITY, most = -INFINITY;
     for (int channel = 0; channel < channels; channel++) {
         double mean = offsets[channel] = isnan(levels.mean) ? self->planes[channel].mean : levels.mean;
@@ -227,15 +234,10 @@ static double choose_levels(const sk_fourier *self, sk_levels levels, float rang
     return gain * stretch;
 }
 
-double sk_phase_scramble(sk_fourier *fourier, const uint8_t *from, sk_band band, sk_levels levels, sk_random random,
-                         uint8_t *to)
+static double turn_phases(sk_fourier *fourier, sk_band band, sk_levels levels, sk_random random, uint8_t *to)
 {
     const int size = fourier->size, channels = fourier->source.channels;
     const size_t bytes = sk_image_bytes(&fourier->source), row_bytes = bytes / (size_t)size;
-    if (memcmp(fourier->source.pixels, from, bytes) != 0) {
-        memcpy(fourier->source.pixels, from, bytes);
-        transform_rows(fourier);
-    }
     float ranges[3][2] = {{0}};
     double offsets[3] = {0};
     for (int channel = 0; channel < channels; channel++)
@@ -250,4 +252,44 @@ double sk_phase_scramble(sk_fourier *fourier, const uint8_t *from, sk_band band,
             total_clipped += clipped[0] + (y + 1 < size ? clipped[1] : 0);
         }
     return total_clipped / (double)bytes;
+}
+
+double sk_phase_scramble(sk_fourier *fourier, const uint8_t *from, sk_band band, sk_levels levels, sk_random random,
+                         uint8_t *to)
+{
+    const size_t bytes = sk_image_bytes(&fourier->source);
+    if (fourier->is_pink || memcmp(fourier->source.pixels, from, bytes) != 0) {
+        memcpy(fourier->source.pixels, from, bytes);
+        transform_rows(fourier);
+        fourier->is_pink = false;
+    }
+    return turn_phases(fourier, band, levels, random, to);
+}
+
+static double squared_frequency(int size, int x, int y)
+{
+    const double fx = MIN(x, size - x), fy = MIN(y, size - y);
+    return fx || fy ? fx * fx + fy * fy : INFINITY;
+}
+
+static void fill_pink(sk_fourier *self)
+{
+    const int size = self->size;
+    double power = 0;
+    for (int x = 0; x < size; x++)
+        for (int y = 0; y < size; y++)
+            power += 1 / squared_frequency(size, x, y);
+    for (plane *own = self->planes; own < self->planes + self->source.channels; own++)
+        for (own->ready = 0; own->ready <= size / 2; own->ready++)
+            for (int y = 0; y < size; y++)
+                line_at(self, own->spectrum, own->ready)[y] =
+                    (sk_complex){(float)(size * size / sqrt(power * squared_frequency(size, own->ready, y)))};
+    self->is_pink = true;
+}
+
+double sk_pink_noise(sk_fourier *fourier, sk_levels levels, sk_random random, uint8_t *to)
+{
+    if (!fourier->is_pink)
+        fill_pink(fourier);
+    return turn_phases(fourier, (sk_band){0}, levels, random, to);
 }

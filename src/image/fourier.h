@@ -13,6 +13,7 @@ typedef struct {
     sk_kept_band keep;
     sk_band_shape shape;
     double cutoff; /* in cycles per image */
+    double noise;  /* if not 0, all phases but the Nyquist ones turn by up to this share of half a circle instead */
 } sk_band;
 
 /* What to do about values outside 0..255. */
@@ -40,5 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_fourier, sk_fourier_free)
 /* `from` and `to` may be the same. Gives the share of values that were clipped. */
 double sk_phase_scramble(sk_fourier *fourier, const uint8_t *from, sk_band band, sk_levels levels, sk_random random,
                          uint8_t *to);
+/* Grey noise whose amplitudes fall as 1 / frequency. `levels` gives both a mean and an SD. */
+double sk_pink_noise(sk_fourier *fourier, sk_levels levels, sk_random random, uint8_t *to);
 
 #endif

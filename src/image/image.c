@@ -53,7 +53,9 @@ void sk_image_convert_into(const sk_image *image, int channels, uint8_t *pixels)
     const size_t count = (size_t)image->width * (size_t)image->height, step = (size_t)image->channels;
     const uint8_t *from = image->pixels;
     const size_t next = step >= 3; /* from one colour of a pixel to another */
-    if (step == 3 && channels == 1)
+    if (step == (size_t)channels)
+        memmove(pixels, from, count * step);
+    else if (step == 3 && channels == 1)
         SK_ISA_PICK(sk_cutting)->lumas(from, count, pixels);
     else if (step == 1 && channels == 3)
         SK_ISA_PICK(sk_cutting)->widen(from, count, pixels);

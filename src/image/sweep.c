@@ -80,10 +80,11 @@ static void spread(gathering *block, int number, int output, double weight)
         const int position = sk_mirrored(at, length);
         if ((rescales && position != at) || position % up)
             continue;
+        const double share = stage->edge == SK_EDGE_ZERO && position != at ? 0 : weight * stage->weights[at - least];
         if (number)
-            spread(block, number - 1, position / up, weight * stage->weights[at - least]);
+            spread(block, number - 1, position / up, share);
         else
-            add_to_input(block, position / up, weight * stage->weights[at - least]);
+            add_to_input(block, position / up, share);
     }
 }
 

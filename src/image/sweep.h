@@ -33,6 +33,7 @@ SK_MUST_USE float *sk_floats_alloc(int width, int height, size_t count, sk_error
 typedef enum {
     SK_EDGE_MIRROR,  /* without repeating the edge sample */
     SK_EDGE_RESCALE, /* the weights that fall inside are scaled up to the sum of all */
+    SK_EDGE_ZERO,
 } sk_edge;
 
 /* First `up` - 1 zeros are put after each input. Output i is then centred on position start + i x `down`. */

@@ -37,20 +37,20 @@ static void sweep(const sk_sweep_block *blocks, const float *weights, sk_floats 
         }
 }
 
-SK_INLINE void row_from_bytes(const uint8_t *restrict bytes, int width, float *restrict row, const int step)
+SK_INLINE void row_from_bytes(const uint8_t *restrict bytes, int width, float less, float *restrict row, const int step)
 {
     for (int x = 0; x < width; x++)
-        row[x] = bytes[x * step];
+        row[x] = (float)bytes[x * step] - less;
     memset(row + width, 0, (sk_pitch(width) - (size_t)width) * sizeof *row);
 }
 
-static void from_bytes(const sk_image *image, int channel, sk_floats to)
+static void from_bytes(const sk_image *image, int channel, float less, sk_floats to)
 {
     for (int y = 0; y < to.height; y++)
         if (image->channels == 1)
-            row_from_bytes(sk_image_at(image, 0, y), to.width, sk_floats_row(to, y), 1);
+            row_from_bytes(sk_image_at(image, 0, y), to.width, less, sk_floats_row(to, y), 1);
         else
-            row_from_bytes(sk_image_at(image, 0, y) + channel, to.width, sk_floats_row(to, y), 3);
+            row_from_bytes(sk_image_at(image, 0, y) + channel, to.width, less, sk_floats_row(to, y), 3);
 }
 
 SK_INLINE void row_to_bytes(const float *restrict row, int width, uint8_t *restrict bytes, const int step)

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     int lanes;
     void (*sweep)(const sk_sweep_block *blocks, const float *weights, sk_floats from, sk_floats to);
-    void (*from_bytes)(const sk_image *image, int channel, sk_floats to);
+    void (*from_bytes)(const sk_image *image, int channel, float less, sk_floats to);
     /* Rounds values that lie in 0..255. */
     void (*to_bytes)(sk_floats from, const sk_image *image, int channel);
 } sk_sweep_kernels;

@@ -28,7 +28,7 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error)
 {
     const double earlier_deg = sk_value_get(&frame->values, SK_BLUR_DEG);
     const double sd_deg = sk_frame_draw(frame, SK_BLUR_DEG, ((const blur *)settings)->sd_deg);
-    if (!frame->blurrer && !(frame->blurrer = sk_blurrer_new(frame->image.width, frame->image.height, error)))
+    if (!sk_frame_blurrer(frame, error))
         return false;
     sk_blur(frame->blurrer, &frame->image, sd_deg * sk_px_per_deg(&frame->canvas));
     if (!isnan(earlier_deg))
@@ -36,5 +36,5 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error)
     return true;
 }
 
-const sk_op sk_op_blur = {"blur",        "Blurs the whole image with a Gaussian.", params, sizeof(blur), .check = check,
+const sk_op sk_op_blur = {"blur",        "Blurs the whole image with a Gaussian.", params, sizeof(blur), .ignores_object = true, .check = check,
                           .apply = apply};

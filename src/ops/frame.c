@@ -26,6 +26,7 @@ void sk_frame_free(sk_frame *frame)
     sk_cutout_clear(&frame->reshaped);
     g_clear_pointer(&frame->fourier, sk_fourier_free);
     g_clear_pointer(&frame->blurrer, sk_blurrer_free);
+    g_free(frame->spectrum);
     sk_cover_free(frame->cover);
     g_free(frame);
 }
@@ -134,6 +135,13 @@ bool sk_frame_render(sk_frame *frame, const sk_condition *condition, sk_subject 
         frame->hidden = sk_frame_share_under(frame, &(sk_cutout){.opacity = frame->veil});
     frame->hidden = frame->cut_off + (1 - frame->cut_off) * frame->hidden;
     return true;
+}
+
+sk_blurrer *sk_frame_blurrer(sk_frame *frame, sk_error *error)
+{
+    if (!frame->blurrer)
+        frame->blurrer = sk_blurrer_new(frame->image.width, frame->image.height, error);
+    return frame->blurrer;
 }
 
 double sk_frame_draw(sk_frame *frame, sk_value column, const double interval[2])

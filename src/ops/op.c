@@ -3,7 +3,7 @@
 const sk_op *const sk_ops[] = {
     &sk_op_photograph, &sk_op_deform, &sk_op_place,    &sk_op_scene,     &sk_op_clutter,  &sk_op_occluder,
     &sk_op_stencil,    &sk_op_blobs,  &sk_op_deletion, &sk_op_apertures, &sk_op_scramble, &sk_op_blur,
-    &sk_op_greyscale,  NULL};
+    &sk_op_greyscale, &sk_op_silhouette, &sk_op_contrast, &sk_op_uniform_noise, &sk_op_low_pass, &sk_op_high_pass, &sk_op_phase_noise, &sk_op_equalise_power, &sk_op_rotate, NULL};
 
 bool sk_needs_plain_background(const sk_condition *condition)
 {
@@ -28,6 +28,12 @@ bool sk_check_order(const sk_op *earlier, const sk_op *later, sk_error *error)
                             "%s cannot follow %s. A condition starts with photograph, or with deform, place or both "
                             "in that order",
                             later->name, earlier->name);
+    if (later == &sk_op_silhouette && !sk_shapes_object(earlier))
+        return sk_bad_input(error, "silhouette would paint over %s. Put it first", earlier->name);
+    if (earlier == &sk_op_rotate && !later->ignores_object)
+        return sk_bad_input(error, "%s cannot find the object after rotate. Put it first", later->name);
+    if (later == &sk_op_rotate && earlier->role == SK_PLACES)
+        return sk_bad_input(error, "rotate would move the object from where place puts it. Use place's rotation_deg");
     if (earlier->role == SK_OCCLUDES && later->role == SK_OCCLUDES)
         return sk_bad_input(error, "%s cannot follow %s, since a stimulus has one occluder. Remove one", later->name,
                             earlier->name);

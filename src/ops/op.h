@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     sk_scene_supply scenes;
     const GPtrArray *shelves; /* of sk_shelf: one for each request of the recipe's operations */
+    GHashTable *powers;       /* the sk_power of each equalise_power step, by its settings */
     const void *objects;
     /* Gives the caller an object of another category than `own`'s, and lends its ID. */
     bool (*other_object)(const void *objects, size_t own, sk_random random, int channels, sk_cutout *cutout,
@@ -79,6 +80,7 @@ typedef struct {
     sk_image spare; /* a canvas for any operation to use */
     sk_fourier *fourier;
     sk_blurrer *blurrer;
+    float *spectrum;
     struct sk_cover *cover;
 } sk_frame;
 
@@ -95,6 +97,7 @@ typedef struct {
     /* The pictures that it draws from, or with no loader the set's other objects. May be NULL. */
     sk_shelf_request (*shelf)(const void *settings);
     bool needs_plain_background, keeps_plain_background;
+    bool ignores_object; /* it treats the whole image alike, wherever the object is */
     /* Refuses settings that make no sense on this canvas, stored at this size. May be NULL. */
     bool (*check)(const void *settings, const sk_canvas *canvas, int output_px, sk_error *error);
     bool (*apply)(const void *settings, sk_frame *frame, sk_error *error);
@@ -107,6 +110,7 @@ static inline bool sk_shapes_object(const sk_op *op)
 
 extern const sk_op sk_op_apertures, sk_op_blobs, sk_op_blur, sk_op_clutter, sk_op_deform, sk_op_deletion,
     sk_op_greyscale, sk_op_occluder, sk_op_photograph, sk_op_place, sk_op_scene, sk_op_scramble, sk_op_stencil;
+extern const sk_op sk_op_contrast, sk_op_equalise_power, sk_op_high_pass, sk_op_low_pass, sk_op_phase_noise, sk_op_rotate, sk_op_silhouette, sk_op_uniform_noise;
 /* Ends with NULL. */
 extern const sk_op *const sk_ops[];
 
@@ -145,6 +149,14 @@ SK_MUST_USE bool sk_frame_render(sk_frame *frame, const sk_condition *condition,
 
 /* The rest is for operations. */
 
+/* NaN stands for the canvas's background. */
+static inline double sk_frame_grey(const sk_frame *frame, double grey)
+{
+    return isnan(grey) ? frame->canvas.background : grey;
+}
+
+/* The frame owns the result. */
+SK_MUST_USE sk_blurrer *sk_frame_blurrer(sk_frame *frame, sk_error *error);
 /* Draws a value evenly with the running operation's stream, and records it. */
 double sk_frame_draw(sk_frame *frame, sk_value column, const double interval[2]);
 /* Takes over the object's new shape, which may reach beyond the canvas. Without colour, it is already in the image. */

@@ -47,4 +47,4 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error)
 const sk_op sk_op_scramble = {
     "scramble",     "Randomises the image's phases outside one band of frequencies, keeping all amplitudes.",
     params,         sizeof(scramble),
-    .check = check, .apply = apply};
+    .ignores_object = true, .check = check, .apply = apply};

@@ -1,6 +1,7 @@
 #include "recipe/recipe.h"
 
 #include "base/text.h"
+#include "recipe/sweeps.h"
 #include "recipe/values.h"
 
 enum { MOST_DRAWS = 1000000 };
@@ -177,8 +178,11 @@ static bool check_whole(const sk_recipe *recipe, const sk_node *root, sk_error *
     if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_STIMULI)
         return sk_bad_input(error, "%s: masks from stimuli are one for each, so they take no count. Give count: null",
                             sk_node_child(root, "masks")->place);
-    if (recipe->masks.count && !recipe->scenes.from.actual)
-        return sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}",
+    if (!recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_PINK_NOISE)
+        return sk_bad_input(error, "%s: masks of pink noise need a count, such as count: 80",
+                            sk_node_child(root, "masks")->place);
+    if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES && !recipe->scenes.from.actual)
+        return sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}, or give them from: pink_noise",
                             sk_node_child(root, "masks")->place);
     if (recipe->objects.equalise_to.actual && recipe->objects.equalise == SK_EQUALISE_NONE)
         return sk_bad_input(error, "%s has no effect with equalise: none. Remove one of them",
@@ -190,14 +194,14 @@ sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, 
 {
     g_autoptr(sk_recipe) recipe = g_new0(sk_recipe, 1);
     recipe->tree = tree;
-    if (!root || !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
+    if (!root || !sk_expand_sweeps(tree, root, error) || !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_node_child(sk_node_child(root, "objects"), "from"), error) ||
         !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
         !read_draws(recipe, sk_node_child(root, "conditions"), error) ||
         !read_match(recipe, sk_node_child(root, "match"), error) ||
         !sk_read_fine_tuning(recipe, sk_node_child(root, "fine_tuning"), error))
         return NULL;
-    recipe->uses_scenes = recipe->masks.count;
+    recipe->uses_scenes = recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES;
     for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
          condition++)
         for (const sk_step *step = condition->steps; step < condition->steps + condition->step_count; step++) {

@@ -35,7 +35,7 @@ typedef struct {
     double *condition_shares[2]; /* on the plain background and on the original one */
 } sk_fine_tuning;
 
-typedef enum { SK_MASKS_FROM_SCENES, SK_MASKS_FROM_STIMULI } sk_mask_origin;
+typedef enum { SK_MASKS_FROM_SCENES, SK_MASKS_FROM_STIMULI, SK_MASKS_FROM_PINK_NOISE } sk_mask_origin;
 
 typedef struct {
     sk_mask_origin from;

@@ -248,6 +248,12 @@ void sk_describe_libraries(sk_json_writer *index)
     sk_json_text(index, "instruction_set", sk_isa_name(sk_isa_current()));
 }
 
+static const char *mask_origin(const sk_draft *draft)
+{
+    const char *scene = g_array_index(draft->masks, sk_stimulus, 0).scene;
+    return draft->set.own_masks ? "stimuli" : scene && *scene ? "scenes" : "pink_noise";
+}
+
 bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const void *), const void *context,
                      sk_error *error)
 {
@@ -260,7 +266,7 @@ bool sk_draft_commit(sk_draft *draft, void (*describe)(sk_json_writer *, const v
     sk_json_integer(index, "channels", set->channels);
     sk_json_integer(index, "stimuli", draft->stimuli->len);
     sk_json_integer(index, "masks", (int64_t)set->mask_count);
-    sk_json_text(index, "masks_from", !set->mask_count ? NULL : set->own_masks ? "stimuli" : "scenes");
+    sk_json_text(index, "masks_from", !set->mask_count ? NULL : mask_origin(draft));
     sk_json_texts(index, "categories", set->categories, set->category_count);
     sk_json_texts(index, "conditions", set->conditions, set->condition_count);
     sk_json_text(index, "control", set->control < 0 ? NULL : set->conditions[set->control]);

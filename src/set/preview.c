@@ -35,12 +35,12 @@ static bool draw_stimulus(const sheet *self, size_t row, size_t column, int work
 {
     sk_studio *studio = self->studio;
     const bool is_mask = column == self->conditions->len;
-    const bool is_scene_mask = is_mask && studio->recipe->masks.from == SK_MASKS_FROM_SCENES;
-    if (is_scene_mask && row >= (size_t)studio->recipe->masks.count)
+    const bool is_shared_mask = is_mask && studio->recipe->masks.from != SK_MASKS_FROM_STIMULI;
+    if (is_shared_mask && row >= (size_t)studio->recipe->masks.count)
         return true;
     if (!sk_image_alloc(tile, studio->shape.width, studio->shape.height, studio->shape.channels, error))
         return false;
-    if (is_scene_mask) {
+    if (is_shared_mask) {
         *label = g_strdup("backward masks");
         return sk_studio_mask(studio, worker, row, &(sk_stimulus){0}, tile->pixels, error);
     }

@@ -2,6 +2,7 @@
 
 #include "image/resize.h"
 #include "set/matcher.h"
+#include "set/powers.h"
 #include "set/target.h"
 
 /* What one thread needs to draw in one colour. */
@@ -224,6 +225,25 @@ static sk_subject subject_of(const sk_studio *studio, const sk_stimulus *stimulu
     return (sk_subject){stimulus->object, object->candidate->source->kind != &sk_source_photographs, random};
 }
 
+static bool render(const sk_studio *studio, int worker, desk *own, const sk_stimulus *stimulus,
+                   const sk_condition *condition, uint8_t *canvas, sk_error *error)
+{
+    if (!sk_condition_has(condition, SK_REPLACES) &&
+        !take_object(studio, worker, own, stimulus->object, stimulus->background == background_names[true], error))
+        return false;
+    return sk_frame_render(own->frame, condition, subject_of(studio, stimulus), canvas, error) ||
+           sk_fail_within(error, "%s: condition %s of object %s", condition->place, condition->name,
+                          sk_objects_at(studio->objects, stimulus->object)->id);
+}
+
+sk_frame *sk_studio_sketch(const sk_studio *studio, int worker, size_t object, const sk_condition *condition,
+                           sk_error *error)
+{
+    desk *own = desk_for(studio, worker, studio->recipe->canvas.colour, error);
+    bool ok = own && render(studio, worker, own, &(sk_stimulus){.object = object}, condition, own->canvas.pixels, error);
+    return ok ? own->frame : NULL;
+}
+
 static bool draw_unmatched(void *context, size_t index G_GNUC_UNUSED, sk_stimulus *stimulus, int worker,
                            uint8_t *pixels, sk_error *error)
 {
@@ -234,14 +254,8 @@ static bool draw_unmatched(void *context, size_t index G_GNUC_UNUSED, sk_stimulu
                        : stimulus->colour == colour_names[SK_RGB] ? SK_RGB
                                                                   : SK_GREY;
     desk *own = desk_for(studio, worker, colour, error);
-    if (!own ||
-        (!sk_condition_has(condition, SK_REPLACES) &&
-         !take_object(studio, worker, own, stimulus->object, stimulus->background == background_names[true], error)))
+    if (!own || !render(studio, worker, own, stimulus, condition, canvas_for(own, studio->shape.channels, pixels).pixels, error))
         return false;
-    if (!sk_frame_render(own->frame, condition, subject_of(studio, stimulus),
-                         canvas_for(own, studio->shape.channels, pixels).pixels, error))
-        return sk_fail_within(error, "%s: condition %s of object %s", condition->place, condition->name,
-                              sk_objects_at(studio->objects, stimulus->object)->id);
     deliver(own, studio->shape.channels, pixels);
     stimulus->hidden = own->frame->hidden;
     stimulus->clipped = own->frame->clipped;
@@ -263,7 +277,7 @@ bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error
                                       studio,
                                       recipe->seed,
                                       studio->threads};
-    return rank_scenes(studio, error) &&
+    return rank_scenes(studio, error) && sk_pool_powers(studio, error) &&
            (!recipe->match.kind_count || (studio->matcher = sk_matcher_new(request, error)));
 }
 
@@ -286,16 +300,41 @@ bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8
     return true;
 }
 
+static sk_fourier *output_fourier(const sk_studio *studio, int worker, sk_error *error)
+{
+    sk_fourier **fourier = &studio->easels[worker].fourier;
+    return *fourier ? *fourier : (*fourier = sk_fourier_new(studio->shape.width, studio->shape.channels, error));
+}
+
+/* These are made at the size of the output, since scaling would bend their spectrum. */
+static bool draw_pink_mask(const sk_studio *studio, int worker, sk_random random, sk_stimulus *mask, uint8_t *pixels,
+                           sk_error *error)
+{
+    enum { USUAL_SD = 35 };
+    sk_fourier *fourier = output_fourier(studio, worker, error);
+    sk_levels levels = studio->recipe->masks.levels;
+    levels.mean = isnan(levels.mean) ? studio->recipe->canvas.background : levels.mean;
+    levels.sd = isnan(levels.sd) ? USUAL_SD : levels.sd;
+    if (levels.range == SK_RANGE_FIT && (levels.mean < 1 || levels.mean > 254))
+        return sk_bad_input(error, "pink noise around a grey of %g has no room. Give masks.mean", levels.mean);
+    if (fourier)
+        mask->clipped = sk_pink_noise(fourier, levels, random, pixels);
+    return fourier;
+}
+
 bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimulus *mask, uint8_t *pixels,
                     sk_error *error)
 {
+    g_autofree char *number = g_strdup_printf("%zu", index);
+    const sk_random random = sk_random_child(sk_recipe_stream(studio->recipe, "masks"), number);
+    if (studio->recipe->masks.from == SK_MASKS_FROM_PINK_NOISE)
+        return draw_pink_mask(studio, worker, random, mask, pixels, error);
     const desk *own = desk_for(studio, worker, studio->recipe->canvas.colour, error);
     if (!own)
         return false;
     const sk_scene *scene = studio->mask_scenes[index % studio->scenes->count];
     sk_image canvas = canvas_for(own, studio->shape.channels, pixels);
-    g_autofree char *number = g_strdup_printf("%zu", index);
-    own->frame->random = sk_random_child(sk_recipe_stream(studio->recipe, "masks"), number);
+    own->frame->random = random;
     own->frame->clipped = 0;
     if (!sk_scene_draw(studio->scenes, scene, &canvas, error) ||
         !sk_frame_scramble(own->frame, canvas.pixels, (sk_band){0}, studio->recipe->masks.levels, error))
@@ -309,11 +348,10 @@ bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimul
 bool sk_studio_own_mask(sk_studio *studio, size_t index, sk_stimulus stimulus, int worker, sk_stimulus *mask,
                         uint8_t *pixels, sk_error *error)
 {
-    sk_fourier **fourier = &studio->easels[worker].fourier;
-    if ((!*fourier && !(*fourier = sk_fourier_new(studio->shape.width, studio->shape.channels, error))) ||
-        !sk_studio_stimulus(studio, index, &stimulus, worker, pixels, error))
+    sk_fourier *fourier = output_fourier(studio, worker, error);
+    if (!fourier ||        !sk_studio_stimulus(studio, index, &stimulus, worker, pixels, error))
         return false;
-    mask->clipped = sk_phase_scramble(*fourier, pixels, (sk_band){0}, studio->recipe->masks.levels,
+    mask->clipped = sk_phase_scramble(fourier, pixels, (sk_band){0}, studio->recipe->masks.levels,
                                       sk_random_child(sk_recipe_stream(studio->recipe, "masks"), stimulus.id), pixels);
     return true;
 }

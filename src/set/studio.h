@@ -49,6 +49,10 @@ SK_MUST_USE bool sk_studio_opacity(const sk_studio *studio, int worker, size_t o
 SK_MUST_USE bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimulus *mask, uint8_t *pixels,
                                 sk_error *error);
 
+/* Lends the worker's frame, with the object's first draw under `condition` at the canvas's size. */
+SK_MUST_USE sk_frame *sk_studio_sketch(const sk_studio *studio, int worker, size_t object,
+                                       const sk_condition *condition, sk_error *error);
+
 /* Scrambles a stimulus into its own mask, whose `clipped` it sets. */
 SK_MUST_USE bool sk_studio_own_mask(sk_studio *studio, size_t index, sk_stimulus stimulus, int worker,
                                     sk_stimulus *mask, uint8_t *pixels, sk_error *error);

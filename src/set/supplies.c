@@ -1,6 +1,7 @@
 #include "set/supplies.h"
 
 #include "image/codec.h"
+#include "image/power.h"
 
 static bool add_shelf(sk_stores *stores, sk_shelf_request request, sk_error *error)
 {
@@ -32,7 +33,7 @@ static bool issue_tickets(sk_stores *stores, const sk_recipe *recipe, const char
 bool sk_stores_open(sk_stores *stores, const sk_recipe *recipe, const sk_objects *objects, const sk_scenes *scenes,
                     sk_error *error)
 {
-    *stores = (sk_stores){objects, scenes, g_ptr_array_new_with_free_func((GDestroyNotify)sk_shelf_free)};
+    *stores = (sk_stores){objects, scenes, g_ptr_array_new_with_free_func((GDestroyNotify)sk_shelf_free), .powers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sk_power_free)};
     for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
          condition++)
         for (const sk_step *step = condition->steps; step < condition->steps + condition->step_count; step++) {
@@ -49,6 +50,7 @@ bool sk_stores_open(sk_stores *stores, const sk_recipe *recipe, const sk_objects
 void sk_stores_clear(sk_stores *stores)
 {
     g_clear_pointer(&stores->shelves, g_ptr_array_unref);
+    g_clear_pointer(&stores->powers, g_hash_table_unref);
     g_clear_pointer(&stores->tickets, g_free);
 }
 
@@ -77,5 +79,5 @@ static bool photograph(const void *stores, size_t object, sk_image *picture, sk_
 
 sk_supplies sk_stores_supply(const sk_stores *stores)
 {
-    return (sk_supplies){sk_scenes_supply(stores->scenes), stores->shelves, stores, other_object, photograph};
+    return (sk_supplies){sk_scenes_supply(stores->scenes), stores->shelves, stores->powers, stores, other_object, photograph};
 }

@@ -9,6 +9,7 @@ typedef struct {
     const sk_scenes *scenes;
     GPtrArray *shelves; /* of sk_shelf */
     uint64_t *tickets;  /* for each object; NULL unless objects occlude one another */
+    GHashTable *powers; /* as in sk_supplies; empty until the studio is prepared */
 } sk_stores;
 
 /* Borrows its arguments. `scenes` is NULL if none are needed. The caller clears `stores`, even after a failure. */
