@@ -1,4 +1,4 @@
-"""Each distortion against its formula in NumPy and SciPy: one thread's CPU time, on images that are already in memory."""
+"""Each distortion against its formula in NumPy and SciPy: one thread's CPU time, on images in memory."""
 
 import argparse
 import json
@@ -63,6 +63,10 @@ def compare(program: Path, objects: Path, size: int, folder: Path) -> None:
     shard = load_file(next(folder.glob("set/shards/*")))["images"]
     images = shard[:: len(steps) + 2, ..., 0].copy()
     amplitudes, rng = formulas.pink_amplitudes(size), np.random.default_rng(0)
+
+    def pink_noise(_: Array) -> Array:
+        return formulas.pink_noise(amplitudes, GREY, 35, rng.uniform(-1, 1, amplitudes.shape))
+
     ours, theirs = [], []
     for _ in range(ROUNDS):
         timer = [program.parent / "bench/time_conditions", folder / "recipe.yaml"]
@@ -72,7 +76,7 @@ def compare(program: Path, objects: Path, size: int, folder: Path) -> None:
         theirs.append([seconds_each(formula, images) for _, formula in pairs.values()])
         theirs[-1] += [
             seconds_each(formulas.equalise_power, [images]) / len(images),
-            seconds_each(lambda _: formulas.pink_noise(amplitudes, GREY, 35, rng.uniform(-1, 1, amplitudes.shape)), images),
+            seconds_each(pink_noise, images),
         ]
     for name, own, peer in zip([*steps, "pink_noise"], np.median(ours, 0), np.median(theirs, 0), strict=True):
         print(f"{size:4} px  {name:15} {1e3 * own:7.3f} ms   NumPy {1e3 * peer:7.3f} ms   {peer / own:5.1f}x")

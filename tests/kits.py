@@ -24,3 +24,9 @@ def export(stimuli, folder, to, *options, status=0, **block):
 
 def read_lists(folder):
     return [read_csv(path) for path in sorted(folder.glob("lists/*.csv"))]
+
+
+def accuracies(report, observer):
+    """From each condition and masking to its trials and accuracy."""
+    rows = [row for row in read_csv(report / "accuracy.csv") if row["observer"] == observer]
+    return {(row["condition"], row["masking"]): (int(row["n"]), float(row["accuracy"])) for row in rows}

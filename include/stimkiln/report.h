@@ -24,6 +24,7 @@ typedef struct {
     double min_rt_ms, max_rt_ms; /* people's trials outside them are excluded */
     double hard_below;           /* the accuracy below which a condition is hard; default 0.9 */
     bool keep_contradictory;     /* use the confusions of those whose responses contradict their scores */
+    bool drop_mistimed;          /* exclude trials whose target or mask missed its frames */
     int threads;
 } sk_report_options;
 

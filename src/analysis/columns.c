@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/raw.h"
 #include "base/text.h"
 
 enum { MOST_NAMES = 6 };
@@ -226,6 +227,8 @@ bool sk_layout_open(sk_layout *layout, const char *path, sk_column_map *map, sk_
         map->used[field] |= layout->columns[field] >= 0;
         settled[field] = name && (!*name || layout->columns[field] >= 0);
     }
+    if (sk_is_raw(layout->file))
+        return sk_lay_out_raw(layout, settled, error);
     apply_dialect(layout, settled);
     for (int field = 0; field < SK_FIELDS; field++)
         if (!settled[field] && !find_by_name(layout, (sk_field)field, error))
@@ -246,6 +249,15 @@ char *sk_unread_columns(const sk_layout *layout)
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
     }
     return g_string_free(list, FALSE);
+}
+
+int sk_place_column(GArray *columns, int column)
+{
+    guint place = 0;
+    while (place < columns->len && g_array_index(columns, int, place) != column)
+        place++;
+    g_array_append_vals(columns, &column, column >= 0 && place == columns->len);
+    return column < 0 ? -1 : (int)place;
 }
 
 void sk_layout_clear(sk_layout *layout)

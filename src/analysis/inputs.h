@@ -5,6 +5,12 @@
 #include "eval/run.h"
 #include "stimkiln/report.h"
 
+/* Counts of the trials in a file from jsPsych or PsychoPy. */
+typedef struct {
+    size_t trials, timed, missed, missed_targets, missed_masks;
+    double refresh_hz;
+} sk_timing;
+
 typedef struct {
     char *path;       /* of the run or the table */
     char *trials;     /* the CSV file */
@@ -17,6 +23,7 @@ typedef struct {
     char *unread_columns;
     size_t rows;
     bool has_masked_rows;
+    sk_timing timing;
 } sk_input;
 
 /* An array of sk_input: the runs, the other tables, then people's. A run's own trials.csv stands for the run. */

@@ -163,6 +163,7 @@ void sk_section_free(void *item)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_hash_table_unref(section->observer_keys);
+    g_clear_pointer(&section->set_ids, g_hash_table_unref);
     sk_lexicon_free(section->lexicon);
     sk_set_close(section->set);
     g_free(section->missing_set);

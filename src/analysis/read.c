@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/reading.h"
+#include "analysis/raw.h"
 #include "analysis/steps.h"
 #include "base/parallel.h"
 
@@ -172,6 +172,11 @@ static bool read_batch(void *context, const sk_csv_batch *batch, sk_error *error
     from->input->rows += batch->rows;
     for (size_t row = 0; row < batch->rows; row++) {
         take_row(from, batch, row);
+        bool is_trial = true;
+        if (from->raw && !sk_take_raw_row(from, batch->cells + row * batch->width, &is_trial, error))
+            return false;
+        if (!is_trial)
+            continue;
         from->section = from->section ? from->section : section_of_table(from);
         sk_block *block = block_of_row(from, error);
         bool ok = block && (from->layout.kind == SK_TRIAL_TABLE       ? sk_read_trial(from, block, error)
@@ -208,6 +213,7 @@ static void reading_clear(sk_reading *from)
     sk_layout_clear(&from->layout);
     g_hash_table_unref(from->given);
     g_free(from->default_observer);
+    g_free(from->raw);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_reading, reading_clear)
 
@@ -231,18 +237,14 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
                                .given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!sk_layout_open(&from.layout, input->trials, input->run ? &(sk_column_map){0} : all->map, error))
         return false;
-    int columns[SK_FIELDS], count = 0;
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int));
     for (int field = 0; field < SK_FIELDS; field++) {
-        int column = from.layout.columns[field], place = 0;
-        while (place < count && columns[place] != column)
-            place++;
-        from.places[field] = column < 0 ? -1 : place;
+        from.places[field] = sk_place_column(columns, from.layout.columns[field]);
         from.cells[field] = EMPTY_CELL;
-        if (column >= 0)
+        if (from.places[field] >= 0)
             from.present[from.present_count++] = field;
-        if (column >= 0 && place == count)
-            columns[count++] = column;
     }
+    from.raw = from.layout.is_raw ? sk_raw_new(&from, all->reader, columns) : NULL;
     from.default_observer = default_observer(&from);
     input->form = from.layout.form;
     input->rows = 0;
@@ -254,9 +256,12 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
         sk_results_note(all->results,
                         "Some tables seem to hold participants, but are scored like networks. To compare the others "
                         "with them, give each after its own --human, or give their folder.");
-    return sk_csv_stream(all->reader, from.layout.file, columns, (size_t)count, read_batch, &from, &input->hash,
-                         error) &&
-           (input->rows || sk_bad_input(error, "%s has a header and no trials. Leave it out", input->trials));
+    if (!sk_csv_stream(all->reader, from.layout.file, (const int *)(const void *)columns->data, columns->len,
+                       read_batch, &from, &input->hash, error))
+        return false;
+    if (from.raw)
+        sk_note_raw_table(&from);
+    return (input->rows || sk_bad_input(error, "%s has a header and no trials. Leave it out", input->trials));
 }
 
 /* People are compared with every section, but those of a named experiment with no other experiment. */
@@ -294,5 +299,7 @@ bool sk_read_inputs(sk_results *results, sk_error *error)
                  : read_table(&all, input, input->run ? sk_find_section(results, input->run, NULL) : NULL, error);
         sections_with_others = input->human ? sections_with_others : results->sections->len;
     }
-    return ok && sk_column_map_check_used(&map, error);
+    sk_note_timing(results);
+    return ok && sk_column_map_check_used(&map, error) &&
+           (results->observers->len || sk_bad_input(error, "the tables have no trials that count. Give others"));
 }

@@ -150,6 +150,7 @@ struct sk_section {
     sk_observer *people_totals; /* from summary tables that name no participant; may be NULL */
     bool has_masked_people;
     GHashTable *observer_keys;
+    GHashTable *set_ids; /* the set's stimuli by ID, once a table has needed them */
 
     GPtrArray *treatments, *rows;
     sk_names *treatment_keys, *row_keys;

@@ -25,7 +25,7 @@ struct sk_cell_cutter {
     GByteArray *passing; /* the batch's passing cells */
 };
 
-static const sk_cell *intern(sk_cell_pool *pool, const char *text)
+const sk_cell *sk_cell_pool_intern(sk_cell_pool *pool, const char *text)
 {
     g_mutex_lock(&pool->lock);
     sk_cell *cell = g_hash_table_lookup(pool->by_text, text);
@@ -43,7 +43,7 @@ void sk_cell_pool_init(sk_cell_pool *pool)
 {
     g_mutex_init(&pool->lock);
     pool->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    pool->empty = intern(pool, "");
+    pool->empty = sk_cell_pool_intern(pool, "");
 }
 
 void sk_cell_pool_clear(sk_cell_pool *pool)
@@ -107,8 +107,8 @@ static spelling *spelling_of(sk_cell_cutter *cutter, const char *bytes, size_t l
     if (*fault)
         return NULL;
     spelling *added = *slot = g_malloc(sizeof *added + length);
-    *added = (spelling){intern(cutter->pool, texts->len ? texts->pdata[0] : ""), added, hash, (unsigned)length,
-                        scan.line - 1};
+    *added = (spelling){sk_cell_pool_intern(cutter->pool, texts->len ? texts->pdata[0] : ""), added, hash,
+                        (unsigned)length, scan.line - 1};
     memcpy(added->bytes, bytes, length);
     if (2 * ++cutter->used > cutter->slot_count)
         grow_slots(cutter);

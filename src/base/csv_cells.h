@@ -13,6 +13,7 @@ typedef struct {
 
 void sk_cell_pool_init(sk_cell_pool *pool);
 void sk_cell_pool_clear(sk_cell_pool *pool);
+const sk_cell *sk_cell_pool_intern(sk_cell_pool *pool, const char *text);
 
 /* One thread's. */
 typedef struct sk_cell_cutter sk_cell_cutter;

@@ -29,6 +29,11 @@ sk_csv_reader *sk_csv_reader_new(int threads)
     return reader;
 }
 
+const sk_cell *sk_csv_cell(sk_csv_reader *reader, const char *text)
+{
+    return sk_cell_pool_intern(&reader->pool, text);
+}
+
 void sk_csv_reader_free(sk_csv_reader *reader)
 {
     for (int i = 0; i < reader->threads; i++) {

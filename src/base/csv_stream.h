@@ -21,6 +21,8 @@ typedef struct sk_csv_reader sk_csv_reader;
 sk_csv_reader *sk_csv_reader_new(int threads);
 void sk_csv_reader_free(sk_csv_reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_csv_reader, sk_csv_reader_free)
+/* The cell of a text that no table need have. Any thread may ask. */
+const sk_cell *sk_csv_cell(sk_csv_reader *reader, const char *text);
 
 typedef struct {
     char *path;

@@ -21,6 +21,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
                                  .notes = stderr,
                                  .models = cli_value(arguments, "models"),
                                  .keep_contradictory = cli_value(arguments, "keep-contradictory"),
+                                 .drop_mistimed = cli_value(arguments, "drop-mistimed"),
                                  .threads = arguments->threads};
     options.humans = cli_values(arguments, "human", &options.human_count);
     options.columns = cli_values(arguments, "columns", &options.column_count);
@@ -42,6 +43,7 @@ static const cli_option options[] = {
     {"min-accuracy", "SHARE", "exclude participants whose accuracy is below it (default: none)"},
     {"min-rt", "MS", "exclude people's trials that are faster (default: none)"},
     {"max-rt", "MS", "exclude people's trials that are slower (default: none)"},
+    {"drop-mistimed", NULL, "exclude people's trials whose target or mask missed its frames"},
     {"hard-below", "SHARE", "people's masked accuracy below which a condition is hard (default: 0.9)"},
     {"keep-contradictory", NULL, "use the confusions of those whose responses contradict their scores"},
     CLI_THREADS_OPTION,

@@ -117,7 +117,7 @@ static bool find_viewings(const sk_design *design, const sk_group_settings *own,
     const sk_timeline *times = &design->settings->timeline;
     for (int masked = 0; masked <= 1; masked++) {
         const sk_texts *shared = &design->settings->everyone.conditions[masked];
-        const bool all = !own && !shared->items && (!masked || set->mask_count);
+        const bool all = !own && !shared->place && (!masked || set->mask_count);
         g_autofree bool *wanted = g_new0(bool, set->condition_count);
         if (!mark_conditions(set, shared, wanted, error) ||
             (own && !mark_conditions(set, &own->conditions[masked], wanted, error)))
@@ -191,6 +191,7 @@ static bool form_groups(sk_design *design, sk_error *error)
         trials += group->cycle * group->trials;
     }
     const size_t round = design->round, lists = design->list_count = settings->lists ? (size_t)settings->lists : round;
+    g_assert(round > 0);
     if (lists % round)
         return sk_bad_input(error,
                             "%zu lists cannot be balanced: it takes %zu for every object to meet every condition "

@@ -42,18 +42,20 @@ static void put_name(const sk_kit *kit, const row_writer *out, const char *colum
     put_text(out, column, text);
 }
 
-/* `categories` has one for each key. */
+/* `categories` has one for each key. `answers` has the form of an address's query and is not JSON, since PsychoPy
+   saves a cell with commas and double quotes wrongly. `allowed_keys` is as its Builder takes them. */
 static void put_keys(const sk_design *design, const row_writer *out, const char *const *categories, size_t correct)
 {
-    g_autoptr(sk_json_writer) answers = sk_json_writer_new(false);
-    g_autofree char *allowed = g_strjoinv(" ", design->keys);
-    sk_json_open_object(answers, NULL);
-    for (size_t i = 0; design->keys[i]; i++)
-        sk_json_text(answers, design->keys[i], categories[i]);
-    sk_json_close_object(answers);
+    g_autoptr(GString) answers = g_string_new(NULL), allowed = g_string_new(NULL);
+    for (size_t i = 0; design->keys[i]; i++) {
+        g_string_append_printf(allowed, "%s'%s'", i ? "," : "", design->keys[i]);
+        g_string_append_printf(answers, "%s%s=", i ? "&" : "", design->keys[i]);
+        g_string_append_uri_escaped(answers, categories[i], NULL, TRUE);
+    }
     put_text(out, "correct_key", design->keys[correct]);
-    put_text(out, "allowed_keys", allowed);
-    put_text(out, "answers", sk_json_written(answers)->str);
+    if (out->csv)
+        put_text(out, "allowed_keys", allowed->str);
+    put_text(out, "answers", answers->str);
 }
 
 static void put_choices(const sk_kit *kit, const row_writer *out, const sk_showing *showing)

@@ -35,8 +35,8 @@ static size_t mix_plane(const sk_image *image, int channel, sk_floats plane, sk_
     const sk_distort_kernels *kernels = SK_ISA_PICK(sk_distorting);
     size_t clipped = 0;
     for (int y = 0; y < image->height; y++)
-        clipped +=
-            kernels->mix(sk_image_at(image, 0, y) + channel, image->channels, sk_floats_row(plane, y), image->width, mix);
+        clipped += kernels->mix(sk_image_at(image, 0, y) + channel, image->channels, sk_floats_row(plane, y),
+                                image->width, mix);
     return clipped;
 }
 
@@ -57,7 +57,8 @@ double sk_high_pass(sk_blurrer *blurrer, const sk_image *image, double sd_px, do
         for (int y = 0; y < image->height; y++)
             sum += kernels->excess(sk_image_at(image, 0, y) + channel, image->channels, sk_floats_row(blurred, y),
                                    image->width);
-        clipped += mix_plane(image, channel, blurred, (sk_mix){1, -1, (float)(mean - sum / image->width / image->height)});
+        clipped +=
+            mix_plane(image, channel, blurred, (sk_mix){1, -1, (float)(mean - sum / image->width / image->height)});
     }
     return (double)clipped / (double)sk_image_bytes(image);
 }

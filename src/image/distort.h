@@ -1,4 +1,5 @@
-/* The distortions of Geirhos et al. (2018), on grey or RGB images. A result is the share of values that were clipped. */
+/* The distortions of Geirhos et al. (2018), on grey or RGB images. A result is the share of values that were clipped.
+ */
 #ifndef SK_IMAGE_DISTORT_H
 #define SK_IMAGE_DISTORT_H
 

@@ -48,9 +48,12 @@ enum { TILE = 16 };
 typedef uint8_t tile_row __attribute__((vector_size(TILE)));
 
 #define INTERLEAVED(a, b, i)                                                                                           \
-    (tile_row){(a)[i],       (b)[i],       (a)[(i) + 1], (b)[(i) + 1], (a)[(i) + 2], (b)[(i) + 2],                     \
-               (a)[(i) + 3], (b)[(i) + 3], (a)[(i) + 4], (b)[(i) + 4], (a)[(i) + 5], (b)[(i) + 5],                     \
-               (a)[(i) + 6], (b)[(i) + 6], (a)[(i) + 7], (b)[(i) + 7]}
+    (tile_row)                                                                                                         \
+    {                                                                                                                  \
+        (a)[i], (b)[i], (a)[(i) + 1], (b)[(i) + 1], (a)[(i) + 2], (b)[(i) + 2], (a)[(i) + 3], (b)[(i) + 3],            \
+            (a)[(i) + 4], (b)[(i) + 4], (a)[(i) + 5], (b)[(i) + 5], (a)[(i) + 6], (b)[(i) + 6], (a)[(i) + 7],          \
+            (b)[(i) + 7]                                                                                               \
+    }
 
 SK_INLINE void transpose_tile(const uint8_t *from, ptrdiff_t from_pitch, uint8_t *to, ptrdiff_t to_pitch)
 {

@@ -36,5 +36,10 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error)
     return true;
 }
 
-const sk_op sk_op_blur = {"blur",        "Blurs the whole image with a Gaussian.", params, sizeof(blur), .ignores_object = true, .check = check,
+const sk_op sk_op_blur = {"blur",
+                          "Blurs the whole image with a Gaussian.",
+                          params,
+                          sizeof(blur),
+                          .ignores_object = true,
+                          .check = check,
                           .apply = apply};

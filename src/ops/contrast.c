@@ -19,5 +19,5 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error G_GNUC_
     return true;
 }
 
-const sk_op sk_op_contrast = {"contrast", "Lowers the whole image's contrast.", params, sizeof(contrast),
-                              .ignores_object = true, .apply = apply};
+const sk_op sk_op_contrast = {
+    "contrast", "Lowers the whole image's contrast.", params, sizeof(contrast), .ignores_object = true, .apply = apply};

@@ -53,7 +53,17 @@ static bool apply_high(const void *settings, sk_frame *frame, sk_error *error)
     return blurrer;
 }
 
-const sk_op sk_op_low_pass = {"low_pass", "Blurs the image as if it lay on an even grey.", low_params, sizeof(filter),
-                              .ignores_object = true, .check = check, .apply = apply_low};
-const sk_op sk_op_high_pass = {"high_pass", "Takes the image's blur away from it.", high_params, sizeof(filter),
-                               .ignores_object = true, .check = check, .apply = apply_high};
+const sk_op sk_op_low_pass = {"low_pass",
+                              "Blurs the image as if it lay on an even grey.",
+                              low_params,
+                              sizeof(filter),
+                              .ignores_object = true,
+                              .check = check,
+                              .apply = apply_low};
+const sk_op sk_op_high_pass = {"high_pass",
+                               "Takes the image's blur away from it.",
+                               high_params,
+                               sizeof(filter),
+                               .ignores_object = true,
+                               .check = check,
+                               .apply = apply_high};

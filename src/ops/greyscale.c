@@ -12,5 +12,9 @@ static bool apply(const void *settings G_GNUC_UNUSED, sk_frame *frame, sk_error 
 
 static const sk_param params[] = {{0}};
 
-const sk_op sk_op_greyscale = {"greyscale", "Keeps only the image's luma, for grey conditions in a set with colour.",
-                               params, .keeps_plain_background = true, .ignores_object = true, .apply = apply};
+const sk_op sk_op_greyscale = {"greyscale",
+                               "Keeps only the image's luma, for grey conditions in a set with colour.",
+                               params,
+                               .keeps_plain_background = true,
+                               .ignores_object = true,
+                               .apply = apply};

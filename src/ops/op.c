@@ -1,9 +1,16 @@
 #include "ops/op.h"
 
-const sk_op *const sk_ops[] = {
-    &sk_op_photograph, &sk_op_deform, &sk_op_place,    &sk_op_scene,     &sk_op_clutter,  &sk_op_occluder,
-    &sk_op_stencil,    &sk_op_blobs,  &sk_op_deletion, &sk_op_apertures, &sk_op_scramble, &sk_op_blur,
-    &sk_op_greyscale, &sk_op_silhouette, &sk_op_contrast, &sk_op_uniform_noise, &sk_op_low_pass, &sk_op_high_pass, &sk_op_phase_noise, &sk_op_equalise_power, &sk_op_rotate, NULL};
+const sk_op *const sk_ops[] = {&sk_op_photograph,  &sk_op_deform,
+                               &sk_op_place,       &sk_op_scene,
+                               &sk_op_clutter,     &sk_op_occluder,
+                               &sk_op_stencil,     &sk_op_blobs,
+                               &sk_op_deletion,    &sk_op_apertures,
+                               &sk_op_scramble,    &sk_op_blur,
+                               &sk_op_greyscale,   &sk_op_silhouette,
+                               &sk_op_contrast,    &sk_op_uniform_noise,
+                               &sk_op_low_pass,    &sk_op_high_pass,
+                               &sk_op_phase_noise, &sk_op_equalise_power,
+                               &sk_op_rotate,      NULL};
 
 bool sk_needs_plain_background(const sk_condition *condition)
 {

@@ -9,8 +9,13 @@ static const sk_param params[] = {
 static bool apply(const void *width_deg, sk_frame *frame, sk_error *error)
 {
     const sk_band band = {.noise = *(const double *)width_deg / 180};
-    return !band.noise || sk_frame_scramble(frame, frame->image.pixels, band, (sk_levels){SK_RANGE_CLIP, NAN, NAN}, error);
+    return !band.noise ||
+           sk_frame_scramble(frame, frame->image.pixels, band, (sk_levels){SK_RANGE_CLIP, NAN, NAN}, error);
 }
 
-const sk_op sk_op_phase_noise = {"phase_noise", "Shifts every phase at random, keeping all amplitudes.", params,
-                                 sizeof(double), .ignores_object = true, .apply = apply};
+const sk_op sk_op_phase_noise = {"phase_noise",
+                                 "Shifts every phase at random, keeping all amplitudes.",
+                                 params,
+                                 sizeof(double),
+                                 .ignores_object = true,
+                                 .apply = apply};

@@ -19,5 +19,10 @@ static bool apply(const void *degrees, sk_frame *frame, sk_error *error G_GNUC_U
     return true;
 }
 
-const sk_op sk_op_rotate = {"rotate", "Turns the whole image by exact quarters.", params, sizeof(int),
-                            .ignores_object = true, .check = check, .apply = apply};
+const sk_op sk_op_rotate = {"rotate",
+                            "Turns the whole image by exact quarters.",
+                            params,
+                            sizeof(int),
+                            .ignores_object = true,
+                            .check = check,
+                            .apply = apply};

@@ -44,7 +44,10 @@ static bool apply(const void *settings, sk_frame *frame, sk_error *error)
     return sk_frame_scramble(frame, frame->image.pixels, band_of(settings, &frame->canvas), levels, error);
 }
 
-const sk_op sk_op_scramble = {
-    "scramble",     "Randomises the image's phases outside one band of frequencies, keeping all amplitudes.",
-    params,         sizeof(scramble),
-    .ignores_object = true, .check = check, .apply = apply};
+const sk_op sk_op_scramble = {"scramble",
+                              "Randomises the image's phases outside one band of frequencies, keeping all amplitudes.",
+                              params,
+                              sizeof(scramble),
+                              .ignores_object = true,
+                              .check = check,
+                              .apply = apply};

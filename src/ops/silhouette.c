@@ -22,6 +22,11 @@ static bool apply(const void *grey, sk_frame *frame, sk_error *error)
     return true;
 }
 
-const sk_op sk_op_silhouette = {"silhouette", "Fills the object with one grey.", params, sizeof(int),
-                                .needs_plain_background = true, .keeps_plain_background = true, .check = check,
+const sk_op sk_op_silhouette = {"silhouette",
+                                "Fills the object with one grey.",
+                                params,
+                                sizeof(int),
+                                .needs_plain_background = true,
+                                .keeps_plain_background = true,
+                                .check = check,
                                 .apply = apply};

@@ -13,5 +13,9 @@ static bool apply(const void *width, sk_frame *frame, sk_error *error G_GNUC_UNU
     return true;
 }
 
-const sk_op sk_op_uniform_noise = {"uniform_noise", "Adds independent noise to each pixel's luminance.", params,
-                                   sizeof(double), .ignores_object = true, .apply = apply};
+const sk_op sk_op_uniform_noise = {"uniform_noise",
+                                   "Adds independent noise to each pixel's luminance.",
+                                   params,
+                                   sizeof(double),
+                                   .ignores_object = true,
+                                   .apply = apply};

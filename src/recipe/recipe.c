@@ -194,7 +194,8 @@ sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, 
 {
     g_autoptr(sk_recipe) recipe = g_new0(sk_recipe, 1);
     recipe->tree = tree;
-    if (!root || !sk_expand_sweeps(tree, root, error) || !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
+    if (!root || !sk_expand_sweeps(tree, root, error) ||
+        !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_node_child(sk_node_child(root, "objects"), "from"), error) ||
         !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
         !read_draws(recipe, sk_node_child(root, "conditions"), error) ||

@@ -103,7 +103,8 @@ static bool expand(sk_tree *tree, sk_node *condition, GPtrArray *made, sk_error 
             return sk_bad_input(error, "%s: sweeps make over %d conditions. Use fewer values", swept->place,
                                 MOST_CONDITIONS);
         sk_node *one = copy_with(tree, condition, swept, levels->pdata[i], 0);
-        one->key = sk_tree_keep(tree, g_strdup_printf("%s %s=%s", condition->key, swept->key, (char *)levels->pdata[i]));
+        one->key =
+            sk_tree_keep(tree, g_strdup_printf("%s %s=%s", condition->key, swept->key, (char *)levels->pdata[i]));
         ok = expand(tree, one, made, error);
     }
     return ok;

@@ -307,8 +307,27 @@ static void audit_rows(GString *csv, const sk_section *section)
         }
 }
 
+static GString *timing_table(const sk_results *results)
+{
+    GString *csv = NULL;
+    for (guint i = 0; i < results->inputs->len; i++) {
+        const sk_input *input = results->inputs->pdata[i];
+        const sk_timing *own = &input->timing;
+        if (!own->trials)
+            continue;
+        csv = csv ? csv : g_string_new("file,refresh_hz,trials,timed,missed,missed_targets,missed_masks\n");
+        g_autofree char *name = g_filename_display_basename(input->path);
+        sk_csv_text(csv, name);
+        NUMBERS(csv, own->refresh_hz, (double)own->trials, (double)own->timed, (double)own->missed,
+                (double)own->missed_targets, (double)own->missed_masks);
+        sk_csv_end_row(csv);
+    }
+    return csv;
+}
+
 void sk_attach_tables(sk_page *page, const sk_results *results)
 {
+    sk_page_attach(page, "timing.csv", timing_table(results));
     g_autofree char *fit_columns = fit_header();
     const char *pair_columns = "observer_a,observer_b,condition,kappa,n,c_obs,c_exp,seed_pairs";
     const struct {

@@ -21,6 +21,7 @@ sk_figure *sk_standings_figure(const sk_section *section, sk_shown_value shown);
 sk_figure *sk_conditions_figure(const sk_section *section);
 sk_figure *sk_accuracy_figure(const sk_section *section);
 
+sk_figure *sk_sweeps_figure(const sk_section *section);
 sk_figure *sk_masking_figure(const sk_section *section);
 sk_figure *sk_audit_figure(const sk_section *section);
 

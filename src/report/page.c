@@ -207,6 +207,9 @@ static bool add_section(writer *to, sk_error *error)
         "intervals. Dashed ceilings are the correlations between two halves of the participants." SIZE_NOTE);
     add_accuracy(to);
     show_under(
+        to, "Sweeps", sk_sweeps_figure(section), "sweeps",
+        "Accuracy at each swept value, with 95% intervals, for up to 60 sweeps. The level dashed line is chance.");
+    show_under(
         to, section->people && section->observers->len ? "Do they confuse the same categories?" : "Confusions",
         sk_standings_figure(section, SK_SHOW_CONFUSION_R), "confusion_correlation",
         "The correlation with people's counts of each kind of error, with intervals and ceiling as above." SIZE_NOTE);

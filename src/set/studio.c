@@ -240,7 +240,8 @@ sk_frame *sk_studio_sketch(const sk_studio *studio, int worker, size_t object, c
                            sk_error *error)
 {
     desk *own = desk_for(studio, worker, studio->recipe->canvas.colour, error);
-    bool ok = own && render(studio, worker, own, &(sk_stimulus){.object = object}, condition, own->canvas.pixels, error);
+    bool ok =
+        own && render(studio, worker, own, &(sk_stimulus){.object = object}, condition, own->canvas.pixels, error);
     return ok ? own->frame : NULL;
 }
 
@@ -254,7 +255,8 @@ static bool draw_unmatched(void *context, size_t index G_GNUC_UNUSED, sk_stimulu
                        : stimulus->colour == colour_names[SK_RGB] ? SK_RGB
                                                                   : SK_GREY;
     desk *own = desk_for(studio, worker, colour, error);
-    if (!own || !render(studio, worker, own, stimulus, condition, canvas_for(own, studio->shape.channels, pixels).pixels, error))
+    if (!own || !render(studio, worker, own, stimulus, condition,
+                        canvas_for(own, studio->shape.channels, pixels).pixels, error))
         return false;
     deliver(own, studio->shape.channels, pixels);
     stimulus->hidden = own->frame->hidden;
@@ -349,7 +351,7 @@ bool sk_studio_own_mask(sk_studio *studio, size_t index, sk_stimulus stimulus, i
                         uint8_t *pixels, sk_error *error)
 {
     sk_fourier *fourier = output_fourier(studio, worker, error);
-    if (!fourier ||        !sk_studio_stimulus(studio, index, &stimulus, worker, pixels, error))
+    if (!fourier || !sk_studio_stimulus(studio, index, &stimulus, worker, pixels, error))
         return false;
     mask->clipped = sk_phase_scramble(fourier, pixels, (sk_band){0}, studio->recipe->masks.levels,
                                       sk_random_child(sk_recipe_stream(studio->recipe, "masks"), stimulus.id), pixels);

@@ -33,7 +33,8 @@ static bool issue_tickets(sk_stores *stores, const sk_recipe *recipe, const char
 bool sk_stores_open(sk_stores *stores, const sk_recipe *recipe, const sk_objects *objects, const sk_scenes *scenes,
                     sk_error *error)
 {
-    *stores = (sk_stores){objects, scenes, g_ptr_array_new_with_free_func((GDestroyNotify)sk_shelf_free), .powers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sk_power_free)};
+    *stores = (sk_stores){objects, scenes, g_ptr_array_new_with_free_func((GDestroyNotify)sk_shelf_free),
+                          .powers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sk_power_free)};
     for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
          condition++)
         for (const sk_step *step = condition->steps; step < condition->steps + condition->step_count; step++) {
@@ -79,5 +80,6 @@ static bool photograph(const void *stores, size_t object, sk_image *picture, sk_
 
 sk_supplies sk_stores_supply(const sk_stores *stores)
 {
-    return (sk_supplies){sk_scenes_supply(stores->scenes), stores->shelves, stores->powers, stores, other_object, photograph};
+    return (sk_supplies){
+        sk_scenes_supply(stores->scenes), stores->shelves, stores->powers, stores, other_object, photograph};
 }

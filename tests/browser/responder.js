@@ -37,12 +37,12 @@ function answer(options, time) {
 }
 
 const realFrame = requestAnimationFrame;
+const { port1, port2 } = new MessageChannel();
+const waiting = [];
+port1.onmessage = () => waiting.shift()();
 let clock = 0;
 globalThis.requestAnimationFrame = (callback) => {
   if (!PLAN.hz) return [callback, look].map((one) => realFrame(one))[0];
   clock += ((current?.frames === 2 && current.name === PLAN.stall ? 20 : 1) * 1000) / PLAN.hz;
-  const { port1, port2 } = new MessageChannel();
-  const steps = [callback, look].map((one) => one.bind(null, clock));
-  port1.onmessage = () => steps.shift()();
-  steps.forEach(() => port2.postMessage(0));
+  for (const step of [callback, look]) port2.postMessage(waiting.push(step.bind(null, clock)));
 };

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from chromium import Browser, serving
-from kits import build_set, export, read_lists
-from support import SHARED, read_csv, read_images
+from kits import accuracies, build_set, export, read_lists
+from support import SHARED, read_csv, read_images, run
 
 JSPSYCH = SHARED / "vendor/jspsych"
 CATEGORIES = ("<b>cat", "=dog")
@@ -94,6 +94,11 @@ def test_a_known_accuracy_comes_back_and_pictures_last_their_frames(stimuli, bro
         assert one["name"] != "mask" or one["onset"] == pytest.approx(earlier["onset"] + earlier["ms"])
     assert frames[False] == {3} and frames[True] <= {18}
 
+    run("report", "--human", tmp_path / "results", "-o", tmp_path / "report")
+    known = {"control": (4, 0.75), "blobs": (4, 0.25)}
+    expected = {(name, masking): known[name] for name in known for masking in ("masked", "unmasked")}
+    assert accuracies(tmp_path / "report", "p&1") == expected
+
 
 def test_two_choices_at_144_hz_are_posted_with_a_stall_logged(stimuli, browser, tmp_path):
     block = {"response": "two_pictures", "repeats": "all", "unmasked": "none", "post_to": "save"}
@@ -114,6 +119,10 @@ def test_two_choices_at_144_hz_are_posted_with_a_stall_logged(stimuli, browser, 
     assert [row["target_shown_frames"] for row in trials] == ["22"] + ["7"] * 7
     assert [row["correct"] for row in trials] == list("10111111") and trials[1]["response"] == "null"
     assert (trials[2]["refresh_hz"], trials[2]["target_shown_ms"], trials[2]["rt"]) == ("144", "48.6", "376")
+    notes = run("report", "--human", tmp_path / "posted.csv", "-o", tmp_path / "report").stderr
+    assert "in 1 of 8 timed trials" in notes
+    scores = accuracies(tmp_path / "report", trials[0]["participant"])
+    assert scores[planned[1]["condition"], "masked"] == (4, 0.75)
 
 
 def test_calibration_sizes_the_picture_and_a_failed_post_becomes_a_download(stimuli, browser, tmp_path):

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pandas as pd
+from chromium import chromium_command
 from run_support import evaluate
 from simulated import SIZES, Report, networks, people
 
@@ -27,11 +28,8 @@ console.error("figures: " + document.querySelectorAll("svg").length);
 
 
 def console_of(page, profile):
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-    options += ["--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", f"--user-data-dir={profile}"]
-    result = subprocess.run(
-        ["chromium", *options, page.as_uri()], capture_output=True, text=True, timeout=120, check=True
-    )
+    command = [*chromium_command(profile), "--dump-dom", "--enable-logging=stderr", page.as_uri()]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
     return re.findall(r':CONSOLE[^\]]*\] "(.*)", source', result.stderr)
 
 

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from itertools import pairwise, product
 from math import gcd
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
@@ -77,7 +78,7 @@ def check_list(rows, ways, objects, repeats, block):
     blocks = [int(row["block_number"]) for row in rows]
     assert blocks == sorted(blocks) and spread(blocks, range(1, block["blocks"] + 1)) <= 1
     assert all(bool(row["mask"]) == (way(row)[1] == "masked") for row in rows)
-    assert all(json.loads(row["answers"])[row["correct_key"]] == row["category"] for row in rows)
+    assert all(dict(parse_qsl(row["answers"]))[row["correct_key"]] == row["category"] for row in rows)
     if block["response"] != "keys":
         assert spread([row["correct_key"] for row in rows], "fj") <= 1
 
@@ -178,7 +179,7 @@ def test_a_recipes_block_shows_every_draw_with_its_own_mask(tmp_path):
     owners = {row["path"]: row["stimulus"] for row in read_csv(tmp_path / "kit/masks.csv")}
     rows = [row for rows in read_lists(tmp_path / "kit") for row in rows]
     assert {row["stim_id"] for row in rows} == {row["id"] for row in read_csv(stimuli / "stimuli.csv")}
-    assert all(owners[row["mask"]] == row["stim_id"] and row["allowed_keys"] == "left right" for row in rows)
+    assert all(owners[row["mask"]] == row["stim_id"] and row["allowed_keys"] == "'left','right'" for row in rows)
 
 
 def test_the_shipped_experiments_have_the_papers_timelines(tmp_path):

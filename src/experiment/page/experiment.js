@@ -34,7 +34,7 @@ function pause(row, text) {
 }
 
 function task(row) {
-  const [left, right] = row.allowed_keys.toUpperCase().split(" ");
+  const [left, right] = [...new URLSearchParams(row.answers).keys()].map((key) => key.toUpperCase());
   const answering =
     "distractor" in row
       ? `Two choices then appear. Pick the kind of thing that you saw: press ${left} for the left one or ${right} ` +

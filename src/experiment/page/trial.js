@@ -33,9 +33,8 @@ async function decoded(path) {
 
 // The keys with what they stand for. `pictures` may be empty.
 function answersElement(row, className, pictures, choose) {
-  const answers = JSON.parse(row.answers);
-  const options = row.allowed_keys.split(" ").map((key, i) => {
-    const option = element("div", "", pictures[i] ?? answers[key], element("kbd", "", key.toUpperCase()));
+  const options = [...new URLSearchParams(row.answers)].map(([key, category], i) => {
+    const option = element("div", "", pictures[i] ?? category, element("kbd", "", key.toUpperCase()));
     option.onpointerdown = (event) => choose?.(key, event.timeStamp);
     return option;
   });
@@ -66,11 +65,11 @@ class TimedTrial {
     stage.style.setProperty("--size", `${sizePx}px`);
     display.replaceChildren(stage);
 
-    const answers = JSON.parse(row.answers);
+    const answers = new URLSearchParams(row.answers);
     let opens = Infinity;
     let answer = null;
     const choose = (key, time) => {
-      if (!answer && time >= opens && Object.hasOwn(answers, key)) answer = { key, time };
+      if (!answer && time >= opens && answers.has(key)) answer = { key, time };
     };
     const onKey = (event) => event.repeat || choose(KEY_NAMES[event.key] ?? event.key.toLowerCase(), event.timeStamp);
     addEventListener("keydown", onKey);
@@ -110,7 +109,7 @@ class TimedTrial {
     return {
       ...row,
       key: answer?.key ?? null,
-      response: answer ? answers[answer.key] : null,
+      response: answer ? answers.get(answer.key) : null,
       correct: Number(answer?.key === row.correct_key),
       rt: answer ? tenths(answer.time - onset) : null,
       refresh_hz: tenths(1000 / frameMs),
