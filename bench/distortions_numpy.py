@@ -10,7 +10,7 @@ Array = NDArray[Any]
 
 
 def to_bytes(values: Array) -> Array:
-    return np.rint(np.clip(values, 0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(np.clip(values, 0, 255)), np.uint8)
 
 
 def contrast(image: Array, factor: float) -> Array:

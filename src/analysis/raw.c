@@ -18,7 +18,7 @@ typedef struct sk_raw {
     sk_csv_reader *reader;
     int places[EXTRAS];
     struct {
-        int key, rt;
+        int key, rt, corr;
     } keyboards[MOST_KEYBOARDS];
     size_t keyboard_count;
     bool of_psychopy;
@@ -70,6 +70,13 @@ bool sk_lay_out_raw(sk_layout *layout, const bool *settled, sk_error *error)
     return true;
 }
 
+/* The column NAME.`suffix`, for the column NAME.keys. */
+static int column_beside(const sk_csv_file *file, const char *keys, const char *suffix)
+{
+    g_autofree char *name = g_strdup_printf("%.*s%s", (int)(strlen(keys) - strlen("keys")), keys, suffix);
+    return sk_csv_column(file, name);
+}
+
 raw *sk_raw_new(const sk_reading *from, sk_csv_reader *reader, GArray *columns)
 {
     const sk_csv_file *file = from->layout.file;
@@ -84,9 +91,9 @@ raw *sk_raw_new(const sk_reading *from, sk_csv_reader *reader, GArray *columns)
         const char *name = file->header->pdata[i];
         if (!is_keys(name) || !(any || i == chosen))
             continue;
-        g_autofree char *rt = g_strdup_printf("%.*srt", (int)(strlen(name) - strlen("keys")), name);
         self->keyboards[self->keyboard_count].key = sk_place_column(columns, i);
-        self->keyboards[self->keyboard_count++].rt = sk_place_column(columns, sk_csv_column(file, rt));
+        self->keyboards[self->keyboard_count].rt = sk_place_column(columns, column_beside(file, name, "rt"));
+        self->keyboards[self->keyboard_count++].corr = sk_place_column(columns, column_beside(file, name, "corr"));
     }
     return self;
 }
@@ -146,6 +153,8 @@ static bool take_key(sk_reading *from, sk_error *error)
                                 "response=NAME.keys",
                                 from->input->trials, from->line);
         put(from, SK_RESPONSE, answer);
+        if (!answers && *text_at(self, self->keyboards[i].corr))
+            put(from, SK_CORRECT, text_at(self, self->keyboards[i].corr));
         if (*rt)
             put(from, SK_RT_S, rt);
     }
@@ -160,7 +169,7 @@ static const sk_stimulus *find_in_set(sk_section *section, const char *id)
         for (size_t i = 0; section->set && i < section->set->stimulus_count; i++)
             sk_index_name(section->set_ids, section->set->stimuli[i].id, i);
     }
-    const ptrdiff_t found = section && section->set_ids ? sk_look_up(section->set_ids, id) : -1;
+    const ptrdiff_t found = section && section->set && section->set_ids ? sk_look_up(section->set_ids, id) : -1;
     return found < 0 ? NULL : &section->set->stimuli[found];
 }
 
@@ -179,7 +188,7 @@ static bool join_to_set(sk_reading *from, sk_error *error)
                                 "%s:%u: the table does not say what %s shows, and no set here has that ID. Report it "
                                 "with a run on its set, or save the list's columns with the results",
                                 from->input->trials, from->line, id);
-        if (!stimulus)
+        if (!set || !stimulus)
             continue;
         const char *known =
             *field == SK_CATEGORY ? set->categories[stimulus->category] : set->conditions[stimulus->condition];

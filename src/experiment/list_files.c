@@ -44,10 +44,11 @@ static void put_name(const sk_kit *kit, const row_writer *out, const char *colum
 
 /* `categories` has one for each key. `answers` has the form of an address's query and is not JSON, since PsychoPy
    saves a cell with commas and double quotes wrongly. `allowed_keys` is as its Builder takes them. */
-static void put_keys(const sk_design *design, const row_writer *out, const char *const *categories, size_t correct)
+static void put_keys(const sk_design *design, const row_writer *out, const char *const *categories, size_t count,
+                     size_t correct)
 {
     g_autoptr(GString) answers = g_string_new(NULL), allowed = g_string_new(NULL);
-    for (size_t i = 0; design->keys[i]; i++) {
+    for (size_t i = 0; i < count; i++) {
         g_string_append_printf(allowed, "%s'%s'", i ? "," : "", design->keys[i]);
         g_string_append_printf(answers, "%s%s=", i ? "&" : "", design->keys[i]);
         g_string_append_uri_escaped(answers, categories[i], NULL, TRUE);
@@ -64,7 +65,7 @@ static void put_choices(const sk_kit *kit, const row_writer *out, const sk_showi
     const char *const *names = design->set->categories;
     const size_t category = design->set->stimuli[showing->stimulus].category;
     if (design->settings->response == SK_BY_KEYS) {
-        put_keys(design, out, names, category);
+        put_keys(design, out, names, design->set->category_count, category);
         return;
     }
     const size_t left = showing->answer_is_right ? showing->distractor : category;
@@ -76,7 +77,7 @@ static void put_choices(const sk_kit *kit, const row_writer *out, const sk_showi
         put_text(out, "left_image", kit->job->paths[design->pictures[left]]);
         put_text(out, "right_image", kit->job->paths[design->pictures[right]]);
     }
-    put_keys(design, out, (const char *const[]){names[left], names[right]}, showing->answer_is_right);
+    put_keys(design, out, (const char *const[]){names[left], names[right]}, 2, showing->answer_is_right);
 }
 
 static void put_times(const sk_kit *kit, const row_writer *out, const sk_showing *showing, const sk_viewing *viewing)

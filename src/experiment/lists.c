@@ -139,6 +139,7 @@ static void choose_masks(const sk_set *set, const sk_list *list, sk_random *rand
 static void choose_distractors(const sk_set *set, const sk_list *list, sk_random *random)
 {
     const size_t count = list->showings->len, others = set->category_count - 1;
+    g_assert(others > 0);
     g_autofree size_t *turns = random_order(random, count), *sides = random_order(random, count);
     g_autofree size_t *met = g_new0(size_t, set->category_count);
     for (size_t category = 0; category <= others; category++)

@@ -106,3 +106,12 @@ def test_a_row_that_cannot_be_trusted_is_named(study, tmp_path, change, message)
 def test_files_with_only_practice_are_refused(study, tmp_path):
     file = write_csv(tmp_path / "p.csv", psychopy_rows(study, "p")[1:2])
     assert "no trials" in refusal("report", "--human", file, "-o", tmp_path / "report")
+
+
+def test_keys_that_are_not_mapped_are_scored_as_psychopy_did(study, tmp_path):
+    rows = [
+        {"stim_id": row["id"], "resp.keys": "x", "resp.corr": int(row["condition"] == "control")}
+        for row in read_csv(study / "set/stimuli.csv")
+    ]
+    run("report", study / "run", "--human", save(tmp_path / "p.csv", rows), "-o", tmp_path / "report")
+    assert sorted(accuracies(tmp_path / "report", "p").values()) == [(6, 0)] * 3 + [(6, 1)]
