@@ -20,7 +20,7 @@
 #define CLI_GROUPS_OPTION \
     {.name = "groups", .value = "SET|TABLE.csv", .help = "take the challenge and control images from here"}
 #define CLI_LEVEL_OPTION \
-    {.name = "level", .value = "DPRIME", .help = "the I1 that counts as solved (default: the primates', else 1)"}
+    {.name = "level", .value = "DPRIME", .help = "the I1 that counts as solved (default: the primates', else up to 2.45)"}
 /* clang-format on */
 
 /* Adds the options that are given to `options`, and calls `work`. */

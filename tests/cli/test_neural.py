@@ -105,7 +105,7 @@ def test_solution_times_and_their_lag(study):
 def test_a_planted_lag_is_found_and_no_other(tmp_path, lag_ms):
     simulate(Design(sites=60, images=330, repetitions=20, bins=18, units=1, lag_ms=lag_ms, signal=0.3), tmp_path)
     groups = tmp_path / "groups.csv"
-    run("neural", tmp_path / "recordings.safetensors", "--groups", groups, "--level", 2.3, "-o", tmp_path / "out")
+    run("neural", tmp_path / "recordings.safetensors", "--groups", groups, "-o", tmp_path / "out")
     lag = result(tmp_path / "out", "lag")
     assert abs(lag["value"] - lag_ms) < 5
     assert (lag["ci_low"] > 0) == (lag_ms > 0)

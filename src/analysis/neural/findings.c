@@ -37,9 +37,6 @@ static void choose_levels(sk_findings *self)
         self->levels[i] = self->options.level ? *self->options.level
                           : self->behaviour   ? self->behaviour->main->i1[i]
                                               : SK_USUAL_LEVEL;
-    if (self->recordings && !self->options.level && !self->behaviour)
-        sk_add_note(self->notes, "With neither --behaviour nor --level, an image counts as solved at an I1 of %g.",
-                    SK_USUAL_LEVEL);
 }
 
 static double *solution_times(const sk_findings *self, const sk_decoding *decoding, const double *times)
@@ -49,6 +46,28 @@ static double *solution_times(const sk_findings *self, const sk_decoding *decodi
     for (size_t i = 0; i < count; i++)
         solved[i] = sk_solution_time(times, decoding->i1.values + i, count, decoding->i1.rows, self->levels[i]);
     return solved;
+}
+
+/* A level that is low for the population shrinks every lag, and one that is too high leaves images unsolved. These are
+   the I1 of the paper's monkeys, from their false-alarm rate of 0.11, and the paper's two levels for small populations.
+ */
+static void fit_level_to_recordings(sk_findings *self, const double *times_ms)
+{
+    static const double levels[] = {2.45, 1.8, SK_USUAL_LEVEL};
+    const size_t count = self->images->count;
+    for (size_t tried = 0, solved = 0; tried < G_N_ELEMENTS(levels) && 4 * solved < 3 * count; tried++) {
+        for (size_t i = 0; i < count; i++)
+            self->levels[i] = levels[tried];
+        g_autofree double *times = solution_times(self, &self->decoding, times_ms);
+        solved = 0;
+        for (size_t i = 0; i < count; i++)
+            solved += !isnan(times[i]);
+    }
+    sk_add_note(
+        self->notes,
+        "With neither --behaviour nor --level, an image counts as solved at an I1 of %g. That is 2.45 or 1.8 if "
+        "three quarters of the images reach it, and otherwise 1. Give one --level to recordings that you compare.",
+        self->levels[0]);
 }
 
 static void note_doubtful_solutions(const sk_findings *self, const double *times_ms)
@@ -84,6 +103,8 @@ static bool decode_recordings(sk_findings *self, sk_error *error)
     if (!responses || !sk_decoding_start(&self->decoding, self->images, responses->evoked.count, error) ||
         !sk_decode(&decoder, sk_population_input, responses, 0, responses->evoked.count, &self->decoding, error))
         return false;
+    if (!self->options.level && !self->behaviour)
+        fit_level_to_recordings(self, responses->times_ms + responses->evoked.first);
     self->ost_ms = solution_times(self, &self->decoding, responses->times_ms + responses->evoked.first);
     note_doubtful_solutions(self, responses->times_ms + responses->evoked.first);
     return true;
