@@ -20,6 +20,7 @@ typedef struct {
     const char *device;         /* auto, cpu or cuda */
     const char *precision;      /* fp32, or on a GPU tf32 or fp16 */
     const char *name;           /* of the observer, in place of the model's. Random weights add " (untrained)" */
+    const int *seed;            /* of the training of a file, so that it is pooled with others of the observer */
     int threads;
     int input_size;          /* of an ONNX model that leaves it open */
     double crop;             /* the side of a central square, as a share of the stimulus's shorter side */

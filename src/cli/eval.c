@@ -31,6 +31,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     g_auto(GStrv) models = cli_list(arguments, "model", true), weights = cli_list(arguments, "weights", false);
     g_auto(GStrv) classes = cli_list(arguments, "classes", true), features = cli_list(arguments, "features", true);
     double mean[3], sd[3];
+    int seed = 0;
     sk_eval_options options = {.set = arguments->operands[0],
                                .output = cli_value(arguments, "output"),
                                .models = (const char *const *)models,
@@ -40,6 +41,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
                                .device = cli_value(arguments, "device"),
                                .precision = cli_value(arguments, "precision"),
                                .name = cli_value(arguments, "name"),
+                               .seed = cli_value(arguments, "seed") ? &seed : NULL,
                                .threads = arguments->threads,
                                .schedule = cli_value(arguments, "schedule"),
                                .features = (const char *const *)features,
@@ -47,6 +49,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     return cli_integer(arguments, "input-size", 1, SK_ONNX_LARGEST_SIDE, &options.input_size, error) &&
            cli_integer(arguments, "steps", 1, SK_MAX_STEPS, &options.steps, error) &&
            cli_integer(arguments, "mask-step", 1, SK_MAX_STEPS - 1, &options.mask_step, error) &&
+           cli_integer(arguments, "seed", 0, G_MAXINT32, &seed, error) &&
            read_share(arguments, "crop", &options.crop, error) &&
            read_share(arguments, "threshold", &options.threshold, error) &&
            read_channels(arguments, "mean", mean, &options.mean, error) &&
@@ -93,6 +96,7 @@ static const cli_option options[] = {
      .help = "fp32 (default), or on a GPU the faster and rougher tf32 or fp16"},
     CLI_THREADS_OPTION,
     {.name = "name", .value = "OBSERVER", .help = "what tables and figures call this run (default: the model)"},
+    {.name = "seed", .value = "N", .help = "the seed that a file was trained with; report pools an observer's seeds"},
     {0}};
 
 const cli_command cli_eval = {"eval", "SET", "Run networks over a set and record their responses.", 1, 1, options, run};

@@ -2,6 +2,7 @@
    plan, and the resized images. */
 #include "stimkiln/eval.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "backends/onnx/onnx.h"
@@ -106,14 +107,31 @@ static bool check_time(eval_call *call, sk_error *error)
     return !options->schedule || sk_schedule_parse(options->schedule, &call->network_options.schedule, error);
 }
 
+/* It supplies what a file's metadata lacks, and overrules nothing there. */
+static bool declare_seed(const eval_call *call, const sk_entrant *entrant, sk_network *network, sk_error *error)
+{
+    const int seed = *call->options->seed;
+    if (!network->checkpoint || network->published || call->lineup->len > length_of(call->options->models))
+        return sk_bad_input(error, "--seed says how one file of weights was trained. Random ones take random:SEED");
+    sk_training *training = &network->checkpoint->training;
+    if (training->seed >= 0 && training->seed != seed)
+        return sk_bad_input(error, "%s is given as seed %d, and its metadata says %" PRId64 ". Use that number",
+                            entrant->weights, seed, training->seed);
+    training->seed = seed;
+    training->settings = training->settings ? training->settings : "unknown";
+    return true;
+}
+
 static sk_network *open_network(const eval_call *call, const sk_entrant *entrant, sk_error *error)
 {
-    sk_network *network = sk_is_onnx(entrant->model)
-                              ? sk_onnx_open(entrant->model, call->options->input_size, &call->network_options, error)
-                              : sk_network_open(entrant->model, entrant->weights, &call->network_options, error);
+    g_autoptr(sk_network) network =
+        sk_is_onnx(entrant->model)
+            ? sk_onnx_open(entrant->model, call->options->input_size, &call->network_options, error)
+            : sk_network_open(entrant->model, entrant->weights, &call->network_options, error);
     if (network && call->options->mean)
         sk_network_normalise(network, call->options->mean, call->options->sd);
-    return network;
+    const bool ok = network && (!call->options->seed || declare_seed(call, entrant, network, error));
+    return ok ? g_steal_pointer(&network) : NULL;
 }
 
 static bool name_outputs(const eval_call *call, const sk_network *network, sk_head_outputs *outputs, sk_error *error)

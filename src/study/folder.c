@@ -85,6 +85,22 @@ void sk_study_end_parts(const sk_study *study)
     unlink(state_path(study, "parts"));
 }
 
+static const char *aside_path(const sk_study *study)
+{
+    return sk_study_text(study, "%s/outdated-report", study->folder);
+}
+
+bool sk_report_set_aside(const sk_study *study, const sk_product *report, sk_error *error)
+{
+    return !rename(report->path, aside_path(study)) || errno == ENOENT ||
+           sk_fail_errno(error, "move the earlier report to", aside_path(study));
+}
+
+void sk_report_bring_back(const sk_study *study, const sk_product *report)
+{
+    rename(aside_path(study), report->path);
+}
+
 static off_t byte_of(const sk_product *product)
 {
     return FOLDER_BYTE + 1 +

@@ -13,6 +13,11 @@ SK_MUST_USE sk_fd sk_study_enter(const sk_study *study, sk_error *error);
 /* Lets parts of another study begin. */
 void sk_study_end_parts(const sk_study *study);
 
+/* A report must not pass for current while the study is unfinished. It is brought back to be checked and replaced.
+   Hold its lock for both. */
+SK_MUST_USE bool sk_report_set_aside(const sk_study *study, const sk_product *report, sk_error *error);
+void sk_report_bring_back(const sk_study *study, const sk_product *report);
+
 bool sk_product_try_lock(sk_fd locks, const sk_product *product);
 SK_MUST_USE bool sk_product_lock(const sk_study *study, sk_fd locks, const sk_product *product, sk_error *error);
 void sk_product_unlock(sk_fd locks, const sk_product *product);

@@ -21,6 +21,7 @@ const sk_param sk_model_keys[] = {
 typedef struct {
     const char *word;
     sk_product *product;
+    const char *seed; /* of a file that has it in its name, and perhaps nowhere else */
 } weights;
 
 typedef struct {
@@ -121,9 +122,10 @@ static bool find_weights(const model *self, const char *seed, weights *found, sk
         return true;
     GString *path = g_string_new(found->word);
     g_string_replace(path, "{model}", self->name, 0);
-    g_string_replace(path, "{seed}", seed, 0);
+    const bool seeded = g_string_replace(path, "{seed}", seed, 0);
     const char *filled = sk_tree_keep(self->study->tree, g_string_free(path, FALSE));
-    *found = (weights){.product = sk_find_given(self->study, SK_GIVEN_FILE, self->weights, filled, error)};
+    *found = (weights){.product = sk_find_given(self->study, SK_GIVEN_FILE, self->weights, filled, error),
+                       .seed = seeded ? seed : NULL};
     return found->product;
 }
 
@@ -186,9 +188,12 @@ static bool add_eval_options(sk_study *study, sk_product *run, const sk_node *ma
         const sk_node *node = sk_node_at(map, i);
         if (g_str_equal(node->key, "set"))
             continue;
-        const sk_command_option *option =
-            sk_find_option(study, node, "eval", study->options->eval_options,
-                           SK_CHOICES("model", "name", "output", "threads", "weights"), SK_CHOICES("set"), error);
+        const sk_command_option *option = sk_find_option(
+            study, node, "eval", study->options->eval_options,
+            SK_CHOICES("model", "name", "output", "seed", "threads", "weights"), SK_CHOICES("set"), error);
+        if (g_str_equal(node->key, "readout") && node->kind == SK_NODE_LIST)
+            return sk_bad_input(error, "%s: readout takes one value. For several, make eval a list of maps",
+                                node->place);
         const bool has_path = g_str_equal(node->key, "readout") &&
                               (g_str_has_prefix(node->text, "fit:") || g_str_has_prefix(node->text, "map:"));
         if (!option ||
@@ -249,6 +254,8 @@ static bool add_runs(const model *self, sk_job *job, int part, const char *label
                 study, SK_MADE_RUN, sk_study_text(study, "runs/%s%s/%s", id, use > 1 ? number : "", label), job, part);
             sk_product_add_path(study, run, "", set);
             add_network(self, run, final);
+            if (final.seed)
+                sk_product_add_word(run, sk_study_text(study, "--seed=%s", final.seed));
             if (!g_str_equal(self->name, self->network))
                 sk_product_add_word(run, sk_study_text(study, "--name=%s", self->name));
             if (!add_eval_options(study, run, map, error))

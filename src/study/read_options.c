@@ -87,6 +87,18 @@ const sk_command_option *sk_find_option(const sk_study *study, const sk_node *no
     return NULL;
 }
 
+/* A table's name may stand for its participant or its experiment. */
+static bool add_table(sk_study *study, sk_product *product, const char *prefix, const sk_node *node, sk_error *error)
+{
+    sk_product *table = sk_find_given(study, SK_GIVEN_FILE, node, node->text, error);
+    if (!table)
+        return false;
+    g_autofree char *name = g_path_get_basename(table->path);
+    sk_product_add_path(study, product, prefix, table);
+    sk_product_add_setting(product, name);
+    return true;
+}
+
 bool sk_add_option(sk_study *study, sk_product *product, const sk_node *node, const sk_command_option *option,
                    sk_error *error)
 {
@@ -104,13 +116,10 @@ bool sk_add_option(sk_study *study, sk_product *product, const sk_node *node, co
         return sk_bad_input(error, "%s: %s takes one file", node->place, node->key);
     for (size_t i = 0; i < sk_item_count(node); i++) {
         const sk_node *item = sk_item_at(node, i);
-        sk_product *file = option->takes_file ? sk_find_given(study, SK_GIVEN_FILE, item, item->text, error) : NULL;
-        if (file)
-            sk_product_add_path(study, product, prefix, file);
-        else if (option->takes_file)
-            return false;
-        else
+        if (!option->takes_file)
             sk_product_add_word(product, sk_study_text(study, "%s%s", prefix, item->text));
+        else if (!add_table(study, product, prefix, item, error))
+            return false;
     }
     return true;
 }

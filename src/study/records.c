@@ -4,6 +4,7 @@
 
 #include "backends/onnx/model_file.h"
 #include "base/files.h"
+#include "base/manifest.h"
 #include "base/parallel.h"
 #include "set/fingerprint.h"
 #include "set/pack_list.h"
@@ -40,17 +41,28 @@ static bool add_listed_images(sk_hasher *hasher, const sk_product *table, sk_err
     return ok;
 }
 
-/* set.json holds the hashes of all other files. */
-static bool add_set(const sk_study *study, sk_hasher *hasher, const sk_product *product, sk_error *error)
+static void add_text(sk_hasher *hasher, const char *text)
 {
-    g_autofree char *index = g_build_filename(product->path, "set.json", NULL);
-    if (product->trusted)
-        return add_file(hasher, index, error);
+    sk_hasher_add(hasher, text, strlen(text) + 1);
+}
+
+/* set.json holds the hashes of all other files. The data are what the trainer knows a set by. */
+static bool hash_set(const sk_study *study, sk_product *product, sk_error *error)
+{
     sk_set *set = sk_set_open(product->path, error);
-    const bool whole = set && (product->state == SK_FINISHED || product->kind == SK_GIVEN_SET ||
+    const bool whole = set && (product->trusted || product->state == SK_FINISHED || product->kind == SK_GIVEN_SET ||
                                sk_set_verify(set, study->options->threads, error));
+    g_autoptr(sk_hasher) hasher = sk_hasher_new();
+    for (size_t i = 0; whole && i <= set->category_count; i++)
+        add_text(hasher, i ? set->categories[i - 1] : set->name);
     sk_set_close(set);
-    return whole && add_file(hasher, index, error);
+    g_autoptr(sk_manifest) files = sk_manifest_new();
+    g_autoptr(sk_json) index =
+        whole ? sk_index_read(product->path, "set", SK_SET_FORMAT, files, &product->content, error) : NULL;
+    for (guint i = 0; i < files->records->len; i++)
+        add_text(hasher, ((const sk_file_record *)files->records->pdata[i])->hash.text);
+    product->data = sk_hasher_result(hasher);
+    return index;
 }
 
 static bool hash_content(const sk_study *study, sk_product *product, sk_error *error)
@@ -59,11 +71,11 @@ static bool hash_content(const sk_study *study, sk_product *product, sk_error *e
         g_autoptr(sk_onnx_file) file = sk_onnx_file_read(product->path, error);
         return file && sk_onnx_file_hash(file, &product->content, error);
     }
+    if (product->kind == SK_GIVEN_SET || product->kind == SK_MADE_SET)
+        return hash_set(study, product, error);
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
-    const bool ok = product->kind == SK_GIVEN_SET || product->kind == SK_MADE_SET
-                        ? add_set(study, hasher, product, error)
-                        : add_file_or_folder(hasher, product->path, error) &&
-                              (product->kind != SK_GIVEN_IMAGES || add_listed_images(hasher, product, error));
+    const bool ok = add_file_or_folder(hasher, product->path, error) &&
+                    (product->kind != SK_GIVEN_IMAGES || add_listed_images(hasher, product, error));
     product->content = sk_hasher_result(hasher);
     return ok;
 }
@@ -74,8 +86,9 @@ static sk_hash hash_needs(const sk_product *product, bool made, const void *star
     sk_hasher_add(hasher, start, start_bytes);
     for (guint i = 0; i < product->needs->len; i++) {
         const sk_product *need = sk_product_at(product->needs, i);
+        const bool trained_on = product->kind == SK_MADE_WEIGHTS && !i;
         if (!need->name != made)
-            sk_hasher_add(hasher, &need->content, sizeof need->content);
+            sk_hasher_add(hasher, trained_on ? &need->data : &need->content, sizeof(sk_hash));
     }
     return sk_hasher_result(hasher);
 }

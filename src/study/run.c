@@ -176,12 +176,22 @@ static bool make_unless_finished(runner *self, sk_product *product, sk_error *er
     return !whole || sk_product_record(self->study, product, error);
 }
 
+static bool make_report(runner *self, sk_product *report, sk_error *error)
+{
+    sk_report_bring_back(self->study, report);
+    if (make_unless_finished(self, report, error))
+        return true;
+    if (!sk_report_set_aside(self->study, report, &(sk_error){0}))
+        fprintf(self->options->log, "%s is out of date.\n", report->path);
+    return false;
+}
+
 static bool make(runner *self, sk_product *product, sk_error *error)
 {
     if (product->state == SK_FINISHED)
         return true;
     const bool ok = (is_built_in_parts(self, product) || sk_product_lock(self->study, self->locks, product, error)) &&
-                    make_unless_finished(self, product, error);
+                    (product->kind == SK_MADE_REPORT ? make_report : make_unless_finished)(self, product, error);
     sk_product_unlock(self->locks, product);
     return ok;
 }
@@ -231,6 +241,16 @@ static sk_product *report_of(const sk_study *study)
         if (sk_product_at(study->products, i)->kind == SK_MADE_REPORT)
             return sk_product_at(study->products, i);
     return NULL;
+}
+
+static bool withdraw_report(const runner *self, sk_error *error)
+{
+    const sk_product *report = report_of(self->study);
+    if (!report || report->state == SK_FINISHED || !sk_product_try_lock(self->locks, report))
+        return true;
+    const bool ok = sk_report_set_aside(self->study, report, error);
+    sk_product_unlock(self->locks, report);
+    return ok;
 }
 
 /* Only a part that finds the records of all the others goes on to read their files. */
@@ -293,10 +313,10 @@ bool sk_study_run(const sk_study_options *options, sk_error *error)
     size_t unfinished = 0;
     if (!check_all(study, own, &unfinished, error) || !prepare(&self, error))
         return false;
-    if (options->plan && !options->on_slurm)
+    if (options->plan && !(options->on_slurm && unfinished))
         print_plan(&self, unfinished);
     g_auto(sk_fd) locks = self.locks = options->plan ? -1 : sk_study_enter(study, error);
-    if (!options->plan && locks < 0)
+    if (!options->plan && (locks < 0 || (unfinished && !withdraw_report(&self, error))))
         return false;
     if (options->on_slurm && unfinished)
         return sk_slurm_submit(study, error);

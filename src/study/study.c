@@ -118,7 +118,7 @@ sk_product *sk_study_add_made(sk_study *study, sk_product_kind kind, const char 
     return product;
 }
 
-static void add_setting(sk_product *product, const char *text)
+void sk_product_add_setting(sk_product *product, const char *text)
 {
     g_string_append_len(product->settings, text, (gssize)strlen(text) + 1);
 }
@@ -126,14 +126,14 @@ static void add_setting(sk_product *product, const char *text)
 void sk_product_add_word(sk_product *product, const char *word)
 {
     g_ptr_array_add(product->command, (char *)word);
-    add_setting(product, word);
+    sk_product_add_setting(product, word);
 }
 
 void sk_product_add_path(const sk_study *study, sk_product *product, const char *prefix, sk_product *need)
 {
     g_ptr_array_add(product->command, (char *)sk_study_text(study, "%s%s", prefix, need->path));
     g_ptr_array_add(product->needs, need);
-    add_setting(product, prefix);
+    sk_product_add_setting(product, prefix);
 }
 
 bool sk_product_has_trials(const sk_product *product)

@@ -59,6 +59,7 @@ typedef struct {
     bool altered; /* by someone else, since it was made */
     sk_product_state state;
     sk_hash key, sources, content;
+    sk_hash data; /* of a set: its content, less the record of the recipe, libraries and processor that made it */
 } sk_product;
 
 typedef struct {
@@ -85,6 +86,8 @@ sk_product *sk_study_add_given(sk_study *study, sk_product_kind kind, const char
 /* Starts its command with the program and the output. `name` is its place in the folder. */
 sk_product *sk_study_add_made(sk_study *study, sk_product_kind kind, const char *name, sk_job *job, int part);
 
+/* Something that the product depends on, and that its command does not show. */
+void sk_product_add_setting(sk_product *product, const char *text);
 /* Each adds a word to the command. The second word is `prefix` and the path of something that the product needs. */
 void sk_product_add_word(sk_product *product, const char *word);
 void sk_product_add_path(const sk_study *study, sk_product *product, const char *prefix, sk_product *need);

@@ -61,6 +61,32 @@ def test_only_what_follows_from_a_change_in_content_is_redone(tmp_path):
     assert redo(study) == {"sets/test", own, random, "report"} == set(plan.replace("make", "").split())
 
 
+def test_files_that_are_named_by_their_seeds_are_one_observer(tmp_path):
+    for seed in (0, 4):
+        save_file(cornet_z_weights(seed), tmp_path / f"{seed}.safetensors")
+    study, out = write_study(tmp_path, weights="{seed}.safetensors", seeds=[0, 4]), tmp_path / "out"
+    redo(study)
+    assert {(row["observer"], row["seeds"]) for row in read_csv(out / "report/accuracy.csv")} == {("cornet_z", "2")}
+    assert {row["seed"] for row in read_csv(out / "runs/test/cornet_z-4/trials.csv")} == {"4"}
+    save_file(cornet_z_weights(), tmp_path / "4.safetensors", {"seed": "5"})
+    assert "its metadata says 5" in refusal("run", study, "-o", out)
+    random = ["--model", "cornet_z", "--weights", "random:1", "--seed", 2]
+    assert "random:SEED" in refusal("eval", out / "sets/test", *random, "-o", tmp_path / "run")
+
+
+def test_a_report_of_earlier_inputs_is_set_aside_until_the_study_is_whole(tmp_path):
+    study, out = write_study(tmp_path), tmp_path / "out"
+    redo(study)
+    (tmp_path / "people.csv").write_text("no,trials")
+    for change in ("eval.crop=7", f"report.human={tmp_path}/people.csv"):
+        refusal("run", study, "-o", out, "--set", change)
+        assert [path.name for path in out.glob("*report")] == ["outdated-report"]
+        assert "0 made" in run("run", study, "-o", out).stderr
+        assert [path.name for path in out.glob("*report")] == ["report"]
+    run("run", study, "-o", out, "--set", "seeds=3", "--part", "1/2")
+    assert not (out / "report").exists()
+
+
 def test_sets_name_one_another_and_may_be_packed_or_already_built(tmp_path):
     categories = ("cat", "dog")
     pack_rows(tmp_path / "old", design(2, categories, ("control",), "old"))
@@ -115,6 +141,9 @@ def test_people_and_sizes_reach_the_report_and_a_change_in_them_redoes_only_that
     assert [row["parameters"] for row in read_csv(tmp_path / "out/report/networks.csv")] == ["12345"]
     save_people(4)
     assert redo(study) == {"report"} and accuracy_of_ann() == [0.5]
+    redo(study, "--set", f"report.human={tmp_path}/people/ann.csv")
+    renamed = (tmp_path / "people/ann.csv").rename(tmp_path / "people/bob.csv")
+    assert redo(study, "--set", f"report.human={renamed}") == {"report"} and not accuracy_of_ann()
 
 
 @pytest.fixture
@@ -141,9 +170,15 @@ def test_pretraining_is_done_once_and_each_seed_is_tuned_from_it(tmp_path, train
     ]
     assert {call["set"] for call in trainer.calls()} == {str(out / "sets/tuning")}
     assert index_of(out / "runs/test/cornet_z-2")["weights"]["source"] == str(out / "weights/cornet_z-2.safetensors")
-    # The stand-in gives the same weights again, so their runs stand.
     tuned = {f"weights/cornet_z-{n}.safetensors" for n in (1, 2)}
+    # A set is not trained on again if its images are the same, from other paths and on another processor.
+    (tmp_path / "others").rename(tmp_path / "moved")
+    study.write_text(study.read_text().replace('"others"', '"moved"'))
+    assert redo(study, env=trainer.env | {"STIMKILN_ISA": "portable"}) == {"sets/tuning"}
+    # The stand-in gives the same weights again, so their runs stand.
     assert redo(study, "--set", "fine_tuning.cycles=1", env=trainer.env) == tuned
+    save_objects(tmp_path / "moved", ["cat"], 3, colour=True)
+    assert tuned < redo(study, "--set", "fine_tuning.cycles=1", env=trainer.env)
     with open(start, "ab") as file:
         file.write(b"\0")
     assert "Delete it" in refusal("run", study, "-o", out, env=trainer.env)
@@ -236,6 +271,7 @@ models:
         (BASE + "eval: {steps: }", ["study.yaml:6", "takes a value"]),
         (BASE + "eval: cv", ["study.yaml:6", "must be a map"]),
         (BASE + "eval: {readout: 'map:gone.csv'}", ["study.yaml:6", "gone.csv"]),
+        (BASE + "eval: {readout: ['map:gone.csv']}", ["study.yaml:6", "one value"]),
         (BASE + "fine_tuning: {cycles: 1}", ["study.yaml:6", "set is missing"]),
         (BASE + "fine_tuning: {set: test}", ["no set is left"]),
         (BASE + "slurm: {modle: {mem: 1G}}", ["study.yaml:6", "'model'"]),

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -96,6 +97,13 @@ def test_the_same_command_resumes_after_a_kill(home, tuned, tmp_path, capsys, st
     assert main(words) == 0 and "Resuming" in capsys.readouterr().err
     assert output.read_bytes() == tuned[0].read_bytes() and list(tmp_path.iterdir()) == [output]
     assert main(words) == 0 and "already trained" in capsys.readouterr().err
+
+
+def test_a_set_with_the_same_data_from_another_processor_is_the_same_training(home, tuned, tmp_path, capsys):
+    index = shutil.copytree(home / "set", tmp_path / "set") / "set.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"instruction_set": "another"}))
+    assert main([str(index.parent), *command(home, tuned[0], *SHORT)[1:]]) == 0
+    assert "already trained" in capsys.readouterr().err
 
 
 def test_a_second_command_is_refused_meanwhile(home, tmp_path, capsys):

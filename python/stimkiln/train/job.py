@@ -28,6 +28,10 @@ from stimkiln.train.trainer import Trainer, say
 MOST_WORKERS = 8
 
 
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
 def _choose_device(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise InputError("PyTorch finds no GPU here. Use --device cpu")
@@ -125,7 +129,8 @@ def train(args: argparse.Namespace, regimen: Regimen) -> None:
     settings = {
         "model": args.model,
         "set": stimuli.index["name"],
-        "set_hash": verified["hash"],
+        # Not the hash of set.json, which also changes with the recipe's paths, the libraries and the processor.
+        "set_data": _digest([stimuli.categories, stimuli.index["files"]]),
         "start": start.get("converted_from", "random"),
         **asdict(regimen),
         "version": __version__,
@@ -137,7 +142,7 @@ def train(args: argparse.Namespace, regimen: Regimen) -> None:
     workers = min(args.threads - 1, MOST_WORKERS) if device.type == "cuda" else 0
     trainer = Trainer(network, training, validation, regimen, args.seed, device, workers)
     with _workshop(args.output) as folder:
-        state = folder / f"{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]}.state"
+        state = folder / f"{_digest(identity)}.state"
         if state.exists():
             trainer.restore(torch.load(state, map_location="cpu", weights_only=True))
             say(f"Resuming after {len(trainer.progress.history)} epochs and {len(trainer.progress.losses)} steps.")
