@@ -60,9 +60,10 @@ class Graph:
         return self.nodes[self.outputs["logits"]].layer
 
     def last_layers(self) -> set[str]:
-        """The last convolution that the network applies, and every layer that it applies after that."""
+        """The last convolution that the network applies, any that it is added to, and every layer after that."""
         last = max(index for index, node in enumerate(self.nodes) if node.op == "conv")
-        return {node.layer for node in self.nodes[last:] if node.layer}
+        summed = [term for node in self.nodes if node.op == "add" and last in node.inputs for term in node.inputs]
+        return {node.layer for node in [*(self.nodes[term] for term in summed), *self.nodes[last:]] if node.layer}
 
     def multiply_adds(self, *, with_constants: bool = False) -> int:
         """For each image. Taps in the padding count."""

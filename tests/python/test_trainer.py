@@ -83,6 +83,7 @@ def test_a_fresh_network_keeps_its_signal_and_has_no_huge_gradients(model):
     [
         ("resnet18", {"layer4.1.conv2", "layer4.1.bn2", "fc"}),
         ("cornet_rt", {"IT.conv1", "IT.norm1", "decoder.linear"}),
+        ("bl", {"it.bottom_up", "it.lateral", "it_ln", "gap.lateral", "gap_ln", "readout"}),
         ("alexnet", {"features.10", "classifier.1", "classifier.4", "classifier.6"}),
     ],
 )
