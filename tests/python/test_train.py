@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -91,8 +92,10 @@ def test_the_same_command_resumes_after_a_kill(home, tuned, tmp_path, capsys, st
     environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
     with subprocess.Popen([sys.executable, "-m", "stimkiln.train", *words], stderr=-1, env=environment) as child:
         next(line for line in child.stderr if line.startswith(b"epoch 1"))
-        child.send_signal(stop)
-        assert child.wait() == -stop
+        while child.poll() is None:  # more than once, as under Slurm
+            child.send_signal(stop)
+            time.sleep(0.005)
+        assert child.returncode == -stop
     assert not output.exists()
     assert main(words) == 0 and "Resuming" in capsys.readouterr().err
     assert output.read_bytes() == tuned[0].read_bytes() and list(tmp_path.iterdir()) == [output]

@@ -106,7 +106,8 @@ class _Saver:
 
     def _on_signal(self, number: int, _frame: object) -> None:
         self._signal = number
-        signal.signal(number, signal.SIG_DFL)
+        # A second Ctrl-C ends it at once. SIGTERM comes twice anyway: from Slurm, and from the study that it stops.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def __call__(self) -> None:
         stopping = self._signal
@@ -116,6 +117,7 @@ class _Saver:
             self._saved_at = time.monotonic()
         if stopping:
             say("Stopped. The same command resumes.")
+            signal.signal(stopping, signal.SIG_DFL)
             signal.raise_signal(stopping)
 
 
