@@ -1,6 +1,7 @@
 # The study of Maniquet, Op de Beeck and Costantino (2025): 15 networks, each fine-tuned with 20 seeds and tested on
 # 13,600 stimuli. It needs COCO, ADE20K, ImageNet's training images as a set, and the participants' trials.
 #
+#   stimkiln build recipes/imagenet.yaml -o data/imagenet
 #   stimkiln fetch maniquet2025 -o data/maniquet2025
 #   stimkiln run recipes/maniquet2025-study.yaml -o out/study --slurm
 
