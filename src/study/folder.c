@@ -92,8 +92,10 @@ static const char *aside_path(const sk_study *study)
 
 bool sk_report_set_aside(const sk_study *study, const sk_product *report, sk_error *error)
 {
-    return !rename(report->path, aside_path(study)) || errno == ENOENT ||
-           sk_fail_errno(error, "move the earlier report to", aside_path(study));
+    if (rename(report->path, aside_path(study)))
+        return errno == ENOENT || sk_fail_errno(error, "move the earlier report to", aside_path(study));
+    fprintf(study->options->log, "Until the study is finished, %s is called %s.\n", report->path, aside_path(study));
+    return true;
 }
 
 void sk_report_bring_back(const sk_study *study, const sk_product *report)
