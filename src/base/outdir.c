@@ -299,6 +299,20 @@ bool sk_outdir_is_ours(const char *path)
     return g_file_test(marker, G_FILE_TEST_EXISTS);
 }
 
+GPtrArray *sk_outdir_files(const char *path, sk_error *error)
+{
+    g_autofree char *marker = g_build_filename(path, MARKER, NULL);
+    g_autofree char *text = sk_file_read(marker, G_MAXINT32, NULL, error);
+    if (!text)
+        return NULL;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (char **line = lines; *line; line++)
+        if (line > lines && **line)
+            g_ptr_array_add(names, g_strdup(*line));
+    return names;
+}
+
 const char *sk_outdir_final(const sk_outdir *outdir)
 {
     return outdir->final;

@@ -15,6 +15,8 @@ typedef struct sk_outdir sk_outdir;
 SK_MUST_USE sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error);
 /* Whether a command wrote the folder at `path`, whatever its kind. */
 bool sk_outdir_is_ours(const char *path);
+/* The names of the files that it wrote there, sorted. */
+SK_MUST_USE GPtrArray *sk_outdir_files(const char *path, sk_error *error);
 /* Where the folder will be once committed: an absolute path with no links. */
 const char *sk_outdir_final(const sk_outdir *outdir);
 /* sk_outdir_begin in two steps, for work that can be resumed. If a command with the same `fingerprint` was stopped

@@ -5,6 +5,7 @@
 #include "backends/onnx/model_file.h"
 #include "base/files.h"
 #include "base/manifest.h"
+#include "base/outdir.h"
 #include "base/parallel.h"
 #include "set/fingerprint.h"
 #include "set/pack_list.h"
@@ -18,11 +19,13 @@ static bool add_file(sk_hasher *hasher, const char *path, sk_error *error)
     return true;
 }
 
-static bool add_file_or_folder(sk_hasher *hasher, const char *path, sk_error *error)
+/* What the user saves in one of the study's folders, such as an experiment's results, is no change to it. */
+static bool add_file_or_folder(sk_hasher *hasher, const sk_product *product, sk_error *error)
 {
+    const char *path = product->path;
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return add_file(hasher, path, error);
-    g_autoptr(GPtrArray) names = sk_folder_files(path, error);
+    g_autoptr(GPtrArray) names = (product->name ? sk_outdir_files : sk_folder_files)(path, error);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
         sk_hasher_add(hasher, names->pdata[i], strlen(names->pdata[i]) + 1);
@@ -74,7 +77,7 @@ static bool hash_content(const sk_study *study, sk_product *product, sk_error *e
     if (product->kind == SK_GIVEN_SET || product->kind == SK_MADE_SET)
         return hash_set(study, product, error);
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
-    const bool ok = add_file_or_folder(hasher, product->path, error) &&
+    const bool ok = add_file_or_folder(hasher, product, error) &&
                     (product->kind != SK_GIVEN_IMAGES || add_listed_images(hasher, product, error));
     product->content = sk_hasher_result(hasher);
     return ok;

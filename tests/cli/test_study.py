@@ -50,8 +50,10 @@ def test_only_what_follows_from_a_change_in_content_is_redone(tmp_path):
     assert redo(study, "--set", "seeds=2") == {"runs/test/cornet_z-2", "report"}
     assert redo(study) == {"report"}
     assert {row["seeds"] for row in read_csv(tmp_path / "out/report/accuracy.csv")} <= {"1", ""}
+    (tmp_path / "out/report/notes.txt").write_text("the user's own")
     (tmp_path / "out" / random / "trials.csv").write_text("damaged")
     assert redo(study) == {random}
+    (tmp_path / "out/report/notes.txt").unlink()
     shard = tmp_path / "out/sets/test/shards/00000.safetensors"
     shard.write_bytes(shard.read_bytes()[:-1] + b"\xff")
     assert redo(study) == {"sets/test"}
