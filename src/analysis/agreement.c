@@ -28,15 +28,25 @@ typedef struct {
     guint **places; /* by worker, then by stimulus: one more than its place among the condition's */
 } pairing;
 
+/* Of a stimulus that a person saw under several maskings, the first trial counts. That must not hang on row order. */
+static int unmasked_first(const void *first, const void *second, void *section)
+{
+    const char *a = sk_treatment_of(section, (*(sk_block *const *)first)->treatment)->masking;
+    const char *b = sk_treatment_of(section, (*(sk_block *const *)second)->treatment)->masking;
+    int masked = g_str_has_prefix(a, SK_MASKED_NAME) - g_str_has_prefix(b, SK_MASKED_NAME);
+    return masked ? masked : strcmp(a, b);
+}
+
 static void enter_seed(pairing *job, const sk_observer *observer, const sk_seed *seed, guint *seeds_so_far)
 {
     g_autoptr(GPtrArray) blocks = sk_select_blocks(observer, seed, SK_ALL, SK_CONSISTENCY);
     g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_ptr_array_sort_with_data(blocks, unmasked_first, (void *)job->section);
     for (guint i = 0; i < blocks->len; i++) {
         const sk_block *block = blocks->pdata[i];
-        guint condition = sk_treatment_of(job->section, block->treatment)->condition;
+        guint condition = sk_block_condition(job->section, block);
         GPtrArray *list = job->blocks[condition];
-        if (!block->trials || !g_array_index(block->trials, sk_trial, 0).stimulus)
+        if (!block->names_stimuli)
             continue;
         if (!list->len || !list->pdata[list->len - 1])
             g_array_append_val(conditions, condition);
@@ -210,7 +220,6 @@ static void collect(sk_results *results, const pairing *job)
         whole.thinned |= part->thinned;
         g_array_unref(part->agreements);
         g_array_unref(job->entrants[condition]);
-        g_ptr_array_unref(job->blocks[condition]);
     }
     note_outcome(results, job->section, &whole);
 }
@@ -242,5 +251,8 @@ bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *erro
     for (int i = 0; i < threads; i++)
         g_free(places[i]);
     collect(results, &job);
-    return ok && sk_summarise_agreements(section, threads, error);
+    ok = ok && sk_summarise_agreements(section, blocks, threads, error);
+    for (guint condition = 0; condition < conditions; condition++)
+        g_ptr_array_unref(blocks[condition]);
+    return ok;
 }

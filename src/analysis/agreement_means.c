@@ -28,17 +28,32 @@ static double mean_kappa(const double *weights, size_t count G_GNUC_UNUSED, void
     return total / conditions;
 }
 
+typedef struct {
+    const sk_section *section;
+    GPtrArray *const *blocks;
+} summarising;
+
+/* Each side adds the margin from objects and seeds to that from participants, of which a single one has none. */
+static sk_interval widen(double kappa, sk_interval participants, double margin)
+{
+    double below = hypot(fmax(kappa - participants.low, 0), margin);
+    double above = hypot(fmax(participants.high - kappa, 0), margin);
+    return (sk_interval){CLAMP(kappa - below, -1, 1), CLAMP(kappa + above, -1, 1)};
+}
+
 /* One task for each of the others, and a last for the people among themselves. */
 static bool summarise(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error G_GNUC_UNUSED)
 {
-    const sk_section *section = context;
+    const summarising *job = context;
+    const sk_section *section = job->section;
     sk_comparison *comparison = section->comparison;
     const sk_observer *other = index < comparison->count ? comparison->standings[index].observer : NULL;
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(entry));
     g_autoptr(GHashTable) participants = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < comparison->agreements->len; i++) {
         const sk_agreement *pair = &g_array_index(comparison->agreements, sk_agreement, i);
-        if (!(other ? pair->b == other : pair->b->person) || !pair->a->person || isnan(pair->kappa))
+        if (!(other ? pair->b == other : pair->b->person) || !pair->a->person || isnan(pair->kappa) ||
+            !sk_is_tested(section, pair->condition))
             continue;
         if (!g_hash_table_contains(participants, pair->a))
             g_hash_table_insert(participants, (void *)pair->a,
@@ -48,14 +63,14 @@ static bool summarise(void *context, size_t index, int worker G_GNUC_UNUSED, sk_
             &(entry){pair->condition, GPOINTER_TO_UINT(g_hash_table_lookup(participants, pair->a)), pair->kappa}, 1);
     }
     double kappa = mean_kappa(NULL, 0, entries);
-    if (other)
-        comparison->standings[index].kappa =
-            (sk_estimate){kappa,
-                          sk_bootstrap(sk_random_child((sk_random){0}, "kappa"), g_hash_table_size(participants),
-                                       SK_RESAMPLES, mean_kappa, entries),
-                          NAN};
-    else
+    if (!other)
         comparison->people_kappa = kappa;
+    if (!other || isnan(kappa))
+        return true;
+    sk_interval drawn = sk_bootstrap(sk_random_child((sk_random){0}, "kappa"), g_hash_table_size(participants),
+                                     SK_RESAMPLES, mean_kappa, entries);
+    comparison->standings[index].kappa =
+        (sk_estimate){kappa, widen(kappa, drawn, SK_NORMAL_95 * sk_kappa_spread(other, job->blocks)), NAN};
     return true;
 }
 
@@ -96,9 +111,9 @@ static void pool_conditions(const sk_comparison *comparison)
     }
 }
 
-bool sk_summarise_agreements(sk_section *section, int threads, sk_error *error)
+bool sk_summarise_agreements(sk_section *section, GPtrArray *const *blocks, int threads, sk_error *error)
 {
     pool_conditions(section->comparison);
-    return !section->people ||
-           sk_parallel_for(NULL, section->comparison->count + (size_t)1, threads, summarise, section, error);
+    return !section->people || sk_parallel_for(NULL, section->comparison->count + (size_t)1, threads, summarise,
+                                               &(summarising){section, blocks}, error);
 }

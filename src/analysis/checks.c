@@ -71,6 +71,52 @@ void sk_check_summaries(sk_observer *observer, sk_confusion_counter *counter)
         check_seed(observer, observer->seeds->pdata[seed], counter);
 }
 
+bool sk_check_steps(sk_results *results, const sk_observer *observer, sk_error *error)
+{
+    const sk_section *section = observer->section;
+    const sk_treatment *first_end = NULL;
+    for (guint row = 0; row < section->rows->len; row++) {
+        const sk_course *course = sk_course_of(observer, row);
+        if (!course->steps)
+            continue;
+        const sk_treatment *end = sk_treatment_of(section, course->treatments[course->steps - 1]);
+        double trials = sk_row_accuracy(observer, row)->tally.trials;
+        for (guint step = 0; step < course->steps; step++)
+            if (observer->accuracy[course->treatments[step]].tally.trials != trials)
+                return sk_bad_input(
+                    error,
+                    "in '%s', observer '%s' has %.0f trials at step '%s' but %.0f at its last, '%s', which is the one "
+                    "that is scored. Give every stimulus and seed at every step or, if the column says when a response "
+                    "came, ignore it with --columns step=",
+                    ((sk_row *)section->rows->pdata[row])->label, observer->title,
+                    observer->accuracy[course->treatments[step]].tally.trials,
+                    sk_treatment_of(section, course->treatments[step])->step, trials, end->step);
+        first_end = first_end ? first_end : end;
+        if (end->step_number != first_end->step_number)
+            sk_results_note(results,
+                            "Observer '%s' ends at different steps in different rows. Each is scored at its last.",
+                            observer->title);
+    }
+    return true;
+}
+
+bool sk_check_counts(sk_observer *const *pooled, guint count, sk_error *error)
+{
+    const sk_observer *counted = NULL, *uncounted = NULL;
+    for (guint i = 0; i < count; i++)
+        for (guint seed = 0; seed < pooled[i]->seeds->len; seed++)
+            for (guint treatment = 0; treatment < pooled[i]->section->treatments->len; treatment++) {
+                const sk_block *block = sk_block_of(pooled[i]->seeds->pdata[seed], treatment);
+                if (block && block->tally.trials)
+                    *(block->tally.uncounted ? &uncounted : &counted) = pooled[i];
+            }
+    return !counted || !uncounted ||
+           sk_bad_input(error,
+                        "'%s' has an accuracy without a number of trials, which cannot be pooled with the counts of "
+                        "'%s'. Give n_trials in every row, or in none",
+                        uncounted->title, counted->title);
+}
+
 /* A readout that does not transfer to a condition tends to give one response there, and so scores just at chance. */
 static void note_stuck_responses(sk_results *results, const sk_observer *observer)
 {

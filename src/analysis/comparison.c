@@ -27,6 +27,18 @@ static sk_summary mean_over_conditions(const sk_observer *observer, int hard)
     return sk_summarise(means, observer->seeds->len);
 }
 
+/* It stands beside the networks' means, so it must be over the same conditions. */
+static double people_accuracy(const sk_section *section)
+{
+    double sum = 0, count = 0;
+    for (guint condition = 1; section->people && condition < sk_condition_count(section); condition++)
+        if (section->rows->len ? section->comparison->tested[condition] : sk_people_saw(section->people, condition)) {
+            sum += section->people->scores[SK_ALL][condition].score.accuracy;
+            count++;
+        }
+    return sum / count;
+}
+
 static sk_standing first_standing(sk_results *results, const sk_observer *observer)
 {
     const sk_estimate none = {NAN, {NAN, NAN}, NAN};
@@ -40,7 +52,7 @@ static sk_standing first_standing(sk_results *results, const sk_observer *observ
     if (standing.accuracy.count < observer->seeds->len && observer->courses->len)
         sk_results_note(results,
                         "Observer '%s' lacks a condition that others have, in %zu of its %u seeds. Those have no mean "
-                        "accuracy, and any correlation with people rests on the conditions that they do have.",
+                        "accuracy, and their consistency with people rests on the conditions that they do have.",
                         observer->title, observer->seeds->len - standing.accuracy.count, observer->seeds->len);
     return standing;
 }
@@ -97,6 +109,7 @@ bool sk_compare(sk_results *results, sk_section *section, sk_error *error)
             comparison->tested[condition] |= ((sk_observer *)section->observers->pdata[i])->main[condition] != SK_NONE;
     for (guint i = 0; i < count; i++)
         comparison->standings[i] = first_standing(results, section->observers->pdata[i]);
+    comparison->people_accuracy = people_accuracy(section);
     find_convergence(section);
     if ((section->people && !sk_fit_people(results, section, error)) || !sk_find_agreements(results, section, error))
         return false;

@@ -22,6 +22,7 @@ typedef struct {
     sk_estimate fits[SK_VIEWS][SK_MEASURES];
     guint conditions;               /* that it shares with the people */
     bool objects_resampled;         /* its own */
+    bool pools_other_conditions;    /* than the people, in some seed's confusions */
     double participant_confusion_r; /* of its seeds' pooled confusions, as the mean over participants */
     sk_estimate kappa;
 } sk_standing;
@@ -69,12 +70,18 @@ typedef struct sk_comparison {
     bool *tested;           /* by condition: some observer has it */
     bool people_objects_resampled;
     GArray *agreements;
-    GArray *pooled_agreements; /* over the conditions, which inflates them; without pairs of several seeds */
-    double people_kappa;
+    GArray *pooled_agreements;            /* over the conditions, which inflates them; without pairs of several seeds */
+    double people_accuracy, people_kappa; /* over the conditions that are tested */
     GArray *contrasts;
     sk_convergence *convergence; /* by condition */
     GArray *findings;
 } sk_comparison;
+
+/* Whether some observer has the condition. If none has any, all count. */
+static inline bool sk_is_tested(const sk_section *section, guint condition)
+{
+    return !section->rows->len || section->comparison->tested[condition];
+}
 
 SK_MUST_USE bool sk_compare(sk_results *results, sk_section *section, sk_error *error);
 void sk_comparison_free(sk_comparison *comparison);
@@ -88,7 +95,10 @@ double sk_row_masking_effect(const sk_observer *observer, guint row);
 /* Also gives the people their ceilings and intervals. */
 SK_MUST_USE bool sk_fit_people(sk_results *results, sk_section *section, sk_error *error);
 SK_MUST_USE bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *error);
-SK_MUST_USE bool sk_summarise_agreements(sk_section *section, int threads, sk_error *error);
+/* `blocks` has, by condition, the blocks of each participant and then of each seed, with NULL after each one's. */
+SK_MUST_USE bool sk_summarise_agreements(sk_section *section, GPtrArray *const *blocks, int threads, sk_error *error);
+/* The standard error that the choice of objects and seeds gives the observer's error consistency with people. */
+double sk_kappa_spread(const sk_observer *observer, GPtrArray *const *blocks);
 void sk_list_findings(sk_section *section);
 
 #endif

@@ -74,7 +74,7 @@ bool sk_draws_init(sk_draws *draws, sk_results *results, const sk_section *secti
     for (guint condition = 0; condition < conditions; condition++)
         draws->compared[condition] =
             !condition || ((!section->people->has_scores[SK_ALL] || sk_people_saw(section->people, condition)) &&
-                           (!section->rows->len || section->comparison->tested[condition]));
+                           sk_is_tested(section, condition));
     find_categories(draws);
     if (draws->categories > SK_MAX_COMPARED_CATEGORIES) {
         sk_results_note(results, "Confusions are not correlated: there are %u categories, and the limit is %d.",
@@ -126,11 +126,6 @@ static int cell_of(const sk_draws *draws, guint category, guint response)
 {
     int row = draws->places[category], column = draws->places[response];
     return row < 0 || column < 0 || row == column ? -1 : row * ((int)draws->categories - 1) + column - (column > row);
-}
-
-static guint condition_of(const sk_draws *draws, const sk_block *block)
-{
-    return sk_treatment_of(draws->section, block->treatment)->condition;
 }
 
 typedef enum { TRIALS = 1, ERRORS = 2, CONFUSIONS = 4 } parts;
@@ -191,7 +186,7 @@ static void add_count(const adder *to, size_t row, double count)
 
 static void add_counts(const adder *to, const sk_block *block, unsigned wanted)
 {
-    guint condition = condition_of(to->draws, block);
+    guint condition = sk_block_condition(to->draws->section, block);
     add_count(to, condition, wanted & TRIALS ? block->tally.trials : 0);
     add_count(to, errors_row(to->draws, condition), wanted & ERRORS ? block->tally.trials - block->tally.correct : 0);
     for (guint i = 0; wanted & CONFUSIONS && i < block->confusions->len; i++) {
@@ -205,9 +200,9 @@ static void add_counts(const adder *to, const sk_block *block, unsigned wanted)
 static void add_block(adder *to, const sk_block *block, unsigned wanted)
 {
     const sk_draws *draws = to->draws;
-    guint condition = condition_of(draws, block);
+    guint condition = sk_block_condition(draws->section, block);
     wanted &= draws->compared[condition] ? ~0U : ~(unsigned)CONFUSIONS;
-    if (!to->queues || !block->trials || !g_array_index(block->trials, sk_trial, 0).stimulus) {
+    if (!to->queues || !block->names_stimuli) {
         add_counts(to, block, wanted);
         return;
     }
@@ -283,7 +278,8 @@ void sk_confusion_pattern(const sk_draws *draws, const GPtrArray *blocks, double
     memset(pattern, 0, draws->lengths[SK_CONFUSION_R] * sizeof *pattern);
     for (guint i = 0; i < blocks->len; i++) {
         const sk_block *block = blocks->pdata[i];
-        for (guint j = 0; draws->compared[condition_of(draws, block)] && j < block->confusions->len; j++) {
+        for (guint j = 0; draws->compared[sk_block_condition(draws->section, block)] && j < block->confusions->len;
+             j++) {
             const sk_confusion *confusion = &g_array_index(block->confusions, sk_confusion, j);
             int cell = cell_of(draws, confusion->category, confusion->response);
             if (cell >= 0)

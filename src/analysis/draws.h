@@ -47,4 +47,9 @@ void sk_drawn_pattern(const sk_draws *draws, const float *sums, sk_measure measu
 /* The same counts without any draw. */
 void sk_confusion_pattern(const sk_draws *draws, const GPtrArray *blocks, double *pattern);
 
+/* By condition: whether it is in the people's counts of confusions. The caller frees it. */
+bool *sk_people_coverage(const sk_draws *draws, sk_view view);
+/* Whether the seed's counts pool those very conditions. True if the tables of either side do not tell. */
+bool sk_covers_the_same(const sk_draws *draws, const sk_observer *observer, const sk_seed *seed, const bool *people);
+
 #endif

@@ -103,7 +103,7 @@ static void test_masking(const sk_section *section)
         g_autofree double *unmasked = PEOPLE_VALUES(SK_UNMASKED, score.accuracy, (difficulty)group);
         add(section, HEADLINE, SK_DIFFERENCE, sk_paired_t(masked, unmasked, count),
             g_strconcat("masking_", names[group], NULL),
-            g_strdup_printf("People's accuracy, masked less unmasked: %s conditions", names[group]));
+            g_strdup_printf("People's share correct, masked less unmasked: %s conditions", names[group]));
     }
     g_autofree double *masked = PEOPLE_VALUES(SK_MASKED, rt_ms, EITHER),
                       *unmasked = PEOPLE_VALUES(SK_UNMASKED, rt_ms, EITHER);
@@ -206,9 +206,9 @@ static void test_size(const sk_section *section, const double *millions, const d
     add_fixed(section, MINOR, SK_COEFFICIENT, terms[0], "ols_intercept",
               "The constant in the regression of accuracy on recurrence and size");
     add_fixed(section, HEADLINE, SK_COEFFICIENT, terms[1], "ols_recurrent",
-              "Accuracy gained by recurrence, at equal size");
+              "Share correct gained by recurrence, at equal size");
     add_fixed(section, HEADLINE, SK_COEFFICIENT, terms[2], "ols_size",
-              "Accuracy gained by a million parameters, at equal recurrence");
+              "Share correct gained by a million parameters, at equal recurrence");
 }
 
 static void test_fits(const sk_section *section, const double *millions, sk_view view)

@@ -12,7 +12,8 @@ typedef struct {
     uint8_t *participant_weights;
     double *patterns[SK_VIEWS][SK_MEASURES]; /* the people's in each draw; NULL if they lack that */
     double *mean_participant;                /* of their confusions, each scaled so that a dot product gives r */
-    bool objects_resampled[SK_VIEWS];
+    bool *coverage[SK_VIEWS];
+    bool objects_resampled[SK_VIEWS], only_totals[SK_VIEWS][SK_MEASURES];
 } fitting;
 
 static void fitting_clear(fitting *job)
@@ -20,6 +21,8 @@ static void fitting_clear(fitting *job)
     for (sk_view view = 0; view < SK_VIEWS; view++)
         for (sk_measure measure = 0; measure < SK_MEASURES; measure++)
             g_free(job->patterns[view][measure]);
+    for (sk_view view = 0; view < SK_VIEWS; view++)
+        g_free(job->coverage[view]);
     g_free(job->mean_participant);
     g_free(job->participant_weights);
     sk_draws_clear(&job->draws);
@@ -108,6 +111,7 @@ static bool find_patterns(fitting *job, sk_view view, sk_measure measure, sk_err
             job->objects_resampled[view] |= by_object;
         resampled |= blocks->len > 0;
     }
+    job->only_totals[view][measure] = !resampled;
     if (measure == SK_CONFUSION_R)
         sk_confusion_pattern(draws, people->sources[view], patterns);
     for (guint i = 0; measure == SK_CONSISTENCY && i < length; i++)
@@ -197,6 +201,11 @@ static bool fit_observer(void *context, size_t index, int worker G_GNUC_UNUSED, 
     for (size_t seed = 0; seed < seeds; seed++) {
         standing->objects_resampled |= sk_sum_seed(draws, sums, observer, observer->seeds->pdata[seed],
                                                    seed ? observer->seeds->pdata[seed - 1] : NULL);
+        bool alike[SK_VIEWS];
+        for (sk_view view = 0; view < SK_VIEWS; view++) {
+            alike[view] = sk_covers_the_same(draws, observer, observer->seeds->pdata[seed], job->coverage[view]);
+            standing->pools_other_conditions |= !alike[view] && job->patterns[view][SK_CONFUSION_R];
+        }
         for (size_t i = 0; i < (size_t)SK_DRAWS * SK_MEASURES; i++) {
             sk_measure measure = (sk_measure)(i / SK_DRAWS);
             size_t draw = i % SK_DRAWS, length = draws->lengths[measure];
@@ -205,7 +214,7 @@ static bool fit_observer(void *context, size_t index, int worker G_GNUC_UNUSED, 
                 continue;
             sk_drawn_pattern(draws, sums, measure, draw, pattern);
             for (sk_view view = 0; view < SK_VIEWS; view++) {
-                const double *theirs = job->patterns[view][measure];
+                const double *theirs = measure == SK_CONSISTENCY || alike[view] ? job->patterns[view][measure] : NULL;
                 double r = theirs ? sk_pearson(pattern, theirs + draw * length, length) : NAN;
                 size_t fit = view * (size_t)SK_MEASURES + measure;
                 means[fit].sums[draw] += isnan(r) ? 0 : weight * r;
@@ -213,7 +222,7 @@ static bool fit_observer(void *context, size_t index, int worker G_GNUC_UNUSED, 
                 if (!draw)
                     by_seed[fit * seeds + seed] = r;
             }
-            for (size_t cell = 0; !draw && measure == SK_CONFUSION_R && cell < length; cell++)
+            for (size_t cell = 0; !draw && measure == SK_CONFUSION_R && alike[SK_ALL] && cell < length; cell++)
                 all_seeds[cell] += pattern[cell];
         }
     }
@@ -226,6 +235,31 @@ static bool fit_observer(void *context, size_t index, int worker G_GNUC_UNUSED, 
     return true;
 }
 
+static void note_limits(sk_results *results, const fitting *job)
+{
+    enum { MOST_NAMED = 8 };
+    const sk_comparison *comparison = job->draws.section->comparison;
+    g_autoptr(sk_names) unlike = sk_names_new(), totals = sk_names_new();
+    for (guint i = 0; i < comparison->count; i++)
+        if (comparison->standings[i].pools_other_conditions)
+            sk_names_number(unlike, comparison->standings[i].observer->title);
+    for (sk_view view = 0; comparison->count && view < SK_VIEWS; view++)
+        if (job->only_totals[view][SK_CONSISTENCY] || job->only_totals[view][SK_CONFUSION_R])
+            sk_names_number(totals, sk_view_name(view));
+    g_autofree char *observers = sk_names_list(unlike, MOST_NAMED), *views = sk_names_list(totals, MOST_NAMED);
+    if (*observers)
+        sk_results_note(results,
+                        "The confusions of %s pool other conditions than those of the people, or of their masked or "
+                        "unmasked trials. Where that is so, a seed has no confusion correlation. Give both sides the "
+                        "same conditions.",
+                        observers);
+    if (*views)
+        sk_results_note(results,
+                        "For these trials of the people, accuracies or confusions are known only as totals: %s. Fits "
+                        "to totals have no ceiling, and their intervals leave out the choice of participants.",
+                        views);
+}
+
 bool sk_fit_people(sk_results *results, sk_section *section, sk_error *error)
 {
     int threads = sk_thread_count(results->options->threads);
@@ -236,8 +270,13 @@ bool sk_fit_people(sk_results *results, sk_section *section, sk_error *error)
     sk_draw_weights(sk_random_child((sk_random){0}, "participants"), false, NULL, participants,
                     job.participant_weights);
     find_mean_participant(&job);
+    for (sk_view view = 0; view < SK_VIEWS; view++)
+        job.coverage[view] = sk_people_coverage(&job.draws, view);
     if (!sk_parallel_for(NULL, (size_t)SK_VIEWS * SK_MEASURES, threads, prepare_people, &job, error))
         return false;
     section->comparison->people_objects_resampled = job.objects_resampled[SK_ALL];
-    return sk_parallel_for("Resampling", section->comparison->count, threads, fit_observer, &job, error);
+    if (!sk_parallel_for("Resampling", section->comparison->count, threads, fit_observer, &job, error))
+        return false;
+    note_limits(results, &job);
+    return true;
 }

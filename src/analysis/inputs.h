@@ -22,7 +22,7 @@ typedef struct {
     const char *form; /* what kind of table it is, in words */
     char *unread_columns;
     size_t rows;
-    bool has_masked_rows;
+    bool has_masking_column, has_masked_rows;
     sk_timing timing;
 } sk_input;
 

@@ -25,7 +25,8 @@ sk_lexicon *sk_lexicon_new(void)
                             .shown_by_form = sk_index_names(NULL, 0),
                             .meanings = g_array_new(FALSE, TRUE, sizeof(sk_meaning)),
                             .conditions = table_by_own_text(),
-                            .condition_uses = table_by_own_text()};
+                            .condition_uses = table_by_own_text(),
+                            .stimuli_by_name = table_by_own_text()};
     g_array_set_clear_func(lexicon->spellings, spelling_clear);
     sk_add_spelling(lexicon, "");
     return lexicon;
@@ -33,6 +34,7 @@ sk_lexicon *sk_lexicon_new(void)
 
 void sk_lexicon_free(sk_lexicon *lexicon)
 {
+    g_hash_table_unref(lexicon->stimuli_by_name);
     g_hash_table_unref(lexicon->condition_uses);
     g_hash_table_unref(lexicon->conditions);
     g_hash_table_unref(lexicon->shown_by_form);
@@ -120,10 +122,13 @@ static void set_object(sk_section *section, guint stimulus, const char *object, 
 
 guint sk_stimulus_number(sk_section *section, const char *key, const char *object)
 {
-    guint number = sk_names_number(section->stimuli, key);
+    const char *gap = strchr(key, *KEY_GAP), *joint = g_strstr_len(key, gap - key, "__"); /* as in our IDs */
+    g_autofree char *name = g_strndup(key, (size_t)(gap - key));
+    ptrdiff_t namesake = sk_look_up(section->lexicon->stimuli_by_name, name);
+    guint number = !gap[1] && namesake > 0 ? (guint)namesake : sk_names_number(section->stimuli, key);
     if (number < section->stimulus_objects->len)
         return number;
-    const char *gap = strchr(key, *KEY_GAP), *joint = g_strstr_len(key, gap - key, "__"); /* as in our IDs */
+    sk_index_name(section->lexicon->stimuli_by_name, g_steal_pointer(&name), namesake < 0 ? number : 0);
     g_array_set_size(section->stimulus_objects, number + 1);
     set_object(section, number, *object ? object : key,
                *object ? strlen(object) : (size_t)((joint ? joint : gap) - key));

@@ -35,6 +35,7 @@ typedef struct sk_lexicon {
     GArray *meanings;          /* by cell */
     GHashTable *conditions;    /* from a text, and from a folded one, to its number */
     GHashTable *condition_uses;
+    GHashTable *stimuli_by_name; /* to its number, or to 0 if several categories have that name */
 } sk_lexicon;
 
 sk_lexicon *sk_lexicon_new(void);
@@ -67,7 +68,7 @@ guint sk_condition_number(sk_results *results, sk_section *section, const sk_inp
 
 /* One name may stand for an image in each category, so both make the key. Free with g_free. */
 char *sk_stimulus_key(const char *name, const char *folded_category, bool numbered_images);
-/* `object` may be empty. */
+/* `object` may be empty. A key without a category stands for the one stimulus of that name, if there is one. */
 guint sk_stimulus_number(sk_section *section, const char *key, const char *object);
 /* Free with g_free. */
 char *sk_stimulus_name(const sk_section *section, guint stimulus);

@@ -2,8 +2,6 @@
 #ifndef SK_ANALYSIS_MANIQUET_H
 #define SK_ANALYSIS_MANIQUET_H
 
-enum { SK_MANIQUET_CONDITIONS = 17 };
-
 /* The share of the object that is hidden, as the released images measure; NaN if the condition is none of theirs. */
 double sk_maniquet_hidden(const char *condition);
 

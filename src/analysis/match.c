@@ -30,28 +30,31 @@ static double hidden_in_set(const sk_set *set, const char *name)
     return sum / count;
 }
 
-static bool names_stimuli(const sk_observer *person)
+/* Those who saw a set of ours have its IDs. */
+static bool names_our_stimuli(const sk_observer *person)
 {
     const GPtrArray *blocks = ((sk_seed *)person->seeds->pdata[0])->blocks;
     for (guint i = 0; i < blocks->len; i++) {
         const sk_block *block = blocks->pdata[i];
-        if (block && block->trials && block->trials->len && g_array_index(block->trials, sk_trial, 0).stimulus)
-            return true;
+        for (guint j = 0; block && block->names_stimuli && j < block->trials->len; j++)
+            if (strstr(person->section->stimuli->texts->pdata[g_array_index(block->trials, sk_trial, j).stimulus],
+                       "__"))
+                return true;
     }
     return false;
 }
 
-/* The authors' own files have the paper's 17 conditions, and say neither what was hidden nor which image was shown. */
+/* The authors' own files, or a part of them, have the paper's conditions alone, and do not say what was hidden. */
 static bool is_the_papers_data(const sk_results *results, const sk_section *section)
 {
-    int known = 0;
+    double hidden = 0; /* NaN after any other condition */
     for (guint condition = 1; condition < sk_condition_count(section); condition++)
-        known += sk_people_saw(section->people, condition) &&
-                 !isnan(sk_maniquet_hidden(sk_condition_name(section, condition)));
+        if (sk_people_saw(section->people, condition))
+            hidden += sk_maniquet_hidden(sk_condition_name(section, condition));
     for (size_t i = 0; i < results->options->column_count; i++)
-        known *= !g_regex_match_simple("(^|,) *hidden *= *(,|$)", results->options->columns[i], G_REGEX_RAW, 0);
-    return known == SK_MANIQUET_CONDITIONS && !section->hidden[true]->len &&
-           !(section->participants->len && names_stimuli(section->participants->pdata[0]));
+        hidden *= !g_regex_match_simple("(^|,) *hidden *= *(,|$)", results->options->columns[i], G_REGEX_RAW, 0);
+    return hidden > 0 && !section->hidden[true]->len &&
+           !(section->participants->len && names_our_stimuli(section->participants->pdata[0]));
 }
 
 /* As `stimkiln fetch` leaves them. */

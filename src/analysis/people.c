@@ -26,7 +26,9 @@ double sk_masking_effect(const sk_people *people, guint condition)
 static const char *masking_of(const sk_section *section, const sk_block *block)
 {
     const char *masking = sk_treatment_of(section, block->treatment)->masking;
-    return *masking ? masking : block->input->has_masked_rows ? SK_UNMASKED_NAME : block->trials ? "" : SK_ALL_NAME;
+    bool beside_masked = block->input->has_masked_rows ||
+                         (block->trials && block->input->has_masking_column && section->has_masked_people);
+    return *masking ? masking : beside_masked ? SK_UNMASKED_NAME : block->trials ? "" : SK_ALL_NAME;
 }
 
 GPtrArray *sk_select_blocks(const sk_observer *observer, const sk_seed *seed, sk_view view, sk_measure measure)
@@ -67,7 +69,7 @@ static sk_tally *tallies_of(const sk_section *section, const sk_observer *person
     g_autoptr(GPtrArray) blocks = blocks_of(person, view, SK_CONSISTENCY);
     for (guint i = 0; i < blocks->len; i++) {
         const sk_block *block = blocks->pdata[i];
-        sk_tally_add(&tallies[sk_treatment_of(section, block->treatment)->condition], &block->tally);
+        sk_tally_add(&tallies[sk_block_condition(section, block)], &block->tally);
     }
     return tallies;
 }
@@ -94,9 +96,9 @@ static void pool_scores(const sk_section *section, sk_view view)
         sk_tally tally = totals[condition].trials ? totals[condition] : sums[condition];
         sk_summary spread = sk_summarise(shares + condition * count, count);
         sk_people_score *pooled = &people->scores[view][condition];
-        *pooled =
-            (sk_people_score){sk_accuracy_of(tally), tally.rt_sum / tally.timed, tally.all_rt_sum / tally.all_timed,
-                              SK_NORMAL_95 * sk_summarise(times + condition * count, count).sem};
+        sk_summary rts = sk_summarise(times + condition * count, count);
+        *pooled = (sk_people_score){sk_accuracy_of(tally), tally.rt_sum / tally.timed,
+                                    tally.all_rt_sum / tally.all_timed, sk_student_margin(rts.sd, rts.count)};
         pooled->score.seeds = spread.count;
         pooled->score.seed_sd = spread.sd;
         people->has_scores[view] |= tally.trials > 0;
@@ -134,6 +136,7 @@ static bool exclude(sk_results *results, const sk_section *section, sk_error *er
     sk_people *people = section->people;
     g_autoptr(sk_names) excluded = sk_names_new();
     bool timed = false;
+    double trials = 0;
     for (guint i = 0; i < section->participants->len; i++) {
         sk_observer *person = section->participants->pdata[i];
         person->excluded = person->all_trials.correct / person->all_trials.trials < options->min_accuracy;
@@ -143,6 +146,7 @@ static bool exclude(sk_results *results, const sk_section *section, sk_error *er
             continue;
         }
         g_ptr_array_add(people->kept, person);
+        trials += person->all_trials.trials;
         people->too_fast += person->too_fast;
         people->too_slow += person->too_slow;
         people->contradictory += !person->shows_confusions;
@@ -161,24 +165,32 @@ static bool exclude(sk_results *results, const sk_section *section, sk_error *er
     if (*list)
         sk_results_note(results, "Excluded for an accuracy below %g: %u of %u participants (%s).",
                         options->min_accuracy, excluded->texts->len, section->participants->len, list);
+    if (people->too_fast + people->too_slow)
+        sk_results_note(results, "Excluded for their RT: %zu of people's %.0f trials (%zu too fast, %zu too slow).",
+                        people->too_fast + people->too_slow, trials, people->too_fast, people->too_slow);
     return true;
 }
 
 static void note_maskings(sk_results *results, const sk_section *section)
 {
     g_autoptr(sk_names) others = sk_names_new();
-    for (guint number = 0; number < section->treatments->len; number++) {
-        const char *masking = sk_treatment_of(section, number)->masking;
-        bool known = !*masking;
-        for (sk_view view = 0; view < SK_VIEWS; view++)
-            known |= g_str_equal(masking, sk_view_name(view));
-        for (guint i = 0; !known && i < section->participants->len; i++)
-            if (((sk_observer *)section->participants->pdata[i])->accuracy[number].tally.trials)
-                sk_names_number(others, masking);
+    for (guint i = 0; i < section->people->kept->len; i++) {
+        g_autoptr(GPtrArray) blocks = blocks_of(section->people->kept->pdata[i], SK_ALL, SK_CONSISTENCY);
+        for (guint j = 0; j < blocks->len; j++) {
+            const char *masking = masking_of(section, blocks->pdata[j]);
+            bool known = !*masking && !section->has_masked_people;
+            for (sk_view view = 0; view < SK_VIEWS; view++)
+                known |= g_str_equal(masking, sk_view_name(view));
+            if (!known)
+                sk_names_number(others, *masking ? masking : "not given");
+        }
     }
     g_autofree char *list = sk_names_list(others, 4);
     if (*list)
-        sk_results_note(results, "People's trials with these maskings count as neither masked nor unmasked: %s.", list);
+        sk_results_note(results,
+                        "People's trials with these maskings count as neither masked nor unmasked, and are pooled "
+                        "with all the others: %s.",
+                        list);
 }
 
 static void note_totals(sk_results *results, const sk_section *section)

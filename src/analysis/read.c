@@ -18,7 +18,7 @@ static bool find_treatment(const sk_reading *from, guint *number, sk_error *erro
 {
     sk_section *section = from->section;
     sk_treatment treatment = {
-        sk_condition_number(from->results, section, from->input, from->cells[SK_CONDITION]->text)};
+        sk_condition_number(from->results, section, from->input, sk_filled_text(from, SK_CONDITION))};
     const char *remedy = sk_read_number(from->cells[SK_STEP]->text, SK_FRACTIONAL, &treatment.step_number);
     if (remedy && !from->input->human)
         return sk_bad_cell(from, SK_STEP, remedy, error);
@@ -63,7 +63,7 @@ static bool join_block(const sk_reading *from, const sk_observer *observer, sk_b
 static sk_block *find_block(const sk_reading *from, sk_error *error)
 {
     for (sk_field field = SK_OBSERVER; field <= SK_CONDITION; field += SK_CONDITION - SK_OBSERVER)
-        if (from->places[field] >= 0 && !from->cells[field]->number &&
+        if (from->places[field] >= 0 && !*sk_filled_text(from, field) &&
             !(field == SK_CONDITION && from->layout.kind == SK_CONFUSION_TABLE)) {
             sk_bad_cell(from, field, "Fill it in, or delete the row", error);
             return NULL;
@@ -114,7 +114,7 @@ static bool read_hidden(const sk_reading *from, const sk_block *block, sk_error 
         return false;
     GArray *shares = from->section->hidden[from->input->human];
     g_array_set_size(shares, sk_condition_count(from->section));
-    sk_hidden *hidden = &g_array_index(shares, sk_hidden, sk_treatment_of(from->section, block->treatment)->condition);
+    sk_hidden *hidden = &g_array_index(shares, sk_hidden, sk_block_condition(from->section, block));
     *hidden = isnan(share) ? *hidden : (sk_hidden){hidden->sum + share, hidden->count + 1};
     return true;
 }
@@ -247,6 +247,7 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
     from.raw = from.layout.is_raw ? sk_raw_new(&from, all->reader, columns) : NULL;
     from.default_observer = default_observer(&from);
     input->form = from.layout.form;
+    input->has_masking_column = from.places[SK_MASKING] >= 0;
     input->rows = 0;
     g_free(input->unread_columns);
     input->unread_columns = sk_unread_columns(&from.layout);

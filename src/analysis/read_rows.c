@@ -3,6 +3,13 @@
 
 #include "analysis/reading.h"
 
+/* Stricter than sk_is_missing, since "null" or "na" may be a name. */
+const char *sk_filled_text(const sk_reading *from, sk_field field)
+{
+    static const char *const marks[] = {"NA", "NaN", "<NA>", "#N/A", NULL};
+    return !from->input->run && g_strv_contains(marks, from->cells[field]->text) ? "" : from->cells[field]->text;
+}
+
 bool sk_bad_cell(const sk_reading *from, sk_field field, const char *remedy, sk_error *error)
 {
     const char *text = from->cells[field]->text, *quote = *text ? "'" : "";
@@ -40,12 +47,13 @@ __attribute__((always_inline)) static inline bool read_labels(const sk_reading *
     sk_lexicon *lexicon = from->section->lexicon;
     *category = sk_spelling_of(lexicon, from->cells[SK_CATEGORY]);
     *response = sk_spelling_of(lexicon, from->cells[SK_RESPONSE]);
-    if (!*category && from->places[SK_CATEGORY] >= 0)
+    bool is_new = *category && sk_spelling_at(lexicon, *category)->shown_in != from->input;
+    if (is_new ? !*sk_filled_text(from, SK_CATEGORY) : !*category && from->places[SK_CATEGORY] >= 0)
         return sk_bad_cell(from, SK_CATEGORY, "Fill it in, or delete the row", error);
     if (lexicon->spellings->len > SK_MAX_LABELS)
         return sk_bad_input(error, "%s:%u: there are over %d different categories and responses, which is the limit",
                             from->input->trials, from->line, SK_MAX_LABELS);
-    if (*category && sk_spelling_at(lexicon, *category)->shown_in != from->input)
+    if (is_new)
         sk_show_spelling(from->results, lexicon, *category, from->input);
     sk_spelling *given = sk_spelling_at(lexicon, *response);
     if (!given->responses) {
@@ -60,10 +68,11 @@ static guint stimulus_of(const sk_reading *from, guint category)
 {
     const sk_cell *cell = from->cells[SK_STIMULUS];
     sk_meaning *meaning = sk_meaning_of(from->section->lexicon, cell);
-    if (cell->number && (!meaning->stimulus || meaning->stimulus_category != category)) {
+    if (cell->number && (!meaning->stimulus || meaning->stimulus_category != category) &&
+        *sk_filled_text(from, SK_STIMULUS)) {
         const char *folded = sk_spelling_at(from->section->lexicon, category)->folded;
         g_autofree char *key = sk_stimulus_key(cell->text, folded, from->layout.numbered_images);
-        meaning->stimulus = sk_stimulus_number(from->section, key, from->cells[SK_OBJECT]->text);
+        meaning->stimulus = sk_stimulus_number(from->section, key, sk_filled_text(from, SK_OBJECT));
         meaning->stimulus_category = category;
     }
     return meaning->stimulus;

@@ -39,6 +39,8 @@ SK_MUST_USE bool sk_read_trial(sk_reading *from, sk_block *block, sk_error *erro
 SK_MUST_USE bool sk_read_condition_summary(sk_reading *from, sk_block *block, sk_error *error);
 SK_MUST_USE bool sk_read_confusion_count(sk_reading *from, sk_block *block, sk_error *error);
 
+/* The cell's text, but empty for what R, pandas and Excel write in place of an empty cell. */
+const char *sk_filled_text(const sk_reading *from, sk_field field);
 /* "FILE:LINE: 'COLUMN' is 'TEXT'. REMEDY". */
 bool sk_bad_cell(const sk_reading *from, sk_field field, const char *remedy, sk_error *error);
 SK_MUST_USE bool sk_read_share(const sk_reading *from, sk_field field, double *share, sk_error *error);

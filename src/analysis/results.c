@@ -33,6 +33,7 @@ static bool analyse_section(sk_results *results, sk_section *section, sk_error *
     open_set(results, section);
     sk_settle_objects(section);
     sk_settle_labels(results, section);
+    sk_order_rows(section);
     for (guint i = 0; i < section->observers->len; i++)
         if (!sk_place_treatments(results, section->observers->pdata[i], error))
             return false;

@@ -63,6 +63,7 @@ typedef struct {
     const sk_input *input, *second_input; /* the second is NULL unless they come from several */
     GArray *trials;                       /* NULL from summary tables */
     GArray *confusions;                   /* NULL if they are not known */
+    bool names_stimuli;                   /* some of its trials do */
     sk_tally tally;
 } sk_block;
 
@@ -194,6 +195,11 @@ static inline const char *sk_condition_name(const sk_section *section, guint con
 static inline const sk_treatment *sk_treatment_of(const sk_section *section, guint treatment)
 {
     return section->treatments->pdata[treatment];
+}
+
+static inline guint sk_block_condition(const sk_section *section, const sk_block *block)
+{
+    return sk_treatment_of(section, block->treatment)->condition;
 }
 
 /* NULL if the seed has nothing there, as for SK_NONE. */

@@ -4,6 +4,7 @@
 
 #include "analysis/confusions.h"
 #include "analysis/steps.h"
+#include "analysis/values.h"
 
 bool sk_has_time_course(const sk_observer *observer)
 {
@@ -78,6 +79,40 @@ static const sk_block *any_block(const sk_observer *observer, guint treatment)
     for (guint seed = 0; !block && seed < observer->seeds->len; seed++)
         block = sk_block_of(observer->seeds->pdata[seed], treatment);
     return block;
+}
+
+/* The number in a name such as 0.5 or c30, or NaN. */
+static double level_of(const sk_section *section, const sk_treatment *treatment)
+{
+    const char *name = sk_condition_name(section, treatment->condition), *first = sk_condition_name(section, 1);
+    size_t prefix = strcspn(first, G_CSET_DIGITS ".,");
+    double level = NAN;
+    return strncmp(name, first, prefix) != 0 || sk_read_number(name + prefix, SK_FRACTIONAL, &level) ? NAN : level;
+}
+
+static int by_level(const void *first, const void *second, void *section)
+{
+    double a = level_of(section, *(sk_treatment *const *)first), b = level_of(section, *(sk_treatment *const *)second);
+    return (a > b) - (a < b);
+}
+
+/* Rows come as the tables have them. Trials are often shuffled, so numbered levels are sorted instead. */
+void sk_order_rows(sk_section *section)
+{
+    g_autoptr(GPtrArray) treatments = g_ptr_array_new();
+    for (guint number = 0; !section->run && number < section->treatments->len; number++) {
+        const sk_treatment *treatment = sk_treatment_of(section, number);
+        bool had = false;
+        for (guint i = 0; treatment->condition && !had && i < section->observers->len; i++)
+            had = any_block(section->observers->pdata[i], number);
+        if (had && isnan(level_of(section, treatment)))
+            return;
+        if (had)
+            g_ptr_array_add(treatments, (void *)treatment);
+    }
+    g_ptr_array_sort_with_data(treatments, by_level, section);
+    for (guint i = 0; i < treatments->len; i++)
+        row_of(section, treatments->pdata[i]);
 }
 
 bool sk_place_treatments(sk_results *results, sk_observer *observer, sk_error *error)

@@ -95,6 +95,7 @@ static bool tally_trials(const scoring *job, scratch *own, sk_observer *observer
             sk_count_confusion(own->counter, trial.category, trial.response, 1);
         repeats += trial.stimulus && own->last_block[trial.stimulus] == own->stamp;
         own->last_block[trial.stimulus] = own->stamp;
+        block->names_stimuli |= trial.stimulus != 0;
         tally_trial(&block->tally, &trial);
         trials[kept++] = trial;
     }
@@ -120,7 +121,7 @@ static void tally_summary(scratch *own, const sk_section *section, sk_block *blo
     }
     g_array_unref(block->confusions);
     block->confusions = sk_take_confusions(own->counter, block->treatment);
-    if (!block->tally.trials && sk_treatment_of(section, block->treatment)->condition)
+    if (!block->tally.trials && sk_block_condition(section, block))
         sk_sum_confusions(block->confusions, &block->tally.trials, &block->tally.correct);
 }
 
@@ -212,6 +213,10 @@ bool sk_score_section(sk_results *results, sk_section *section, sk_error *error)
         g_clear_pointer(&scratches[i].counter, sk_confusion_counter_free);
         g_free(scratches[i].last_block);
     }
+    for (guint i = 0; ok && i < section->observers->len; i++)
+        ok = sk_check_counts((sk_observer **)&section->observers->pdata[i], 1, error) &&
+             sk_check_steps(results, section->observers->pdata[i], error);
+    ok = ok && sk_check_counts((sk_observer **)section->participants->pdata, section->participants->len, error);
     if (ok)
         sk_note_observers(results, everyone);
     return ok;

@@ -18,6 +18,7 @@ void sk_observer_free(void *item);
 void sk_tell_observers_apart(sk_results *results);
 SK_MUST_USE bool sk_describe_models(sk_results *results, sk_error *error);
 void sk_note_networks(sk_results *results);
+void sk_order_rows(sk_section *section);
 SK_MUST_USE bool sk_place_treatments(sk_results *results, sk_observer *observer, sk_error *error);
 SK_MUST_USE bool sk_score_section(sk_results *results, sk_section *section, sk_error *error);
 /* Refuses people who saw other stimuli than the networks did, and notes what does not match. */

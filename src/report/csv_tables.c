@@ -142,9 +142,10 @@ static void network_rows(GString *csv, const sk_section *section)
     for (guint i = 0; i < section->comparison->count; i++) {
         const sk_standing *standing = &section->comparison->standings[i];
         const sk_observer *observer = standing->observer;
+        sk_interval seeds = sk_mean_share_interval(standing->accuracy);
         TEXTS(csv, observer->label->str, observer->title);
         NUMBERS(csv, observer->parameters, observer->recurrent, observer->seeds->len, standing->accuracy.mean,
-                SK_NORMAL_95 * standing->accuracy.sem, standing->by_difficulty[0].mean,
+                seeds.low, seeds.high, SK_NORMAL_95 * standing->accuracy.sem, standing->by_difficulty[0].mean,
                 standing->by_difficulty[1].mean);
         end_row(csv, section);
     }
@@ -343,7 +344,8 @@ void sk_attach_tables(sk_page *page, const sk_results *results)
         {"error_consistency_pooled.csv", pair_columns, pooled_agreement_rows},
         {"human_fit.csv", fit_columns, fit_rows},
         {"networks.csv",
-         "observer,name,parameters,recurrent,seeds,accuracy,accuracy_seed_ci95,accuracy_easy,accuracy_hard",
+         "observer,name,parameters,recurrent,seeds,accuracy,accuracy_ci_low,accuracy_ci_high,"
+         "accuracy_seed_ci95,accuracy_easy,accuracy_hard",
          network_rows},
         {"statistics.csv", "quantity,estimate,standard_error,statistic,df,error_df,p,n,description", finding_rows},
         {"tukey.csv", "observer_a,observer_b,mean_diff,q,p", contrast_rows},

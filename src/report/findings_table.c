@@ -13,15 +13,14 @@ static sk_estimate value_at(const sk_section *section, guint row, int column)
 {
     const sk_comparison *comparison = section->comparison;
     if (row == comparison->count) {
-        const sk_finding *accuracy = sk_find_finding(section, "human_accuracy");
         const sk_ceiling *ceilings = section->people->ceilings[SK_ALL];
-        double values[VALUES] = {accuracy ? 100 * accuracy->test.estimate : NAN, ceilings[SK_CONSISTENCY].split_half,
+        double values[VALUES] = {100 * comparison->people_accuracy, ceilings[SK_CONSISTENCY].split_half,
                                  ceilings[SK_CONFUSION_R].split_half, comparison->people_kappa};
         return (sk_estimate){values[column], {NAN, NAN}};
     }
     const sk_standing *standing = &comparison->standings[row];
-    double mean = 100 * standing->accuracy.mean, margin = 100 * SK_NORMAL_95 * standing->accuracy.sem;
-    return (sk_estimate[VALUES]){{mean, {mean - margin, mean + margin}},
+    sk_interval seeds = sk_mean_share_interval(standing->accuracy);
+    return (sk_estimate[VALUES]){{100 * standing->accuracy.mean, {100 * seeds.low, 100 * seeds.high}},
                                  standing->fits[SK_ALL][SK_CONSISTENCY],
                                  standing->fits[SK_ALL][SK_CONFUSION_R],
                                  standing->kappa}[column];
@@ -98,7 +97,8 @@ static void append_standings(GString *page, const sk_section *section)
     for (int column = 0; column < VALUES; column++)
         g_string_append(page, shown[column] ? explanations[column] : "");
     if (section->people)
-        g_string_append(page, " The last row has people's accuracy, and how far they agree among themselves.");
+        g_string_append(page, " The last row has people's accuracy, if they had the same conditions, and how far they "
+                              "agree among themselves.");
     g_string_append(page, "</p>\n");
 }
 

@@ -114,11 +114,9 @@ static void describe_analyses(GString *page, methods_used used)
             "<p><b>Consistency</b> is Pearson's r between one seed's accuracies and people's, over the conditions that "
             "both had. <b>Confusion correlation</b> is r between their counts of errors, for each pair of shown and "
             "answered category, with those conditions pooled. Both are averaged over seeds, with no Fisher transform "
-            "and "
-            "no division by the ceiling. Their intervals come from %d bootstrap draws of participants, of objects "
-            "within "
-            "each category, and of seeds, as far as the tables name those: they are ±1.96 SD of the draws, in Fisher's "
-            "z.</p>\n",
+            "and no division by the ceiling. Their intervals come from %d bootstrap draws of participants, of objects "
+            "within each category, and of seeds, as far as the tables name those: they are ±1.96 SD of the draws, in "
+            "Fisher's z.</p>\n",
             SK_RESAMPLES);
     if (used.participants)
         sk_markup(page,
@@ -132,11 +130,12 @@ static void describe_analyses(GString *page, methods_used used)
             page,
             "<p><b>Error consistency</b> is Cohen's κ for whether two observers are right, over the stimuli of one "
             "condition that both saw (Geirhos, Meding and Wichmann 2020). It is undefined if both are always right, or "
-            "both always wrong.</p>\n");
+            "both always wrong. Its interval with people joins a bootstrap over participants with the variance that "
+            "objects and seeds add to first order.</p>\n");
     if (used.anova)
         g_string_append(page, "<p><b>Networks</b> with several seeds were compared by a one-way ANOVA and Tukey's test "
                               "on each seed's mean "
-                              "over conditions. Intervals of those means are ±1.96 SEM over seeds, and leave out the "
+                              "over conditions. Intervals of those means are Student's, over seeds, and leave out the "
                               "choice of stimuli.</p>\n");
     if (used.sizes)
         g_string_append(page, "<p><b>Size</b> is the number of trainable parameters. Its effects are Pearson's r over "
@@ -144,10 +143,9 @@ static void describe_analyses(GString *page, methods_used used)
                               "size were separated by least squares on the networks' mean accuracies.</p>\n");
     if (used.audit)
         g_string_append(
-            page,
-            "<p><b>The audit</b> says that a value predicts the category if a one-way ANOVA over objects is "
-            "significant at "
-            "0.05 after Bonferroni's correction, and the nearest category mean is right more often than chance.</p>\n");
+            page, "<p><b>The audit</b> says that a value predicts the category if a one-way ANOVA over objects is "
+                  "significant at 0.05 after Bonferroni's correction, and the nearest category mean is right more "
+                  "often than chance.</p>\n");
 }
 
 static void describe_run(GString *page, const sk_observer *observer, const sk_run *run)

@@ -64,7 +64,7 @@ static void add_people(writer *to)
     g_autofree char *caption =
         g_strdup_printf("Conditions run from the easiest to the hardest. A star marks the hard ones, in which "
                         "%saccuracy is below %g%%. "
-                        "Lines are 95%% intervals, over participants where those are known.%s",
+                        "A condition's lines are 95%% intervals, over participants where those are known.%s",
                         people->has_scores[SK_MASKED] ? "masked " : "", 100 * people->hard_below,
                         people->has_scores[SK_MASKED] ? " The masking effect is unmasked less masked accuracy." : "");
     show_under(to, "People", sk_people_figure(to->section), "people_by_condition", caption);
@@ -181,7 +181,8 @@ static void add_contrasts(const writer *to)
     for (guint i = 0; i < comparison->contrasts->len; i++) {
         const sk_contrast *pair = &g_array_index(comparison->contrasts, sk_contrast, i);
         if (pair->test.p >= SK_ALPHA && alike++ < MOST_NAMED)
-            sk_markup(to->page->body, "%s %s and %s", alike > 1 ? ";" : "<p>Tukey's test finds no difference between",
+            sk_markup(to->page->body,
+                      alike > 1 ? "; %s and %s" : "<p>Tukey's test finds no difference between %s and %s",
                       comparison->standings[pair->a].observer->title, comparison->standings[pair->b].observer->title);
     }
     if (alike)
@@ -217,7 +218,7 @@ static bool add_section(writer *to, sk_error *error)
     show_under(
         to, "Do they fail on the same stimuli?", sk_standings_figure(section, SK_SHOW_KAPPA), "kappa",
         "Cohen's κ with each participant, as the mean over participants and then conditions; 0 is what independent "
-        "errors give. Lines are 95% bootstrap intervals over participants.");
+        "errors give. Lines are 95% intervals over participants, objects and seeds.");
     add_time(to);
     return !section->set || add_set(to, error);
 }

@@ -28,8 +28,8 @@ static sk_datum value_of(const sk_standing *standing, sk_shown_value shown, int 
 {
     if (shown == SK_SHOW_ACCURACY) {
         sk_summary seeds = half < 0 ? standing->accuracy : standing->by_difficulty[half];
-        double mean = 100 * seeds.mean, margin = 100 * SK_NORMAL_95 * seeds.sem;
-        return (sk_datum){mean, row, {mean - margin, mean + margin}, .label = standing->observer->title};
+        sk_interval ends = sk_mean_share_interval(seeds);
+        return (sk_datum){100 * seeds.mean, row, {100 * ends.low, 100 * ends.high}, .label = standing->observer->title};
     }
     const sk_estimate *estimate = shown == SK_SHOW_KAPPA ? &standing->kappa
                                                          : &standing->fits[half < 0 ? SK_ALL
@@ -41,9 +41,8 @@ static sk_datum value_of(const sk_standing *standing, sk_shown_value shown, int 
 
 static double people_value(const sk_section *section, sk_shown_value shown)
 {
-    const sk_finding *accuracy = sk_find_finding(section, "human_accuracy");
     if (shown == SK_SHOW_ACCURACY)
-        return accuracy ? 100 * accuracy->test.estimate : NAN;
+        return 100 * section->comparison->people_accuracy;
     return shown == SK_SHOW_KAPPA ? section->comparison->people_kappa
                                   : section->people->ceilings[SK_ALL][shown].split_half;
 }

@@ -67,7 +67,13 @@ def test_the_papers_people_are_not_compared_with_the_set_that_it_describes(clone
     save_objects(tmp_path / "objects")
     build(tmp_path, {"control": [], "occlusion_many_small_blobs_low": [{"blobs": {"hidden": 0.4, "radius": [4, 9]}}]})
     evaluate(tmp_path / "set", tmp_path / "run")
-    for people in (tmp_path / "out/human.csv", clone / "data/human_data.csv"):
+    part = TRIALS[TRIALS.task.str.contains("blobs")]
+    for people in (
+        part,
+        TRIALS.assign(image=[row["path"] for row in ROWS]),
+        tmp_path / "out/human.csv",
+        clone / "data/human_data.csv",
+    ):
         message = Report(tmp_path, tmp_path / "run", "--human", people, status=2).notes
         assert "20% hidden" in message and "maniquet2025-published.yaml" in message
     (tmp_path / "set").rename(tmp_path / "moved")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from run_support import evaluate
 from scipy import stats
-from simulated import SIZES, Report, networks, people
+from simulated import SIZES, Report, networks, people, simulate
 from sklearn.metrics import cohen_kappa_score
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import NearestCentroid
@@ -16,6 +16,7 @@ from support import read_csv, read_images
 from recipes import build, ellipse, save, save_objects, texture
 
 NETWORKS, PEOPLE = networks(), people()
+ONE_NETWORK = NETWORKS.query("observer == 'a' and seed == 0")
 VIEWS = {"": PEOPLE, "_masked": PEOPLE[PEOPLE.masking == "masked"], "_unmasked": PEOPLE[PEOPLE.masking == "unmasked"]}
 
 
@@ -65,6 +66,90 @@ def test_the_bootstrap_has_the_spread_of_a_plain_one(report):
     ends = np.arctanh([fit.consistency_ci_low, fit.consistency_ci_high]) - np.arctanh(fit.consistency)
     assert ends == pytest.approx(np.array([-1.96, 1.96]) * np.nanstd(z), rel=0.1)
     assert fit.resampled == "participants objects seeds"
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("varied", ["objects", "seeds"])
+def test_the_interval_of_error_consistency_covers_objects_and_seeds(tmp_path, varied):
+    """Five copies of one person leave a bootstrap over participants nothing to vary."""
+    random = np.random.default_rng(3)
+    person = simulate("p", 0, random, objects=20).drop(columns="response")
+    shares = [0.5] if varied == "objects" else [0.1, 0.3, 0.5, 0.7, 0.9]
+    others = [simulate("net", 0, random, objects=20).correct for _ in shares]
+    seeds = [
+        person.assign(observer="net", seed=seed, correct=person.correct.where(random.random(len(own)) < share, own))
+        for seed, (share, own) in enumerate(zip(shares, others, strict=True))
+    ]
+    copies = pd.concat(person.assign(observer=f"p{number}") for number in range(5))
+    fit = Report(tmp_path, pd.concat(seeds), "--human", copies).table("human_fit").loc[0]
+    x, y = (np.reshape([trials.correct for trials in side], (-1, 6, 80)) for side in ([person], seeds))
+    kappas = []
+    for _ in range(1000):
+        objects = random.integers(80, size=80)
+        a, b = x[..., objects], y[random.integers(len(y), size=len(y))][..., objects]
+        kappas.append(np.mean(1 - (a != b).mean(2) / (a.mean(2) + b.mean(2) - 2 * a.mean(2) * b.mean(2))))
+    margins = [
+        fit.error_consistency - fit.error_consistency_ci_low,
+        fit.error_consistency_ci_high - fit.error_consistency,
+    ]
+    assert margins == pytest.approx([1.96 * np.nanstd(kappas)] * 2, rel=0.1)
+
+
+def test_a_stimulus_seen_with_and_without_a_mask_counts_by_its_unmasked_trial(tmp_path):
+    plain = PEOPLE.drop(columns="response").assign(masking="unmasked")
+    both = pd.concat([plain.assign(masking="masked", correct=plain.correct.to_numpy()[::-1]), plain])
+    fits = [Report(tmp_path, ONE_NETWORK, "--human", trials).table("human_fit") for trials in (plain, both)]
+    pd.testing.assert_frame_equal(*(fit.filter(like="error_consistency") for fit in fits))
+
+
+def test_a_mean_over_few_seeds_has_students_interval(report):
+    means = NETWORKS[NETWORKS.observer == "a"].groupby("seed").correct.mean()
+    low, high = stats.t.interval(0.95, 2, means.mean(), means.sem())
+    assert list(report.table("networks").loc[0, ["accuracy_ci_low", "accuracy_ci_high"]]) == pytest.approx([low, high])
+    assert f"{100 * low:.1f} to {100 * high:.1f}" in report.page
+
+
+def test_no_markup_shows_as_text(report):
+    assert "<p>Tukey's test finds" in report.page and not re.search(r"&lt;/?\w+&gt;", report.page)
+
+
+def test_people_stand_beside_networks_on_the_same_conditions(tmp_path):
+    network, theirs = (trials[trials.condition.isin(["blurred", "cut", "tiny"])] for trials in (ONE_NETWORK, PEOPLE))
+    summaries = [Report(tmp_path, network, "--human", trials).summary for trials in (theirs, PEOPLE)]
+    assert summaries[0] == summaries[1] and f"{100 * accuracies(theirs).mean():.1f}" in summaries[0]
+
+
+@pytest.mark.parametrize("case", ["a network lacks one", "people's are pooled", "one was never masked"])
+def test_confusions_over_other_conditions_are_not_correlated(tmp_path, case):
+    fewer = ONE_NETWORK[ONE_NETWORK.condition != "cut"]
+    scores, counts = summaries(PEOPLE, "observer")
+    arguments, column = {
+        "a network lacks one": ([pd.concat([fewer, ONE_NETWORK.assign(observer="b")]), "--human", PEOPLE], ""),
+        "people's are pooled": ([fewer, "--human", scores, "--human", counts], ""),
+        "one was never masked": (
+            [ONE_NETWORK, "--human", PEOPLE.query("condition != 'cut' or masking != 'masked'")],
+            "_masked",
+        ),
+    }[case]
+    found = Report(tmp_path, *arguments)
+    fit = found.table("human_fit").loc[0]
+    assert np.isnan(fit["confusion_r" + column]) and not np.isnan(fit["consistency" + column])
+    assert "The confusions of 'a' pool other conditions" in found.notes
+
+
+def test_a_step_that_has_only_some_trials_does_not_stand_for_the_network(tmp_path):
+    decided = ONE_NETWORK.assign(step=3 - ONE_NETWORK.correct)
+    assert "--columns step=" in Report(tmp_path, decided, status=2).notes
+    assert Report(tmp_path, decided, "--columns", "step=").table("networks").accuracy[0] == pytest.approx(
+        decided.correct.mean()
+    )
+    assert "ends at different steps" in Report(tmp_path, decided.assign(step=1 + (decided.condition == "cut"))).notes
+
+
+def test_numbered_levels_are_drawn_in_their_order(tmp_path):
+    levels = ["c40", "c5", "c0.5", "c10"]
+    found = Report(tmp_path, pd.DataFrame({"condition": levels, "accuracy": 0.5}))
+    assert re.findall(r"^c[\d.]+", found.summary, re.MULTILINE) == ["c0.5", "c5", "c10", "c40"]
 
 
 def test_ceilings_split_the_participants(report):
@@ -144,6 +229,7 @@ def test_exclusions_are_asked_for_and_counted(report, tmp_path):
     kept = PEOPLE[PEOPLE.rt_ms.between(700, 1000)]
     assert dict(found.table("people", "condition").accuracy) == pytest.approx(dict(accuracies(kept)))
     assert "1 of 11 participants ('lazy')" in found.notes
+    assert f"for their RT: {len(PEOPLE) - len(kept)} of people's {len(PEOPLE)} trials" in found.notes
     assert f"faster than 700 ms were excluded ({sum(PEOPLE.rt_ms < 700)})" in found.page
     assert f"slower than 1000 ms were excluded ({sum(PEOPLE.rt_ms > 1000)})" in found.page
 
@@ -161,7 +247,7 @@ def test_summaries_give_what_their_trials_give(report, tmp_path):
     pd.testing.assert_frame_equal(found.table("human_fit")[columns], report.table("human_fit")[columns])
     # The participants' tables have no masking, so they say nothing of unmasked trials.
     assert set(found.table("ceilings").masking) == {"all"}
-    assert "Note" not in found.notes
+    assert found.notes.count("Note") == 1 and "known only as totals: 'masked', 'unmasked'" in found.notes
 
 
 @pytest.mark.parametrize("form", ["trials", "summaries", "confusions alone"])
@@ -171,7 +257,7 @@ def test_a_participant_with_permuted_responses_is_left_out_of_confusions(tmp_pat
     tables = {"trials": [everyone], "summaries": summaries(everyone, "observer")}.get(
         form, summaries(everyone, "observer")[1:]
     )
-    network = NETWORKS.query("observer == 'a' and seed == 0")
+    network = ONE_NETWORK
     humans = [argument for table in tables for argument in ("--human", table)]
     for options, used in [([], PEOPLE[PEOPLE.observer != "p3"]), (["--keep-contradictory"], everyone)]:
         found = Report(tmp_path, network, *humans, *options)

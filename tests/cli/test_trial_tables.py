@@ -50,6 +50,28 @@ def test_a_file_as_it_is_saved(clean, tmp_path, save):
     assert_same(Report(tmp_path, NETWORKS, "--human", tmp_path / "people.csv"), clean)
 
 
+def test_what_r_writes_for_an_empty_name_is_empty(tmp_path):
+    """Nor does it matter whether the trial without a stimulus comes first."""
+    networks = NETWORKS.assign(object=None)
+    people = PEOPLE.assign(stimulus=PEOPLE.stimulus.mask(PEOPLE.stimulus.str.startswith("o0_0")))
+    expected = Report(tmp_path, networks, "--human", people.sort_values(["observer", "stimulus"])).table("human_fit")
+    found = Report(tmp_path, networks.fillna("NA"), "--human", people.fillna("NA")).table("human_fit")
+    columns = ["error_consistency", "error_consistency_ci_low", "consistency_ci_low"]
+    pd.testing.assert_frame_equal(found[columns], expected[columns], atol=0.002)
+
+
+def test_stimuli_are_matched_without_their_categories(clean, tmp_path):
+    found = Report(tmp_path, NETWORKS, "--human", PEOPLE.drop(columns=["category", "response"]))
+    assert_same(found, clean, ["consistency", "consistency_ci_low", "error_consistency"])
+
+
+def test_a_group_that_was_never_masked_may_have_files_of_its_own(tmp_path):
+    masked, plain = PEOPLE.query("observer < 'p2'").assign(masking="yes"), PEOPLE.query("observer >= 'p2'")
+    found = Report(tmp_path, "--human", masked, "--human", plain.assign(masking=None)).table("people", "condition")
+    assert dict(found.accuracy_unmasked) == pytest.approx(dict(plain.groupby("condition").correct.mean()))
+    assert "neither masked nor" in Report(tmp_path, "--human", masked, "--human", plain.drop(columns="masking")).notes
+
+
 def test_the_authors_form_in_chunks(clean, tmp_path):
     names = {"condition": "task", "response": "prediction", "correct": "acc"}
     models = NETWORKS.rename(columns=names | {"observer": "model", "category": "target"}).drop(columns="stimulus")
@@ -104,11 +126,15 @@ HEADER = "observer,category,condition,response,rt_ms\n"
         (HEADER + "p,ant,dim,ant,500\np,\udce9,dim,ant,500\n", ":3: this is not UTF-8"),
         (HEADER + 'p,ant,dim,ant,"1,234"\n', "could be thousands"),
         (HEADER + "p,ant,dim,ant,soon\n", "'rt_ms' is 'soon'"),
+        (HEADER + "p,NA,dim,NA,500\n", "'category' is 'NA'"),
+        (HEADER + "p,ant,NA,ant,500\n", "'condition' is 'NA'"),
+        (HEADER + "NA,ant,dim,ant,500\n", "'observer' is 'NA'"),
         (HEADER, "no trials"),
         ("", "has no column"),
         ("subject,participant,category,condition,response\n1,2,a,b,a\n", "either 'participant' or 'subject'"),
         ("condition,n_trials,n_correct\ndim,5,6\n", "more than the number of trials"),
         ("condition,n,n_correct\ndim,5,4\nTotal,5,4\n", "sums up the others"),
+        ("subject,condition,n,accuracy\n1,dim,80,1\n2,dim,,0\n", "'2' has an accuracy without a number of trials"),
         ("condition,accuracy\ndim,93\n", "from 0 to 1"),
         ("condition,n_trials,n_correct,accuracy\ndim,10,5,0.7\n", "disagrees with the counts"),
         ("condition,accuracy\ndim,1\ndim,0\n", ":3: these figures are given twice"),
