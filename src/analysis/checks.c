@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/people.h"
+#include "analysis/values.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -219,8 +220,24 @@ static void note_group(sk_results *results, const GPtrArray *observers, bool peo
     }
 }
 
+/* A spreadsheet turns 01 into 1, which would part a participant's tables. */
+static void note_namesakes(sk_results *results, const GPtrArray *observers)
+{
+    g_autoptr(GHashTable) by_form = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < observers->len; i++) {
+        const sk_observer *observer = observers->pdata[i];
+        char *folded = sk_fold_label(observer->name);
+        const sk_observer *earlier = g_hash_table_lookup(by_form, folded);
+        if (earlier && earlier->person == observer->person && !g_str_equal(earlier->name, observer->name))
+            sk_results_note(results, "The observers '%s' and '%s' look alike, and are counted as two.", earlier->name,
+                            observer->name);
+        g_hash_table_insert(by_form, folded, (void *)observer);
+    }
+}
+
 void sk_note_observers(sk_results *results, const GPtrArray *observers)
 {
+    note_namesakes(results, observers);
     note_group(results, observers, true);
     note_group(results, observers, false);
     for (guint i = 0; i < observers->len; i++)

@@ -65,6 +65,11 @@ def test_stimuli_are_matched_without_their_categories(clean, tmp_path):
     assert_same(found, clean, ["consistency", "consistency_ci_low", "error_consistency"])
 
 
+def test_a_participant_whose_name_a_spreadsheet_changed_is_named(tmp_path):
+    trials = PEOPLE.replace({"observer": {"p0": "01", "p1": "1"}})
+    assert "'01' and '1' look alike" in Report(tmp_path, "--human", trials).notes
+
+
 def test_a_group_that_was_never_masked_may_have_files_of_its_own(tmp_path):
     masked, plain = PEOPLE.query("observer < 'p2'").assign(masking="yes"), PEOPLE.query("observer >= 'p2'")
     found = Report(tmp_path, "--human", masked, "--human", plain.assign(masking=None)).table("people", "condition")
