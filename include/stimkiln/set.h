@@ -60,6 +60,7 @@ typedef struct {
     size_t object_count, stimulus_count, mask_count, shard_count, file_count;
     uint64_t bytes;
     bool own_masks; /* mask i is made from stimulus i */
+    bool is_subset; /* chosen from another set, as challenge images are */
 } sk_set;
 
 /* Checks every file's size and the tables' hashes, but not the pixels. The caller closes the result. */

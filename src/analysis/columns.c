@@ -114,8 +114,7 @@ static bool is_same_name(const char *a, const char *b)
     }
 }
 
-/* -1 if there is no such column, or if another field has it. */
-static int free_column(const sk_layout *layout, const char *name)
+int sk_free_column(const sk_layout *layout, const char *name)
 {
     int column = sk_csv_column(layout->file, name);
     for (guint i = 0; column < 0 && i < layout->file->header->len; i++)
@@ -133,7 +132,7 @@ static void apply_dialect(sk_layout *layout, bool *settled)
             fits &= !dialects[i].names[field] || sk_csv_column(layout->file, dialects[i].names[field]) >= 0;
         for (int field = 0; fits && field < SK_FIELDS; field++)
             if (dialects[i].names[field] && !settled[field]) {
-                layout->columns[field] = free_column(layout, dialects[i].names[field]);
+                layout->columns[field] = sk_free_column(layout, dialects[i].names[field]);
                 settled[field] = true;
             }
         layout->form = fits ? dialects[i].form : NULL;
@@ -144,10 +143,10 @@ static void apply_dialect(sk_layout *layout, bool *settled)
 static bool find_by_name(sk_layout *layout, sk_field field, sk_error *error)
 {
     const char *const *names = known_names[field];
-    if ((layout->columns[field] = free_column(layout, names[0])) >= 0)
+    if ((layout->columns[field] = sk_free_column(layout, names[0])) >= 0)
         return true;
     for (const char *const *name = names + 1; *name; name++) {
-        int column = free_column(layout, *name);
+        int column = sk_free_column(layout, *name);
         /* Lists for people name both a stimulus and its file, and both whether it is masked and the mask's file. */
         if (column < 0 || (layout->columns[field] >= 0 && (field == SK_STIMULUS || field == SK_MASKING)))
             continue;
@@ -215,7 +214,7 @@ static sk_csv_file *open_file(const char *path, const sk_column_map *map, sk_err
     return sk_csv_open(path, names, error);
 }
 
-bool sk_layout_open(sk_layout *layout, const char *path, sk_column_map *map, sk_error *error)
+bool sk_layout_find_fields(sk_layout *layout, const char *path, sk_column_map *map, sk_error *error)
 {
     bool settled[SK_FIELDS] = {false};
     if (!(layout->file = open_file(path, map, error)))
@@ -237,7 +236,12 @@ bool sk_layout_open(sk_layout *layout, const char *path, sk_column_map *map, sk_
     layout->rt_unit_unknown = !settled[SK_RT_MS] && !is_same_name(sk_column_name(layout, SK_RT_MS), "rt_ms");
     layout->names_people = g_ascii_strcasecmp(observer, "observer") && g_ascii_strcasecmp(observer, "model") &&
                            !map->used[SK_OBSERVER] && !layout->numbered_images;
-    return find_kind(layout, error);
+    return true;
+}
+
+bool sk_layout_open(sk_layout *layout, const char *path, sk_column_map *map, sk_error *error)
+{
+    return sk_layout_find_fields(layout, path, map, error) && (layout->is_raw || find_kind(layout, error));
 }
 
 char *sk_unread_columns(const sk_layout *layout)
@@ -245,7 +249,7 @@ char *sk_unread_columns(const sk_layout *layout)
     GString *list = g_string_new(NULL);
     for (guint i = 0; i < layout->file->header->len; i++) {
         const char *name = layout->file->header->pdata[i];
-        if (*name && free_column(layout, name) >= 0)
+        if (*name && sk_free_column(layout, name) >= 0)
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
     }
     return g_string_free(list, FALSE);

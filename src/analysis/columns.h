@@ -52,10 +52,14 @@ typedef struct {
 } sk_layout;
 
 SK_MUST_USE bool sk_layout_open(sk_layout *layout, const char *path, sk_column_map *map, sk_error *error);
+/* The same without `kind`, so that no field is required. */
+SK_MUST_USE bool sk_layout_find_fields(sk_layout *layout, const char *path, sk_column_map *map, sk_error *error);
 void sk_layout_clear(sk_layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_layout, sk_layout_clear)
 /* The column's place among those to be read, to which it is added if need be. -1 gives -1. */
 int sk_place_column(GArray *columns, int column);
+/* -1 if there is no such column, or if another field has it. */
+int sk_free_column(const sk_layout *layout, const char *name);
 /* As the file calls it. */
 const char *sk_column_name(const sk_layout *layout, sk_field field);
 /* The names of the columns that stand for no field. Free with g_free. */

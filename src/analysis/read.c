@@ -128,6 +128,13 @@ static void take_row(sk_reading *from, const sk_csv_batch *batch, size_t row)
     from->line = batch->lines[row];
 }
 
+bool sk_take_trial(sk_reading *from, const sk_csv_batch *batch, size_t row, bool *is_trial, sk_error *error)
+{
+    take_row(from, batch, row);
+    *is_trial = true;
+    return !from->raw || sk_take_raw_row(from, batch->cells + row * batch->width, is_trial, error);
+}
+
 /* A table joins the runs on a set if its first stimulus is of that set, and of no other. */
 static sk_section *section_of_table(const sk_reading *from)
 {
@@ -171,9 +178,8 @@ static bool read_batch(void *context, const sk_csv_batch *batch, sk_error *error
         find_rt_unit(from, batch);
     from->input->rows += batch->rows;
     for (size_t row = 0; row < batch->rows; row++) {
-        take_row(from, batch, row);
-        bool is_trial = true;
-        if (from->raw && !sk_take_raw_row(from, batch->cells + row * batch->width, &is_trial, error))
+        bool is_trial;
+        if (!sk_take_trial(from, batch, row, &is_trial, error))
             return false;
         if (!is_trial)
             continue;
@@ -208,14 +214,26 @@ typedef struct {
     guint readings;
 } session;
 
-static void reading_clear(sk_reading *from)
+void sk_reading_clear(sk_reading *from)
 {
     sk_layout_clear(&from->layout);
-    g_hash_table_unref(from->given);
+    g_clear_pointer(&from->given, g_hash_table_unref);
     g_free(from->default_observer);
     g_free(from->raw);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_reading, reading_clear)
+
+GArray *sk_place_fields(sk_reading *from, sk_csv_reader *reader)
+{
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int field = 0; field < SK_FIELDS; field++) {
+        from->places[field] = sk_place_column(columns, from->layout.columns[field]);
+        from->cells[field] = EMPTY_CELL;
+        if (from->places[field] >= 0)
+            from->present[from->present_count++] = field;
+    }
+    from->raw = from->layout.is_raw ? sk_raw_new(from, reader, columns) : NULL;
+    return columns;
+}
 
 /* A table without that column is one observer's, or for people in summary, everyone's. */
 static char *default_observer(const sk_reading *from)
@@ -237,14 +255,7 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
                                .given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!sk_layout_open(&from.layout, input->trials, input->run ? &(sk_column_map){0} : all->map, error))
         return false;
-    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int field = 0; field < SK_FIELDS; field++) {
-        from.places[field] = sk_place_column(columns, from.layout.columns[field]);
-        from.cells[field] = EMPTY_CELL;
-        if (from.places[field] >= 0)
-            from.present[from.present_count++] = field;
-    }
-    from.raw = from.layout.is_raw ? sk_raw_new(&from, all->reader, columns) : NULL;
+    g_autoptr(GArray) columns = sk_place_fields(&from, all->reader);
     from.default_observer = default_observer(&from);
     input->form = from.layout.form;
     input->has_masking_column = from.places[SK_MASKING] >= 0;

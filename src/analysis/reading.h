@@ -34,6 +34,14 @@ typedef struct {
     unsigned line;
 } sk_reading;
 
+void sk_reading_clear(sk_reading *from);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_reading, sk_reading_clear)
+/* Once the layout is known, gives the columns to stream, as an array of int that the caller frees. */
+GArray *sk_place_fields(sk_reading *from, sk_csv_reader *reader);
+/* Fills `cells` from a row. Only raw results have rows that are no trials. */
+SK_MUST_USE bool sk_take_trial(sk_reading *from, const sk_csv_batch *batch, size_t row, bool *is_trial,
+                               sk_error *error);
+
 /* Each adds the row to its block. */
 SK_MUST_USE bool sk_read_trial(sk_reading *from, sk_block *block, sk_error *error);
 SK_MUST_USE bool sk_read_condition_summary(sk_reading *from, sk_block *block, sk_error *error);

@@ -11,7 +11,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 static const cli_option options[] = {
     {.name = "behaviour",
      .value = "TRIALS.csv",
-     .help = "the primates' two-choice trials, or a table of their I1",
+     .help = "the primates' two-choice trials, a folder of them, or a table of their I1",
      .required = true},
     {.name = "output", .value = "SET", .help = "the folder to write", .required = true},
     CLI_READOUT_OPTIONS,

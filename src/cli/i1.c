@@ -13,7 +13,8 @@ static bool run(const cli_arguments *arguments, sk_error *error)
         if (g_file_test(path, G_FILE_TEST_IS_DIR) || sk_is_safetensors_name(path))
             features[count++] = path;
         else if (options.behaviour)
-            return sk_bad_input(error, "%s and %s are both tables. Join them to pool their trials, or run i1 on each",
+            return sk_bad_input(error,
+                                "%s and %s are both tables. To pool their trials, give their folder with --behaviour",
                                 options.behaviour, path);
         else
             options.behaviour = path;
@@ -23,7 +24,9 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 
 static const cli_option options[] = {
     {.name = "output", .value = "DIR", .help = "the folder to write; open index.html in it", .required = true},
-    {.name = "behaviour", .value = "TRIALS.csv", .help = "the same as naming the table among the runs"},
+    {.name = "behaviour",
+     .value = "TRIALS.csv",
+     .help = "the same as naming the table among the runs; also takes a folder"},
     CLI_LEVEL_OPTION,
     CLI_GROUPS_OPTION,
     CLI_READOUT_OPTIONS,

@@ -30,7 +30,7 @@ static void print_conditions(const sk_set *set)
                                                   100 * sums->least_hidden, 100 * sums->most_hidden);
         printf("%7zu  %5.1f  %5.1f  %9s  %22s  %s%s\n", sums->count, sums->mean / count, sums->sd / count,
                isnan(sums->clipped) ? "" : clipped, sums->hidden > 0 ? hidden : "", set->conditions[i],
-               (int)i == set->control ? " (unmanipulated)" : "");
+               (int)i == set->control && !set->is_subset ? " (unmanipulated)" : "");
     }
 }
 

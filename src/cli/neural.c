@@ -13,7 +13,9 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 static const cli_option options[] = {
     {.name = "output", .value = "DIR", .help = "the folder to write; open index.html in it", .required = true},
     CLI_LEVEL_OPTION,
-    {.name = "behaviour", .value = "TRIALS.csv", .help = "the primates' two-choice trials, or a table of their I1"},
+    {.name = "behaviour",
+     .value = "TRIALS.csv",
+     .help = "the primates' two-choice trials, a folder of them, or a table of their I1"},
     {.name = "features",
      .value = "RUN",
      .help = "a run with saved layers, a folder of runs, or a safetensors file",

@@ -22,7 +22,7 @@ static bool plan_cv(sk_readout *readout, sk_error *error)
 {
     readout->kind = SK_READOUT_CV;
     readout->object_folds = g_new(size_t, readout->set->object_count);
-    readout->objects_without_control = sk_count_without_control(readout->set);
+    readout->objects_without_control = readout->set->is_subset ? 0 : sk_count_without_control(readout->set);
     return sk_assign_folds(readout->set, readout->object_folds, &readout->fold_count, error);
 }
 

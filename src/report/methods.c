@@ -69,7 +69,7 @@ static void describe_readouts(GString *page, methods_used used)
                   used.steps ? " or, in a run with every step, fitted anew at each" : "", SK_RIDGE_PENALTIES,
                   sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
     if (used.readouts[SK_READOUT_CV])
-        g_string_append(page, "<p><b>The cv readout</b> was trained on the set's unmanipulated images only. Objects "
+        g_string_append(page, "<p><b>The cv readout</b> was trained on the set's control condition only. Objects "
                               "were split into folds, stratified by category, with all objects from one photograph in "
                               "one fold. Each stimulus was scored by a readout trained on the other folds. "
                               "A low score in a manipulated condition therefore shows that this readout does not "

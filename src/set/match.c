@@ -1,7 +1,5 @@
 #include "set/match.h"
 
-#include <stdlib.h>
-
 #include "base/files.h"
 #include "base/parallel.h"
 #include "image/moments.h"
@@ -107,21 +105,14 @@ static bool write_index(const matching *job, const sk_json *old, const sk_match_
     return sk_index_commit(index, "set", job->manifest, job->outdir, error);
 }
 
-static bool check_elsewhere(const sk_set *set, const char *folder, sk_error *error)
-{
-    g_autofree char *from = realpath(set->path, NULL), *to = realpath(folder, NULL);
-    return !from || g_strcmp0(from, to) != 0 ||
-           sk_bad_input(error, "%s is the set to be matched, whose pixels would be lost. Write to another folder",
-                        folder);
-}
-
 bool sk_set_match(const sk_set *set, const sk_match_settings *settings, uint64_t seed, const char *folder, int threads,
                   sk_error *error)
 {
     const sk_image shape = {set->width, set->height, set->channels};
     const size_t count = set->stimulus_count;
     threads = sk_thread_count(threads);
-    g_autoptr(sk_outdir) outdir = check_elsewhere(set, folder, error) ? sk_outdir_begin(folder, "set", error) : NULL;
+    g_autoptr(sk_outdir) outdir =
+        sk_set_check_elsewhere(set, folder, error) ? sk_outdir_begin(folder, "set", error) : NULL;
     g_autoptr(sk_manifest) listed = sk_manifest_new(), manifest = sk_manifest_new();
     g_autoptr(sk_json) index = outdir ? sk_index_read(set->path, "set", SK_SET_FORMAT, listed, NULL, error) : NULL;
     g_autofree sk_stimulus *made = index ? sk_alloc(count, sizeof *made, error) : NULL;

@@ -1,6 +1,7 @@
 #include "set/read.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/manifest.h"
 #include "base/parallel.h"
@@ -62,6 +63,7 @@ static bool read_description(open_set *self, sk_error *error)
     set->identity_problem = sk_json_get_text(self->index, "identity_problem");
     set->mask_count = masks;
     set->own_masks = masks && !g_strcmp0(sk_json_get_text(self->index, "masks_from"), "stimuli");
+    set->is_subset = sk_json_get(self->index, "subset", yajl_t_object);
     set->hash = self->hash.text;
     set->file_count = self->manifest->records->len;
     for (size_t i = 0; i < set->file_count; i++)
@@ -336,4 +338,12 @@ bool sk_set_verify(const sk_set *set, int threads, sk_error *error)
 {
     return sk_parallel_for("Verifying", set->file_count, sk_thread_count(threads), verify_file, (void *)set, error) &&
            verify_labels((const open_set *)set, error);
+}
+
+bool sk_set_check_elsewhere(const sk_set *set, const char *folder, sk_error *error)
+{
+    g_autofree char *from = realpath(set->path, NULL), *to = realpath(folder, NULL);
+    return !from || g_strcmp0(from, to) != 0 ||
+           sk_bad_input(error, "%s is the set that is read, whose pixels would be lost. Write to another folder",
+                        folder);
 }

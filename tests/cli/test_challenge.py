@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import h5py
 import numpy as np
 import pytest
+from kits import export, read_lists
 from neural_support import numbers, result, save_labelled, write_lines
 from numpy.testing import assert_allclose, assert_array_equal
 from run_support import evaluate, write_csv
@@ -73,6 +74,44 @@ def test_i1_of_trials_is_kept_apart_by_masking(screening):
     ]
     assert_allclose(numbers(rows, "i1"), np.concatenate(expected), atol=1e-7)
     assert expected[0][0] == 5
+
+
+def test_trials_are_read_under_other_column_names(screening, tmp_path):
+    rows = [
+        {"Participant": number % 3, "image": trial["stimulus"], "masked": int(bool(trial["masking"])), "soa": 1}
+        | {name: trial[name] for name in ("category", "distractor", "response")}
+        | {"Duration (ms)": ["34", "34.0"][number % 2]}
+        for number, trial in enumerate(screening.unmasked + screening.masked["34 ms"])
+    ]
+    notes = run("i1", write_csv(tmp_path / "t.csv", rows), "-o", tmp_path / "out").stderr
+    expected = [i1_of(trials, screening.stimuli) for trials in (screening.unmasked, screening.masked["34 ms"])]
+    assert_allclose(numbers(read_csv(tmp_path / "out/primate_i1.csv"), "i1"), np.concatenate(expected), atol=1e-7)
+    assert "whatever they have under: soa." in notes
+    assert "all observers (3)" in (tmp_path / "out/index.html").read_text()
+
+
+@pytest.mark.parametrize("program", ["jspsych", "psychopy"])
+def test_the_results_of_an_exported_experiment_are_taken_as_they_come(screening, tmp_path, program):
+    block = {"response": "two_pictures", "timeline": {"target_ms": [34, 100]}, "practice": 2, "repeats": "all"}
+    export(screening.folder / "set", tmp_path / "kit", "psychopy", **block)
+    (tmp_path / "data").mkdir()
+    shown = defaultdict(list)
+    for person, trials in enumerate(read_lists(tmp_path / "kit")):
+        rows = []
+        for trial in read_csv(tmp_path / "kit/practice.csv") + trials:
+            right = trial["masking"] != "masked 34 ms"
+            response = trial["category" if right else "distractor"]
+            key = {pair[2:]: pair[0] for pair in trial["answers"].split("&")}[response]
+            answer = {"answer.keys": key} if program == "psychopy" else {"trial_type": "x", "response": response}
+            rows.append(trial | answer | {"participant": person})
+        write_csv(tmp_path / f"data/{person}.csv", rows)
+        for trial in trials:
+            masking = "" if "unmasked" in trial["masking"] else f"{trial['target_ms']} ms, masked"
+            shown[trial["stim_id"], masking].append(trial["masking"] != "masked 34 ms")
+    run("i1", screening.folder / "run", "--behaviour", tmp_path / "data", "--layer", "avgpool", "-o", tmp_path / "out")
+    rows = [row for row in read_csv(tmp_path / "out/primate_i1.csv") if row["hit_rate"]]
+    ours = {(row["image"], row["masking"]): (int(row["trials"]), float(row["hit_rate"])) for row in rows}
+    assert ours == {key: (len(scores), np.mean(scores)) for key, scores in shown.items()}
 
 
 def test_reliability_is_the_correlation_with_a_second_experiment(tmp_path):
@@ -169,12 +208,16 @@ def test_the_new_set_keeps_its_stimuli_and_other_commands_take_it(screening, tmp
     run("verify", chosen)
     run("export", chosen, "--to", "png", "-o", tmp_path / "png")
     evaluate(chosen, tmp_path / "run", "--readout", "none")
+    assert "unmanipulated" not in run("info", chosen).stdout
 
 
 def test_refusals(screening, tmp_path):
     folder, out = screening.folder, ("-o", tmp_path / "out")
     chance = write_csv(tmp_path / "i1.csv", [{"image": row["id"], "i1": -4} for row in screening.stimuli])
     assert "0 that for challenge" in refusal("challenge", folder / "run", "--behaviour", chance, *out)
+    assert "would be lost" in refusal(
+        "challenge", folder / "run", "--behaviour", folder / "trials.csv", "-o", folder / "set"
+    )
     assert "It has: IT, avgpool" in refusal("i1", folder / "run", "--layer", "V4", *out)
     assert "has the steps from 0 to 0" in refusal("i1", folder / "run", "--step", 2, *out)
     assert "holds no run" in refusal("i1", folder / "set", *out)

@@ -164,6 +164,7 @@ def test_latencies_of_images_and_groups(study):
     ours = numbers(read_csv(study.out / "solution_times.csv"), "onset_ms", "peak_ms")
     assert_allclose(ours[:, 0], np.nanmean(onsets(evoked), 0))
     assert_allclose(ours[:, 1], TIMES_MS[evoked.argmax(-1)].mean(0))
+    assert_allclose(numbers(read_csv(study.out / "solution_times.csv"), "population_onset_ms"), onsets(evoked.mean(0)))
     peaks = [TIMES_MS[evoked[:, study.groups == name].mean(1).argmax(-1)] for name in ("challenge", "control")]
     ours, test = result(study.out, "mean peak latency"), stats.ttest_rel(*peaks)
     assert_allclose([ours["p"], ours["ci_low"], ours["ci_high"]], [test.pvalue, *test.confidence_interval()], rtol=1e-6)
@@ -186,6 +187,21 @@ def test_properties_that_predict_solution_time(study):
         test = stats.f_oneway(times[values < low], times[values > high])
         ours = numbers([rows[name]], "f", "bonferroni_p", "spearman_rho")[0]
         assert_allclose(ours, [test.statistic, min(1, 4 * test.pvalue), stats.spearmanr(values, times)[0]], rtol=1e-5)
+
+
+def test_a_sets_drawn_values_are_properties_by_their_meaning(tmp_path):
+    angles, blurred = np.linspace(-170, 350, 100), np.arange(100) % 4 == 0
+    upright = np.abs((angles + 180) % 360 - 180)
+    rows = [
+        {"image": f"i{i}", "category": i % 2, "ost_ms": 100 + upright[i], "rotation_deg": angles[i]}
+        | {"blur_deg": 0.1 if blurred[i] else "", "occluder_x_deg": i, "primate_i1": i}
+        for i in range(100)
+    ]
+    table = write_csv(tmp_path / "t.csv", rows)
+    run("neural", table, "--properties", table, "-o", tmp_path / "out")
+    rotation, blur, _ = read_csv(tmp_path / "out/properties.csv")
+    assert float(rotation["spearman_rho"]) == pytest.approx(1, abs=1e-4)
+    assert (blur["split"], blur["n_low"], blur["n_high"]) == ("presence", "75", "25")
 
 
 def test_the_page_has_every_figure_and_its_links_lead_to_files(study):
@@ -241,7 +257,10 @@ def test_every_form_of_the_recordings_gives_one_result(rate, tmp_path):
             **IMAGES,
         ),
         write_lines(tmp_path / "c.csv", [header, *lines]),
-        write_lines(tmp_path / "d.csv", ["Monkey M", "", header.upper().replace(",", ";"), *shuffled]),
+        write_lines(
+            tmp_path / "d.csv",
+            ["Monkey M", "", header.upper().replace(",", ";").replace("IMAGE", "stimulus"), *shuffled],
+        ),
     ]
     for number, form in enumerate(forms):
         notes = run("neural", form, "--level", 0.3, "-o", tmp_path / str(number)).stderr
@@ -316,3 +335,21 @@ def test_faulty_tensors_and_options_are_refused(rate, tmp_path):
     assert "no row for image '<i0>'" in message({"rate": rate}, "--features", layer)
     others = write_lines(tmp_path / "groups.csv", ["image,group", "other,control"])
     assert "names none of the images" in message({"rate": rate}, "--groups", others)
+
+
+def test_inputs_that_may_mean_other_images_or_times_are_not_taken_silently(rate, tmp_path):
+    labels = {"time_ms": [-100, 0, 100, 200], "category": IMAGES["category"]}
+    command = ["neural", save_labelled(tmp_path / "a.safetensors", {"rate": rate}, **labels), "-o", tmp_path / "out"]
+
+    def table(header, row, images):
+        return write_lines(tmp_path / "t.csv", [header, *(row.format(image) for image in images)])
+
+    for option, header, row in [
+        ("--groups", "image,group", "{},control"),
+        ("--behaviour", "image,category,distractor,correct", "{},ant,bee,1"),
+    ]:
+        assert "t.csv counts the images from 0" in refusal(*command, option, table(header, row, range(8)))
+    assert "mean the same images" in refusal(*command, "--behaviour", table("image,category,i1", "{0},{0},2", "1234"))
+    notes = run(*command, "--properties", table("id,size", "{0},{0}", ["1", "2", "03"])).stderr
+    assert "no row for 6 of the images" in notes and "such as '03'" in notes
+    assert "every time here is 50 ms early" in notes

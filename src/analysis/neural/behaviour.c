@@ -114,10 +114,11 @@ static int compare_maskings(const void *a, const void *b)
                                                         : 1;
 }
 
-static bool read_trials(sk_behaviour *self, sk_images **images, uint64_t seed, GPtrArray *notes, sk_error *error)
+static bool read_trials(sk_behaviour *self, sk_images **images, const sk_neural_options *options, GPtrArray *notes,
+                        sk_error *error)
 {
     g_auto(sk_choices) choices = {0};
-    if (!sk_choices_read(self->path, &choices, notes, error))
+    if (!sk_choices_read(self->path, options->threads, &choices, notes, error))
         return false;
     const sk_images *own = choices.images;
     *images = *images ? *images : g_steal_pointer(&choices.images);
@@ -132,7 +133,7 @@ static bool read_trials(sk_behaviour *self, sk_images **images, uint64_t seed, G
             while (next < choices.trials->len && trials[next].masking == masking && trials[next].image == image)
                 next++;
         }
-        score_masking(&(trial_list){own, trials, first}, places, seed,
+        score_masking(&(trial_list){own, trials, first}, places, (uint64_t)options->seed,
                       add_performance(self, choices.maskings->texts->pdata[masking], (*images)->count));
     }
     self->trials = choices.trials->len;
@@ -141,10 +142,10 @@ static bool read_trials(sk_behaviour *self, sk_images **images, uint64_t seed, G
     return true;
 }
 
-static bool read_given_i1(sk_behaviour *self, const sk_images *images, sk_error *error)
+static bool read_given_i1(sk_behaviour *self, const sk_images *images, GPtrArray *notes, sk_error *error)
 {
     g_autofree ptrdiff_t *rows = NULL;
-    g_autoptr(sk_table) table = sk_images_read_table(images, self->path, "i1", &rows, error);
+    g_autoptr(sk_table) table = sk_images_read_table(images, self->path, "i1", &rows, notes, error);
     double *i1 = add_performance(self, "", images->count)->i1;
     for (size_t i = 0; table && i < images->count; i++)
         if (rows[i] >= 0 && !sk_read_measurement(table, (size_t)rows[i], "i1", &i1[i], error))
@@ -172,12 +173,13 @@ static void note_coverage(const sk_behaviour *self, const sk_images *images, GPt
                     self->path, trials);
 }
 
-sk_behaviour *sk_behaviour_read(const char *path, sk_images **images, uint64_t seed, GPtrArray *notes, sk_error *error)
+sk_behaviour *sk_behaviour_read(const sk_neural_options *options, sk_images **images, GPtrArray *notes, sk_error *error)
 {
+    const char *path = options->behaviour;
     g_autoptr(sk_behaviour) self = g_new(sk_behaviour, 1);
     *self = (sk_behaviour){path, .maskings = g_ptr_array_new_with_free_func(performance_free)};
     const bool is_given = *images && sk_table_has_column(path, "i1") && !sk_table_has_column(path, "distractor");
-    if (!(is_given ? read_given_i1(self, *images, error) : read_trials(self, images, seed, notes, error)))
+    if (!(is_given ? read_given_i1(self, *images, notes, error) : read_trials(self, images, options, notes, error)))
         return NULL;
     const sk_performance *first = self->maskings->pdata[0];
     self->main = *first->masking ? self->maskings->pdata[self->maskings->len - 1] : first;

@@ -4,6 +4,7 @@
 
 #include "analysis/neural/images.h"
 #include "analysis/neural/median.h"
+#include "stimkiln/neural.h"
 
 enum { SK_RELIABILITY_SPLITS = 100 };
 
@@ -17,13 +18,13 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    size_t trials, observers;   /* 0 for a table of I1 */
+    size_t trials, observers;   /* 0 where the table does not say */
     GPtrArray *maskings;        /* of sk_performance; the first is unmasked if any is, and then the briefest */
     const sk_performance *main; /* that decides groups and solution times */
 } sk_behaviour;
 
 /* If `images` points to NULL, the table's own are put there, and the caller frees them. */
-SK_MUST_USE sk_behaviour *sk_behaviour_read(const char *path, sk_images **images, uint64_t seed, GPtrArray *notes,
+SK_MUST_USE sk_behaviour *sk_behaviour_read(const sk_neural_options *options, sk_images **images, GPtrArray *notes,
                                             sk_error *error);
 void sk_behaviour_free(sk_behaviour *behaviour);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_behaviour, sk_behaviour_free)

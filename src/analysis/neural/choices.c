@@ -1,73 +1,129 @@
 #include "analysis/neural/choices.h"
 
-#include "analysis/neural/image_table.h"
-#include "analysis/results.h"
-#include "analysis/values.h"
+#include <string.h>
 
-enum { STIMULUS, CATEGORY, DISTRACTOR, RESPONSE, CORRECT, OBSERVER, MASKING, DURATION, COLUMNS };
-static const char *const column_names[COLUMNS] = {"stimulus", "category", "distractor", "response",
-                                                  "correct",  "observer", "masking",    "duration_ms"};
+#include "analysis/reading.h"
+
+/* People have no steps, so the target's duration is read in that field. */
+#define DURATION SK_STEP
 
 typedef struct {
     sk_choices *choices;
-    size_t image, without_distractor, unanswered;
-    sk_names *unmasked_durations;
+    sk_reading *from;
+    size_t image, without_distractor, unanswered, mistimed;
+    sk_names *unmasked_durations, *unread_columns;
 } reading;
 
-static guint masking_of(reading *self, const char *const *cells)
+static const char *cell(const reading *self, sk_field field)
 {
-    const char *masking = sk_read_masking(cells[MASKING]);
-    if (!*masking || g_str_equal(masking, SK_UNMASKED_NAME)) {
-        sk_names_number(self->unmasked_durations, cells[DURATION]);
-        return sk_names_number(self->choices->maskings, "");
-    }
-    g_autofree char *timed = g_strdup_printf("%s ms, %s", cells[DURATION], masking);
-    return sk_names_number(self->choices->maskings, sk_is_missing(cells[DURATION]) ? masking : timed);
+    return self->from->cells[field]->text;
 }
 
-static bool score(reading *self, const char *const *cells, const char *category, const char *distractor, bool *correct,
-                  sk_error *error)
+static guint masking_of(reading *self)
 {
-    g_autofree char *response = sk_fold_label(cells[RESPONSE]);
+    const char *given = cell(self, SK_MASKING);
+    g_autofree char *duration = sk_fold_label(cell(self, DURATION));
+    /* An experiment with several durations writes the like of "masked 34 ms". */
+    g_autofree char *word = g_strndup(given, self->from->raw && *duration ? strcspn(given, " ") : strlen(given));
+    const char *masking = sk_read_masking(word);
+    if (!*masking || g_str_equal(masking, SK_UNMASKED_NAME)) {
+        sk_names_number(self->unmasked_durations, duration);
+        return sk_names_number(self->choices->maskings, "");
+    }
+    g_autofree char *timed = g_strdup_printf("%s ms, %s", duration, masking);
+    return sk_names_number(self->choices->maskings, sk_is_missing(cell(self, DURATION)) ? masking : timed);
+}
+
+static bool score(reading *self, const char *category, const char *distractor, bool *correct, sk_error *error)
+{
+    const char *answer = cell(self, SK_RESPONSE), *mark = cell(self, SK_CORRECT);
+    g_autofree char *response = sk_fold_label(answer);
     const bool chose_category = g_str_equal(response, category);
     const bool names_a_choice = chose_category || g_str_equal(response, distractor);
-    const int given = sk_read_truth(cells[CORRECT]);
-    if (sk_is_missing(cells[CORRECT])) {
+    const int given = sk_read_truth(mark);
+    self->unanswered += sk_is_missing(answer) && (sk_is_missing(mark) || (self->from->raw && !given));
+    if (sk_is_missing(mark)) {
         *correct = chose_category;
-        self->unanswered += !names_a_choice;
-        return names_a_choice || sk_is_missing(cells[RESPONSE]) ||
+        return names_a_choice || sk_is_missing(answer) ||
                sk_bad_input(error,
                             "the response '%s' is neither the category nor the distractor. Write one of them, "
                             "or fill in 'correct'",
-                            cells[RESPONSE]);
+                            answer);
     }
     if (given < 0)
-        return sk_bad_input(error, "'correct' is '%s'. Write 1 or 0", cells[CORRECT]);
+        return sk_bad_input(error, "'correct' is '%s'. Write 1 or 0", mark);
     *correct = given == 1;
     return !names_a_choice || *correct == chose_category ||
            sk_bad_input(error, "'correct' is %s, but the category is '%s' and the response '%s'. Repair one of them",
-                        cells[CORRECT], cells[CATEGORY], cells[RESPONSE]);
+                        mark, cell(self, SK_CATEGORY), answer);
 }
 
-static bool add_trial(reading *self, const char *const *cells, sk_error *error)
+static bool add_trial(reading *self, sk_error *error)
 {
     sk_choices *choices = self->choices;
-    if (sk_is_missing(cells[DISTRACTOR])) {
+    if (sk_is_missing(cell(self, SK_DISTRACTOR))) {
         self->without_distractor++;
         return true;
     }
-    g_autofree char *category = sk_fold_label(cells[CATEGORY]), *distractor = sk_fold_label(cells[DISTRACTOR]);
+    g_autofree char *category = sk_fold_label(cell(self, SK_CATEGORY));
+    g_autofree char *distractor = sk_fold_label(cell(self, SK_DISTRACTOR));
     if (g_str_equal(category, distractor))
         return sk_bad_input(error, "the distractor '%s' is the image's own category. Name the other choice",
-                            cells[DISTRACTOR]);
-    sk_choice trial = {masking_of(self, cells), .distractor = sk_names_number(choices->distractors, distractor)};
-    if (!sk_images_add(choices->images, cells[STIMULUS], cells[CATEGORY], NULL, &self->image, error) ||
-        !score(self, cells, category, distractor, &trial.correct, error))
+                            cell(self, SK_DISTRACTOR));
+    sk_choice trial = {masking_of(self), .distractor = sk_names_number(choices->distractors, distractor)};
+    if (!sk_images_add(choices->images, cell(self, SK_STIMULUS), cell(self, SK_CATEGORY), NULL, &self->image, error) ||
+        !score(self, category, distractor, &trial.correct, error))
         return false;
     trial.image = (guint)self->image;
-    sk_names_number(choices->observers, cells[OBSERVER]);
+    if (*cell(self, SK_OBSERVER))
+        sk_names_number(choices->observers, cell(self, SK_OBSERVER));
     g_array_append_val(choices->trials, trial);
     return true;
+}
+
+static bool add_batch(void *context, const sk_csv_batch *batch, sk_error *error)
+{
+    reading *self = context;
+    for (size_t row = 0; row < batch->rows; row++) {
+        bool is_trial;
+        if (!sk_take_trial(self->from, batch, row, &is_trial, error))
+            return false;
+        if (is_trial && !add_trial(self, error))
+            return sk_fail_within(error, "%s:%u", self->from->input->trials, self->from->line);
+    }
+    return true;
+}
+
+static bool check_layout(const sk_layout *layout, sk_error *error)
+{
+    static const sk_field needed[] = {SK_STIMULUS, SK_CATEGORY, SK_DISTRACTOR, SK_RESPONSE};
+    for (const sk_field *field = needed; field < needed + G_N_ELEMENTS(needed); field++)
+        if (layout->columns[*field] < 0 && (*field != SK_RESPONSE || layout->columns[SK_CORRECT] < 0))
+            return sk_bad_input(error,
+                                "%s has no column '%s'. Two-choice trials need stimulus, category, distractor, and "
+                                "response or correct",
+                                layout->file->path, sk_column_name(layout, *field));
+    return true;
+}
+
+static bool read_file(reading *self, sk_results *results, sk_input *input, sk_csv_reader *reader, sk_error *error)
+{
+    g_auto(sk_reading) from = {results, input};
+    if (!sk_layout_find_fields(&from.layout, input->trials, &(sk_column_map){0}, error) ||
+        !check_layout(&from.layout, error))
+        return false;
+    const int duration = sk_free_column(&from.layout, "duration_ms");
+    from.layout.columns[DURATION] = duration < 0 ? sk_free_column(&from.layout, "target_ms") : duration;
+    g_autofree char *unread = sk_unread_columns(&from.layout);
+    if (*unread && !from.layout.is_raw)
+        sk_names_number(self->unread_columns, unread);
+    g_autoptr(GArray) columns = sk_place_fields(&from, reader);
+    self->from = &from;
+    const bool ok = sk_csv_stream(reader, from.layout.file, (const int *)(const void *)columns->data, columns->len,
+                                  add_batch, self, &input->hash, error);
+    self->from = NULL;
+    self->mistimed += input->timing.missed;
+    return ok;
 }
 
 static int compare_choices(const void *a, const void *b)
@@ -89,32 +145,31 @@ static void note_oddities(const reading *self, const char *path, GPtrArray *note
         sk_add_note(notes, "%s: %zu trials have no distractor, and are left out.", path, self->without_distractor);
     if (self->unanswered)
         sk_add_note(notes, "%s: %zu trials have no response, and count as errors.", path, self->unanswered);
+    if (self->mistimed)
+        sk_add_note(notes, "%s: in %zu trials the target or mask missed its number of frames. They are kept.", path,
+                    self->mistimed);
+    for (guint i = 0; i < self->unread_columns->texts->len; i++)
+        sk_add_note(notes, "%s: trials are pooled whatever they have under: %s.", path,
+                    (char *)self->unread_columns->texts->pdata[i]);
     if (self->unmasked_durations->texts->len > 1)
         sk_add_note(notes, "%s: unmasked trials of %u durations are pooled.", path,
                     self->unmasked_durations->texts->len);
 }
 
-bool sk_choices_read(const char *path, sk_choices *choices, GPtrArray *notes, sk_error *error)
+bool sk_choices_read(const char *path, int threads, sk_choices *choices, GPtrArray *notes, sk_error *error)
 {
     *choices = (sk_choices){sk_images_new(path), sk_names_new(), sk_names_new(), sk_names_new(),
                             g_array_new(FALSE, FALSE, sizeof(sk_choice))};
-    g_autoptr(sk_names) durations = sk_names_new();
-    reading self = {choices, .unmasked_durations = durations};
-    int columns[COLUMNS];
-    g_autoptr(sk_table) table =
-        sk_table_of_images(path, (const char *const[]){"category", "distractor", NULL}, &columns[STIMULUS], error);
-    if (!table)
+    g_autoptr(sk_names) durations = sk_names_new(), unread = sk_names_new();
+    reading self = {choices, .unmasked_durations = durations, .unread_columns = unread};
+    const sk_report_options options = {.humans = &path, .human_count = 1};
+    g_autoptr(GPtrArray) inputs = sk_find_inputs(&options, error);
+    if (!inputs)
         return false;
-    for (int column = CATEGORY; column < COLUMNS; column++)
-        columns[column] = sk_table_column(table, column_names[column]);
-    if (columns[RESPONSE] < 0 && columns[CORRECT] < 0)
-        return sk_bad_input(error, "%s has no column 'response' or 'correct'. Add one", path);
-    for (size_t row = 0; row < table->rows; row++) {
-        const char *cells[COLUMNS];
-        sk_table_cells(table, row, columns, COLUMNS, cells);
-        if (!add_trial(&self, cells, error))
-            return sk_fail_within(error, "%s:%u", path, sk_table_line(table, row));
-    }
+    g_autoptr(sk_csv_reader) reader = sk_csv_reader_new(threads);
+    for (guint i = 0; i < inputs->len; i++)
+        if (!read_file(&self, &(sk_results){&options}, inputs->pdata[i], reader, error))
+            return false;
     g_array_sort(choices->trials, compare_choices);
     note_oddities(&self, path, notes);
     return choices->trials->len ||

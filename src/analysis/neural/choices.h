@@ -1,9 +1,8 @@
-/* Two-choice trials as they are read, and their hit rates. */
+/* Two-choice trials as they are read. */
 #ifndef SK_ANALYSIS_NEURAL_CHOICES_H
 #define SK_ANALYSIS_NEURAL_CHOICES_H
 
 #include "analysis/neural/images.h"
-#include "base/random.h"
 
 typedef struct {
     guint masking, image, distractor;
@@ -16,7 +15,8 @@ typedef struct {
     GArray *trials; /* of sk_choice, sorted by its fields in turn */
 } sk_choices;
 
-SK_MUST_USE bool sk_choices_read(const char *path, sk_choices *choices, GPtrArray *notes, sk_error *error);
+/* From a table or a folder of them, in the forms that `report` takes. */
+SK_MUST_USE bool sk_choices_read(const char *path, int threads, sk_choices *choices, GPtrArray *notes, sk_error *error);
 void sk_choices_clear(sk_choices *choices);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_choices, sk_choices_clear)
 

@@ -117,6 +117,8 @@ static void compare_latencies(sk_findings *self)
     }
     add_correlation(self, "r of onset latency with solution time", "all",
                     sk_pearson_test(self->onsets_ms, self->ost_ms, self->images->count));
+    add_correlation(self, "r of the mean rate's onset with solution time", "all",
+                    sk_pearson_test(self->population_onsets_ms, self->ost_ms, self->images->count));
 }
 
 static void compare_networks_in_time(sk_findings *self)

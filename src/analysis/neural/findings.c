@@ -306,7 +306,8 @@ void sk_findings_free(sk_findings *self)
     g_array_unref(self->masking_effects);
     g_array_unref(self->results);
     void *owned[] = {self->layers, self->by_threshold, self->groups,   self->levels,
-                     self->ost_ms, self->onsets_ms,    self->peaks_ms, self};
+                     self->ost_ms, self->onsets_ms,    self->peaks_ms, self->population_onsets_ms,
+                     self};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_free(owned[i]);
 }

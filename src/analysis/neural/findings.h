@@ -66,6 +66,7 @@ typedef struct {
     sk_decoding decoding; /* for each evoked bin */
     double *levels, *ost_ms;
     double *onsets_ms, *peaks_ms; /* of each image, as the mean over the used sites */
+    double *population_onsets_ms; /* of each image, from the used sites' mean rate */
 
     sk_cohort cohorts[SK_GROUPS];
     size_t cohort_count;

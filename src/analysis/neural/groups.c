@@ -90,10 +90,10 @@ static bool parse_groups(const sk_images *images, const sk_table *table, const p
     return true;
 }
 
-sk_group *sk_groups_read(const sk_images *images, const char *path, sk_error *error)
+sk_group *sk_groups_read(const sk_images *images, const char *path, GPtrArray *notes, sk_error *error)
 {
     g_autofree ptrdiff_t *rows = NULL;
-    g_autoptr(sk_table) table = sk_images_read_table(images, path, NULL, &rows, error);
+    g_autoptr(sk_table) table = sk_images_read_table(images, path, NULL, &rows, notes, error);
     g_autofree sk_group *groups = g_new(sk_group, images->count);
     return table && parse_groups(images, table, rows, groups, error) ? g_steal_pointer(&groups) : NULL;
 }

@@ -22,7 +22,7 @@ sk_group *sk_groups_by_threshold(size_t count, const double *primate_i1, const d
 void sk_groups_balance(const sk_images *images, const double *primate_i1, uint64_t seed, sk_group *groups);
 
 /* From the column `group` or `condition` of a table, or of a set's stimuli.csv. */
-SK_MUST_USE sk_group *sk_groups_read(const sk_images *images, const char *path, sk_error *error);
+SK_MUST_USE sk_group *sk_groups_read(const sk_images *images, const char *path, GPtrArray *notes, sk_error *error);
 
 size_t sk_group_size(const sk_group *groups, size_t count, sk_group group);
 /* A copy in which the values of other groups' images are NaN. Free with g_free. */

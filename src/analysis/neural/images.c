@@ -162,11 +162,24 @@ size_t *sk_images_locate(sk_images *images, const sk_set *set, sk_error *error)
     return find_rows(images, set, rows, error) ? g_steal_pointer(&rows) : NULL;
 }
 
+bool sk_images_check_numbering(const sk_images *images, GHashTable *names, const char *origin, sk_error *error)
+{
+    g_autofree char *last = g_strdup_printf("%zu", images->count);
+    const bool from_zero = g_hash_table_contains(names, "0");
+    const bool shifted = g_hash_table_size(names) == images->count && g_hash_table_contains(names, last) != from_zero &&
+                         (sk_images_find(images, "0") >= 0) != from_zero &&
+                         (sk_images_find(images, last) >= 0) == from_zero;
+    return !shifted || sk_bad_input(error, "%s counts the images from %d, and %s from %d. Give them the same names",
+                                    origin, !from_zero, images->origin, from_zero);
+}
+
 bool sk_images_match(const sk_images *images, const sk_images *others, ptrdiff_t *places, sk_error *error)
 {
     g_autofree const sk_shown **examples = g_new0(const sk_shown *, images->categories->texts->len);
     g_autofree const sk_shown **matched = g_new0(const sk_shown *, images->count);
     bool any = false;
+    if (!sk_images_check_numbering(images, others->index, others->origin, error))
+        return false;
     for (size_t i = 0; i < others->count; i++) {
         const sk_shown *other = &others->all[i];
         if ((places[i] = sk_images_find(images, other->name)) < 0)

@@ -49,6 +49,9 @@ SK_MUST_USE size_t *sk_images_locate(sk_images *images, const sk_set *set, sk_er
 /* Fills the place among `images` of each of the `others`, or -1. Their categories may have other names, but must
    divide the images alike. Fails if the two have no image in common. */
 SK_MUST_USE bool sk_images_match(const sk_images *images, const sk_images *others, ptrdiff_t *places, sk_error *error);
+/* Fails if the `names` from `origin` count the images from 0 and they count from 1, or the other way round. */
+SK_MUST_USE bool sk_images_check_numbering(const sk_images *images, GHashTable *names, const char *origin,
+                                           sk_error *error);
 /* Takes both origins and a name from the second. */
 #define SK_NO_SHARED_IMAGES "%s names none of the images of %s, such as '%s'. Give them the same names"
 

@@ -91,12 +91,11 @@ bool sk_findings_read(sk_findings *self, bool groups_only, sk_error *error)
     const sk_neural_options *options = &self->options;
     if ((options->recordings && !open_recordings(self, error)) || !open_layers(self, groups_only, error))
         return false;
-    if (options->behaviour && !(self->behaviour = sk_behaviour_read(options->behaviour, &self->images,
-                                                                    (uint64_t)options->seed, self->notes, error)))
+    if (options->behaviour && !(self->behaviour = sk_behaviour_read(options, &self->images, self->notes, error)))
         return false;
     if (!self->images)
         return sk_bad_input(error, "there is nothing to analyse. Give recordings, trials or a run");
-    if (options->groups && !(self->groups = sk_groups_read(self->images, options->groups, error)))
+    if (options->groups && !(self->groups = sk_groups_read(self->images, options->groups, self->notes, error)))
         return false;
     for (const char *const *path = options->properties; path && *path; path++)
         if (!sk_predictors_read(self->predictors, self->images, *path, self->notes, error))

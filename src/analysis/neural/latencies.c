@@ -28,6 +28,23 @@ static void time_images(sk_findings *self)
     }
 }
 
+/* One site's trials of one image are so few that noise often passes a tenth of the peak before the response does. */
+static void time_population(sk_findings *self)
+{
+    const sk_responses *responses = self->responses;
+    g_autofree double *rates = g_new(double, responses->bin_count), *by_site = g_new(double, responses->used_count);
+    self->population_onsets_ms = g_new(double, responses->image_count);
+    for (size_t image = 0; image < responses->image_count; image++) {
+        for (size_t bin = 0; bin < responses->bin_count; bin++) {
+            for (size_t s = 0; s < responses->used_count; s++)
+                by_site[s] = sk_site_means(responses, responses->used[s], SK_ALL_TRIALS, bin)[image] -
+                             responses->used[s]->baseline;
+            rates[bin] = sk_summarise(by_site, responses->used_count).mean;
+        }
+        self->population_onsets_ms[image] = sk_latency_of(responses, rates).onset_ms;
+    }
+}
+
 static void time_cohort(const sk_responses *responses, sk_cohort *cohort)
 {
     const size_t sites = responses->used_count, bins = responses->bin_count;
@@ -50,6 +67,7 @@ static void time_cohort(const sk_responses *responses, sk_cohort *cohort)
 void sk_findings_time_cohorts(sk_findings *findings)
 {
     time_images(findings);
+    time_population(findings);
     for (size_t i = 0; i < findings->cohort_count; i++)
         time_cohort(findings->responses, &findings->cohorts[i]);
 }

@@ -153,6 +153,11 @@ static bool add_run(sk_layer_list *list, const char *path, sk_error *error)
                     "The set %s does not say which stimuli show the same object, so a decoder may be "
                     "tested on objects that it was trained on: %s.",
                     set->name, set->identity_problem);
+    if (!g_str_equal(set->hash, list->set->hash))
+        sk_add_note(
+            list->notes,
+            "%s is a run on %s, and the first on %s. Their stimuli are matched by name, but the pixels may differ.",
+            path, set->path, list->set->path);
     if (run->untrained)
         sk_add_note(list->notes,
                     "%s has random weights. Its results are a baseline, and say nothing of the trained "

@@ -38,6 +38,11 @@ static bool choose_windows(sk_responses *self, const sk_neural_options *options,
     self->baseline = bins_in(self, (sk_time_window){-INFINITY, 0});
     if (!self->evoked.count)
         return sk_bad_input(error, "%s has no bin after the image's onset, which is 0 ms", path);
+    if (self->times_ms[self->evoked.first] == 0 && self->evoked.count > 1)
+        sk_add_note(notes,
+                    "%s has a bin at 0 ms, and time_ms is taken as each bin's centre. If it is the start, every time "
+                    "here is %g ms early: add that to time_ms.",
+                    path, self->times_ms[self->evoked.first + 1] / 2);
     if ((options->response && !take_window(self, "response", *options->response, &self->response, error)) ||
         (options->baseline && !take_window(self, "baseline", *options->baseline, &self->baseline, error)))
         return false;

@@ -35,17 +35,17 @@ static bool parse_property(const char *cell, double *value)
     return truth >= 0 || sk_parse_measurement(cell, value);
 }
 
-/* Columns of our own tables that hold numbers and are no property of the image. */
+/* Columns of our own tables that hold numbers and are no property of the image, or only of a few. */
 static bool is_property(const GPtrArray *predictors, const char *name)
 {
     static const char *const others[] = {
-        "",      "image", "stimulus", "id",   "object", "category",         "condition",
-        "scene", "row",   "label",    "fold", "ost_ms", "source_condition", NULL};
+        "",    "image", "stimulus", "id",     "object",           "category",   "condition",  "scene",
+        "row", "label", "fold",     "ost_ms", "source_condition", "primate_i1", "network_i1", NULL};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     for (guint i = 0; i < predictors->len; i++)
         if (!g_ascii_strcasecmp(((sk_predictor *)predictors->pdata[i])->name, name))
             return false;
-    return !g_strv_contains(others, lower);
+    return !g_strv_contains(others, lower) && !g_str_has_prefix(lower, "occluder_");
 }
 
 /* A column with no digit at the start of any cell is text, and gives no values. */
@@ -67,11 +67,25 @@ static bool read_column(const sk_table *table, int column, const ptrdiff_t *rows
                         table->header[column], sk_table_cell(table, (size_t)first_text, column));
 }
 
+/* A set leaves a column empty where its operation was not applied. Opposite turns would be the two extremes of a signed
+   angle, and hide each other's effect. */
+static void interpret_drawn_values(const char *name, const ptrdiff_t *rows, size_t count, double *values)
+{
+    const bool is_angle = !g_ascii_strcasecmp(name, sk_value_names[SK_ROTATION_DEG]);
+    const bool is_amount = !g_ascii_strcasecmp(name, sk_value_names[SK_BLUR_DEG]) ||
+                           !g_ascii_strcasecmp(name, sk_value_names[SK_DEFORMATION]);
+    for (size_t i = 0; i < count; i++)
+        if (is_angle)
+            values[i] = fabs(remainder(values[i], 360));
+        else if (is_amount && rows[i] >= 0 && isnan(values[i]))
+            values[i] = 0;
+}
+
 bool sk_predictors_read(GPtrArray *predictors, const sk_images *images, const char *path, GPtrArray *notes,
                         sk_error *error)
 {
     g_autofree ptrdiff_t *rows = NULL;
-    g_autoptr(sk_table) table = sk_images_read_table(images, path, NULL, &rows, error);
+    g_autoptr(sk_table) table = sk_images_read_table(images, path, NULL, &rows, notes, error);
     if (!table)
         return false;
     const guint earlier = predictors->len;
@@ -81,6 +95,7 @@ bool sk_predictors_read(GPtrArray *predictors, const sk_images *images, const ch
         g_autofree double *values = g_new(double, images->count);
         if (!read_column(table, (int)column, rows, images->count, values, error))
             return false;
+        interpret_drawn_values(table->header[column], rows, images->count, values);
         if (sk_summarise(values, images->count).sd > 0)
             sk_predictors_add(predictors, table->header[column], g_steal_pointer(&values));
     }

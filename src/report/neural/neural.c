@@ -4,6 +4,7 @@
 
 #include "report/markup.h"
 #include "report/neural/parts.h"
+#include "set/read.h"
 #include "set/subset.h"
 
 static void print_notes(const sk_findings *findings)
@@ -79,7 +80,7 @@ bool sk_challenge(const sk_neural_options *options, sk_error *error)
         return sk_bad_input(error, "a challenge set is made from the folder of a run and a table of behaviour");
     g_autoptr(sk_outdir) outdir = sk_outdir_begin(options->output, "set", error);
     g_autoptr(sk_findings) findings = outdir ? sk_findings_make(options, true, error) : NULL;
-    if (!findings || !check_groups(findings, error))
+    if (!findings || !sk_set_check_elsewhere(findings->set, options->output, error) || !check_groups(findings, error))
         return false;
     const size_t count = findings->images->count;
     g_autofree int *conditions = g_new(int, count);
@@ -99,6 +100,10 @@ bool sk_challenge(const sk_neural_options *options, sk_error *error)
                               findings};
     if (!sk_subset_write(findings->set, &subset, findings->options.threads, outdir, error))
         return false;
+    g_autofree char *network = sk_step_label(findings->reference, findings->reference_step),
+                    *shown = sk_printable(network);
+    if (options->summary)
+        fprintf(options->summary, "The primates are compared with %s.\n", shown);
     for (sk_group group = 0; options->summary && group < SK_GROUPS; group++)
         fprintf(options->summary, "%s: %zu images, of %zu that meet the threshold\n", sk_group_name(group),
                 sk_group_size(findings->groups, count, group), sk_group_size(findings->by_threshold, count, group));

@@ -60,14 +60,14 @@ static GString *results_table(const sk_findings *findings)
 
 static GString *solution_table(const sk_findings *findings)
 {
-    GString *csv = g_string_new("image,ost_ms,category,group,level,onset_ms,peak_ms\n");
+    GString *csv = g_string_new("image,ost_ms,category,group,level,onset_ms,peak_ms,population_onset_ms\n");
     for (size_t i = 0; i < findings->images->count; i++) {
         sk_csv_text(csv, findings->images->all[i].name);
         NUMBERS(csv, findings->ost_ms[i]);
         sk_csv_text(csv, sk_images_category(findings->images, i));
         sk_csv_text(csv, findings->groups ? sk_group_name(findings->groups[i]) : NULL);
         NUMBERS(csv, findings->responses ? findings->levels[i] : NAN, value_at(findings->onsets_ms, i),
-                value_at(findings->peaks_ms, i));
+                value_at(findings->peaks_ms, i), value_at(findings->population_onsets_ms, i));
         sk_csv_end_row(csv);
     }
     return csv;

@@ -72,13 +72,14 @@ static void describe_i1(GString *html, const sk_findings *findings)
               "distractors. Its I1 is z(hit rate) less z(false alarms), within ±%g, where false alarms are 1 less the "
               "mean hit rate of the other categories' images.",
               images->count, images->categories->texts->len, SK_I1_LIMIT);
+    g_autofree char *observers =
+        behaviour && behaviour->observers ? g_strdup_printf(" (%zu)", behaviour->observers) : g_strdup("");
     if (behaviour && behaviour->trials)
-        sk_markup(html,
-                  " The primates' I1 pools the trials of %zu observer%s in %s, which has %zu in all. Its "
-                  "reliability is the median Spearman-Brown value of %d random splits of each image's trials, and the "
-                  "interval holds 95%% of them.",
-                  behaviour->observers, behaviour->observers == 1 ? "" : "s", behaviour->path, behaviour->trials,
-                  SK_RELIABILITY_SPLITS);
+        sk_markup(
+            html,
+            " The primates' I1 pools all observers%s in %s, which has %zu trials. Its reliability is the median "
+            "Spearman-Brown value of %d random splits of each image's trials, and the interval holds 95%% of them.",
+            observers, behaviour->path, behaviour->trials, SK_RELIABILITY_SPLITS);
     else if (behaviour)
         sk_markup(html, " The primates' I1 is as given in %s.", behaviour->path);
     g_string_append(html, "</p>\n");
