@@ -88,7 +88,7 @@ demo: $(BUILD)/stimkiln
 
 # $(VENV)/NAME.installed stands for the packages of requirements/NAME.txt.
 $(VENV)/%.installed: requirements/%.txt | $(PYTHON)
-	flock $(VENV) $(PYTHON) -m pip install --quiet -r $<
+	flock $(VENV) $(PYTHON) -m pip install --quiet --no-compile -r $<
 	@touch $@
 
 $(PYTHON):
@@ -123,14 +123,17 @@ test-slurm test-browser: test-%: $(BUILD)/stimkiln $(VENV)/test.installed
 	$(PYTEST) tests/$* $(PYTEST_FLAGS)
 
 test-sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined test
+	$(MAKE) BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS="-O2 -g1" test
 
+# At its default depth the path analyser takes 3 s a file, which CI cannot afford.
+TIDY_DEPTH := -Xclang -analyzer-config -Xclang max-nodes=30000
 TIDY_C = -std=c11 $(INCLUDES) $(CUDA_INCLUDES) -DSK_ISA=portable
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out $(C_FILES_WITHOUT_TOOLKIT) $(C_FILES_WITHOUT_ONNXRUNTIME), \
                                                $(filter %.c %.cu,$(C_FILES))))
 $(BUILD)/tidy/%.ok: % $(filter %.h %.cuh,$(C_FILES)) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(if $(filter %.cu,$<),$(KERNELS_ON_HOST),$(TIDY_C)) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(if $(filter %.cu,$<),$(KERNELS_ON_HOST),$(TIDY_C)) $(TIDY_DEPTH) 2>$@.log || \
+	    { cat $@.log; exit 1; }
 	@touch $@
 
 lint: $(TIDY_STAMPS) $(VENV)/lint.installed $(VENV)/bench.installed

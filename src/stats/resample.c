@@ -48,24 +48,6 @@ sk_interval sk_bootstrap(sk_random random, size_t count, size_t resamples, sk_we
     return sk_percentile_interval(values, resamples);
 }
 
-static double weighted_mean(const double *weights, size_t count, void *context)
-{
-    const double *values = context;
-    double sum = 0, weight = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += isnan(values[i]) ? 0 : weights[i] * values[i];
-        weight += isnan(values[i]) ? 0 : weights[i];
-    }
-    return sum / weight;
-}
-
-sk_interval sk_bootstrap_mean(sk_random random, const double *values, size_t count, size_t resamples)
-{
-    if (sk_summarise(values, count).count < 2)
-        return (sk_interval){NAN, NAN};
-    return sk_bootstrap(random, count, resamples, weighted_mean, (void *)values);
-}
-
 sk_interval sk_percentile_interval(const double *resampled, size_t count)
 {
     if (2 * sk_summarise(resampled, count).count <= count)

@@ -16,7 +16,6 @@ void sk_draw_with_replacement(sk_random *random, size_t count, double *weights);
 typedef double sk_weighted_statistic(const double *weights, size_t count, void *context);
 sk_interval sk_bootstrap(sk_random random, size_t count, size_t resamples, sk_weighted_statistic *statistic,
                          void *context);
-sk_interval sk_bootstrap_mean(sk_random random, const double *values, size_t count, size_t resamples);
 
 /* 95% intervals from a statistic's resampled values. NaN is passed over; if most are NaN, so is the interval. */
 sk_interval sk_percentile_interval(const double *resampled, size_t count);

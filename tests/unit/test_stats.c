@@ -77,6 +77,14 @@ static void leaves_undefined_what_has_no_variance(void **state __attribute__((un
     assert_true(isnan(sk_anova((sk_summary[]){sk_summarise(level, 3), sk_summarise(level, 2)}, 2).p));
 }
 
+static double weighted_mean(const double *weights, size_t count, void *values)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += weights[i] * ((const double *)values)[i];
+    return sum / (double)count;
+}
+
 static void resamples_without_favour(void **state __attribute__((unused)))
 {
     enum { UNITS = 101, DRAWS = 4000 };
@@ -95,7 +103,7 @@ static void resamples_without_favour(void **state __attribute__((unused)))
     }
     for (int i = 0; i < UNITS; i++)
         assert_true(fabs(chosen[i] - 0.495) < 0.035 && fabs(places[i] - 50) < 2);
-    sk_interval interval = sk_bootstrap_mean(random, values, UNITS, 100000);
+    sk_interval interval = sk_bootstrap(random, UNITS, 100000, weighted_mean, values);
     double margin = SK_NORMAL_95 * sqrt((UNITS * UNITS - 1.0) / 12 / UNITS);
     assert_true(fabs(interval.low - (50 - margin)) < 0.1 && fabs(interval.high - (50 + margin)) < 0.1);
 }
