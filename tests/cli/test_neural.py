@@ -152,6 +152,13 @@ def test_predictivity(study):
     assert_allclose(result(study.out, "median predictivity", "net, step 4")["value"], over_sites(late), rtol=1e-4)
 
 
+def test_layers_are_compared_by_the_median_over_sites(study):
+    ours = result(study.out, "median difference in predictivity")
+    assert ours["ci_low"] <= ours["value"] <= ours["ci_high"]
+    assert (ours["value"] < 0) == (ours["statistic"] < ours["n"] / 2)
+    assert_allclose(ours["p"], stats.binomtest(int(ours["statistic"]), int(ours["n"])).pvalue, rtol=1e-6)
+
+
 def test_latencies_of_images_and_groups(study):
     tensors = load_file(study.inputs[0])
     baselines = [rate[present][:, :2].mean() for rate, present in zip(tensors["rate"], tensors["present"], strict=True)]

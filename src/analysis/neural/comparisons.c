@@ -40,12 +40,28 @@ static void add_paired(sk_findings *self, const char *measure, const char *subje
                test);
 }
 
-static void correct_from(sk_findings *self, guint first)
+/* For ratios, whose mean follows the few that divide by almost nothing. */
+static void add_median_difference(sk_findings *self, const char *measure, const char *subject, const double *a,
+                                  const double *b, size_t count)
+{
+    g_autofree double *differences = g_new(double, count);
+    unsigned above = 0, below = 0;
+    for (size_t i = 0; i < count; i++) {
+        differences[i] = a[i] - b[i];
+        above += a[i] > b[i];
+        below += a[i] < b[i];
+    }
+    const double p = above + below ? fmin(1, 2 * gsl_cdf_binomial_P(MIN(above, below), 0.5, above + below)) : NAN;
+    add_tested(self, measure, subject, sk_median_of(differences, count), "sign test",
+               (sk_test){.statistic = above, .df = NAN, .p = p});
+}
+
+static void correct_from(sk_findings *self, guint first, const char *test_name)
 {
     for (guint i = first; i < self->results->len; i++) {
         sk_finding *finding = &g_array_index(self->results, sk_finding, i);
         finding->test.p = sk_bonferroni(finding->test.p, self->results->len - first);
-        finding->test_name = "paired t, Bonferroni";
+        finding->test_name = test_name;
     }
 }
 
@@ -143,10 +159,11 @@ static void compare_networks_in_time(sk_findings *self)
             g_autofree char *label = sk_step_label(layer, step);
             g_autofree char *subject = g_strdup_printf("%s less %s", label, reference_label);
             if (&layer->predictivity[step] != reference)
-                add_paired(self, "mean predictivity on late images", subject, layer->predictivity[step].late_sites,
-                           reference->late_sites, self->responses->used_count);
+                add_median_difference(self, "median difference in predictivity on late images", subject,
+                                      layer->predictivity[step].late_sites, reference->late_sites,
+                                      self->responses->used_count);
         }
-    correct_from(self, first);
+    correct_from(self, first, "sign test, Bonferroni");
 }
 
 static double *category_means(const sk_findings *self, const sk_cohort *cohort, const double *i1)
@@ -180,7 +197,7 @@ static void compare_maskings(sk_findings *self)
         sk_masking_effect effect = {performance->masking, control, sk_median_of(control, categories)};
         g_array_append_val(self->masking_effects, effect);
     }
-    correct_from(self, first);
+    correct_from(self, first, "paired t, Bonferroni");
 }
 
 void sk_findings_compare(sk_findings *self)

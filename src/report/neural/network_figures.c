@@ -95,7 +95,7 @@ void sk_figure_of_predictivity(sk_page *page, const sk_findings *findings)
     g_autofree char *caption =
         g_strdup_printf("The share of explainable variance that is explained: medians over sites, with 95%% intervals. "
                         "Bins whose median site reliability is under %g are in predictivity.csv, and are not drawn. "
-                        "The right panel is the paper's figure 4a.",
+                        "Chance rises as the images become few. The right panel is the paper's figure 4a.",
                         LEAST_DRAWN_RELIABILITY);
     g_string_append(page->body, "<h2>Predicting the sites from networks</h2>\n");
     sk_page_figure(page, figure, "predictivity_over_time", caption);

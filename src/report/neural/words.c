@@ -18,8 +18,9 @@ static char *test_text(const sk_finding *finding)
     const sk_test test = finding->test;
     if (!finding->test_name || isnan(test.p))
         return g_strdup("");
-    return g_strdup_printf("t(%.0f) = %.2f, p %s %.2g (%s)", test.df, test.statistic, test.p < 1e-300 ? "<" : "=",
-                           fmax(test.p, 1e-300), finding->test_name);
+    g_autofree char *t = isnan(test.df) ? g_strdup("") : g_strdup_printf("t(%.0f) = %.2f, ", test.df, test.statistic);
+    return g_strdup_printf("%sp %s %.2g (%s)", t, test.p < 1e-300 ? "<" : "=", fmax(test.p, 1e-300),
+                           finding->test_name);
 }
 
 static GStrv cells_of(const sk_finding *finding)
