@@ -135,12 +135,12 @@ static void choose_masks(const sk_set *set, const sk_list *list, sk_random *rand
     }
 }
 
-/* Each category meets the others in turn, and the answer is as often on the left as on the right. */
+/* Each category meets the others in turn. */
 static void choose_distractors(const sk_set *set, const sk_list *list, sk_random *random)
 {
     const size_t count = list->showings->len, others = set->category_count - 1;
     g_assert(others > 0);
-    g_autofree size_t *turns = random_order(random, count), *sides = random_order(random, count);
+    g_autofree size_t *turns = random_order(random, count);
     g_autofree size_t *met = g_new0(size_t, set->category_count);
     for (size_t category = 0; category <= others; category++)
         met[category] = random_below(random, others);
@@ -148,8 +148,19 @@ static void choose_distractors(const sk_set *set, const sk_list *list, sk_random
         sk_showing *showing = &g_array_index(list->showings, sk_showing, turns[i]);
         const size_t category = set->stimuli[showing->stimulus].category;
         showing->distractor = (category + 1 + met[category]++ % others) % set->category_count;
-        showing->answer_is_right = (sides[i] + list->number) % 2;
     }
+}
+
+/* The answer is as often left as right within each viewing, so that a person's bias favours no condition. */
+static void choose_sides(const sk_list *list, sk_random *random)
+{
+    sk_showing *showings = (sk_showing *)list->showings->data;
+    g_autofree card *line = g_new(card, list->showings->len + 1);
+    for (guint i = 0; i < list->showings->len; i++)
+        line[i] = (card){{showings[i].viewing, sk_random_next(random), i}};
+    qsort(line, list->showings->len, sizeof *line, compare_cards);
+    for (size_t i = 0, first = random_below(random, 2); i < list->showings->len; i++)
+        showings[line[i].keys[2]].answer_is_right = (first + i) % 2;
 }
 
 static void add_list(sk_design *design, const sk_group *group, size_t number, const GArray *cards, sk_random *random)
@@ -165,6 +176,7 @@ static void add_list(sk_design *design, const sk_group *group, size_t number, co
     }
     choose_masks(design->set, &list, random);
     choose_distractors(design->set, &list, random);
+    choose_sides(&list, random);
     g_array_append_val(design->lists, list);
 }
 

@@ -209,3 +209,10 @@ def test_a_study_exports_its_experiment_and_redoes_only_that(tmp_path):
         lines = run("run", study, "-o", tmp_path / "out", "--dry-run", *options).stdout.splitlines()
         assert [line.split() for line in lines[:2]] == [["keep", "sets/test"], [plan, "experiment"]]
     assert "Did you mean 'lists'" in refusal("run", study, "-o", tmp_path / "out", "--set", "experiment.list=4")
+
+
+def test_the_answer_is_as_often_left_as_right_in_each_way(tmp_path):
+    export(build_set(tmp_path), tmp_path / "kit", "psychopy", response="two_names", repeats="all", lists=5)
+    for rows in read_lists(tmp_path / "kit"):
+        sides = Counter((row["condition"], row["masking"], row["left_name"] == row["category"]) for row in rows)
+        assert list(sides.values()) == [3] * 8
