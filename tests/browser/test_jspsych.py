@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from chromium import Browser, serving
 from kits import accuracies, build_set, export, read_lists
-from support import SHARED, read_csv, read_images, run
+from support import SHARED, read_csv, read_images, refusal, run
 
 JSPSYCH = SHARED / "vendor/jspsych"
 CATEGORIES = ("<b>cat", "=dog")
@@ -40,18 +40,20 @@ def responder(stimuli, say, **plan):
     return f"const PLAN = {json.dumps(plan | {'pictures': pictures})};\n{script}"
 
 
-def take_part(browser):
+def take_part(browser, until="Thank you"):
     """Gives the text of each page that waited for it."""
     pages = []
 
     def step():
         text = browser.text()
+        pages.append(text)
+        if until in text:
+            return True
         if "Start" in text:
             browser.evaluate("document.querySelector('button').click()")
         elif "space bar" in text:
             browser.press(" ")
-        pages.append(text)
-        return "Thank you" in text
+        return False
 
     browser.wait(step)
     assert not browser.errors
@@ -123,6 +125,26 @@ def test_two_choices_at_144_hz_are_posted_with_a_stall_logged(stimuli, browser, 
     assert "in 1 of 8 timed trials" in notes
     scores = accuracies(tmp_path / "report", trials[0]["participant"])
     assert scores[planned[1]["condition"], "masked"] == (4, 0.75)
+
+
+def test_a_closed_tab_goes_on_where_it_was_and_saves_again_at_the_end(stimuli, browser, tmp_path):
+    block = {"timeline": QUICK, "unmasked": "control", "masked": "none", "blocks": 2, "post_to": "save"}
+    export(stimuli, tmp_path / "kit", "jspsych", "--jspsych", JSPSYCH, practice=1, **block)
+    planned = [row["stim_id"] for row in read_lists(tmp_path / "kit")[0]]
+    script = responder(stimuli, lambda row: [row["category"].lstrip("'")], hz=60)
+    with serving(tmp_path / "kit") as (address, posted):
+        browser.open(f"{address}/?List=1", tmp_path / "downloads", script)
+        take_part(browser, until="1 of 2 blocks")
+        address = browser.evaluate("location.href")
+        for remaining in (planned[2:], []):
+            browser.open(address, tmp_path / "downloads", script)
+            take_part(browser)
+            assert [one["name"] for one in browser.evaluate("seen")] == remaining
+    assert posted[0] == posted[1]
+    (tmp_path / "p.csv").write_bytes(posted[0])
+    assert [row["stim_id"] for row in trials_of(tmp_path / "p.csv")] == planned
+    (tmp_path / "copy.csv").write_bytes(posted[0].replace(b"\r\n", b"\n"))
+    assert "the same trial" in refusal("report", "--human", tmp_path, "-o", tmp_path / "report")
 
 
 def test_calibration_sizes_the_picture_and_a_failed_post_becomes_a_download(stimuli, browser, tmp_path):

@@ -7,13 +7,39 @@ const given = (setting) => (setting === "none" ? null : setting);
 const paragraph = (text) => element("p", "text", text);
 const markup = (...elements) => elements.map((one) => one.outerHTML).join("");
 
-function readAddress() {
-  const query = new URLSearchParams(location.search);
+// The browser keeps the latest session, unless its storage is full or switched off.
+function keep(session) {
+  try {
+    localStorage.setItem(`stimkiln ${location.pathname}`, JSON.stringify({ ...session, settings: SETTINGS }));
+  } catch {}
+}
+
+function keptSession() {
+  try {
+    const kept = JSON.parse(localStorage.getItem(`stimkiln ${location.pathname}`));
+    return JSON.stringify(kept?.settings) === JSON.stringify(SETTINGS) ? kept : null;
+  } catch {
+    return null;
+  }
+}
+
+// Who has come, and the rows that they have from an earlier visit.
+function findSession() {
+  const query = new Map([...new URLSearchParams(location.search)].map(([key, value]) => [key.toLowerCase(), value]));
+  const participant = query.get("participant") || query.get("prolific_pid");
+  const kept = keptSession();
+  const known = kept && (participant ? participant === kept.who.participant : query.get("resume") === kept.who.session);
+  if (known && kept.who.list === Number(query.get("list") ?? kept.who.list)) return kept;
   const list = Number(query.get("list") ?? 1 + Math.floor(Math.random() * SETTINGS.lists));
   if (!Number.isInteger(list) || list < 1 || list > SETTINGS.lists)
     throw new Error(`The address must have a list from 1 to ${SETTINGS.lists}.`);
   const session = crypto.getRandomValues(new Uint32Array(2)).reduce((text, part) => text + part.toString(36), "s");
-  return { list, session, participant: query.get("participant") || query.get("PROLIFIC_PID") || session };
+  if (!participant) {
+    const named = new URL(location); // so that a reload finds the session again
+    named.searchParams.set("resume", session);
+    history.replaceState(null, "", named);
+  }
+  return { who: { list, session, participant: participant || session }, rows: [] };
 }
 
 function loadScript(src) {
@@ -69,7 +95,9 @@ function feedback(jsPsych, row) {
   };
 }
 
-function buildTimeline(jsPsych, screen) {
+// `done` counts the trials of an earlier visit.
+function buildTimeline(jsPsych, screen, done) {
+  const [practice, main] = [done ? [] : LIST.practice, LIST.main.slice(done)];
   const trial = (row) => ({ type: TimedTrial, row, screen: () => screen });
   const preload = (rows) => ({
     type: jsPsychPreload,
@@ -77,19 +105,20 @@ function buildTimeline(jsPsych, screen) {
     message: markup(paragraph("Loading pictures")),
     error_message: markup(paragraph("The pictures could not be loaded. Check your connection and reload the page.")),
   });
-  const first = LIST.main[0];
-  const blocks = LIST.main.at(-1).block_number;
+  const first = main[0];
+  const blocks = main.at(-1).block_number;
   const welcome = given(DESIGN.instructions) ?? "In this experiment you will name things in pictures.";
   const timeline = [
-    preload([...LIST.practice, ...LIST.main]),
+    preload([...practice, ...main]),
     { type: jsPsychFullscreen, message: markup(paragraph(welcome)), button_label: "Start", delay_after: 300 },
     ...(DESIGN.calibrate === "true" ? [calibration(screen)] : []),
-    pause(first, task(first) + (LIST.practice.length ? "\n\nYou will start with some practice." : "")),
-    ...LIST.practice.flatMap((row) => [trial(row), feedback(jsPsych, row)]),
-    ...(LIST.practice.length ? [pause(first, "The practice is over. From now on there is no feedback.")] : []),
+    ...(done ? [pause(first, `You have done ${done} of ${LIST.main.length} trials, and go on from there.`)] : []),
+    pause(first, task(first) + (practice.length ? "\n\nYou will start with some practice." : "")),
+    ...practice.flatMap((row) => [trial(row), feedback(jsPsych, row)]),
+    ...(practice.length ? [pause(first, "The practice is over. From now on there is no feedback.")] : []),
   ];
-  LIST.main.forEach((row, i) => {
-    if (i && row.block_number !== LIST.main[i - 1].block_number)
+  main.forEach((row, i) => {
+    if (i && row.block_number !== main[i - 1].block_number)
       timeline.push(pause(row, `You have done ${row.block_number - 1} of ${blocks} blocks. Rest if you like.`));
     timeline.push(trial(row));
   });
@@ -97,8 +126,8 @@ function buildTimeline(jsPsych, screen) {
 }
 
 // Text that a spreadsheet would run as a formula gets an apostrophe, which `report` takes off again.
-function resultsTable(jsPsych) {
-  const results = jsPsych.data.get().ignore("stimulus");
+function resultsTable(rows) {
+  const results = new jsPsychModule.DataCollection(structuredClone(rows));
   for (const row of results.values())
     for (const [name, value] of Object.entries(row))
       if (typeof value === "string" && /^'*[=+\-@\t\r]/.test(value) && !Number.isFinite(Number(value)))
@@ -118,10 +147,10 @@ async function post(table, file) {
   return false;
 }
 
-async function save(jsPsych, who) {
+async function save(jsPsych, { who, rows }) {
   const say = (...elements) => jsPsych.getDisplayElement().replaceChildren(...elements);
   const link = (text, attributes) => element("p", "", Object.assign(element("a", "jspsych-btn", text), attributes));
-  const table = resultsTable(jsPsych);
+  const table = resultsTable(rows);
   const file = `results_${who.participant.replace(/[^\w-]/g, "_").slice(0, 80)}_${who.session}.csv`;
   const onward = given(DESIGN.finish_at) ? [link("Finish", { href: DESIGN.finish_at })] : [];
   if (document.fullscreenElement) document.exitFullscreen();
@@ -130,7 +159,7 @@ async function save(jsPsych, who) {
     return say(paragraph("Your answers have been saved. Thank you."), ...onward);
   const href = URL.createObjectURL(new Blob([table], { type: "text/csv" }));
   const download = link("Download again", { href, download: file });
-  const failure = given(DESIGN.post_to) ? "Your answers could not be sent. " : "";
+  const failure = given(DESIGN.post_to) ? "Your answers could not be sent. Reload the page to try again. " : "";
   const request = `Please give the downloaded file ${file} to the experimenter. Thank you.`;
   say(paragraph(failure + request), download, ...onward);
   download.firstChild.click();
@@ -141,16 +170,25 @@ async function main() {
   document.body.style.setProperty("--grey", `rgb(${grey} ${grey} ${grey})`);
   document.body.style.setProperty("--ink", grey < 118 ? "white" : "black");
   if (!globalThis.initJsPsych) throw new Error("jsPsych could not be loaded. Check your connection.");
-  const who = readAddress();
+  const session = findSession();
+  const { who, rows } = session;
   await loadScript(`page/list_${who.list}.js`);
-  const screen = { ...screenAt(null), frame_ms: await measureFrame() };
-  const jsPsych = initJsPsych();
+  await measureFrame();
+  const done = () => rows.filter((row) => row.trial_kind === "main").length;
+  const jsPsych = initJsPsych({
+    on_data_update: ({ stimulus, ...row }) => {
+      if (done() === LIST.main.length) return; // so that saving again gives the same file
+      rows.push(row);
+      keep(session);
+    },
+  });
   jsPsych.data.addProperties({ participant: who.participant, session: who.session, set_hash: SETTINGS.set_hash });
+  const finished = { type: jsPsychHtmlKeyboardResponse, stimulus: "", trial_duration: 1 };
   onbeforeunload = (event) => event.preventDefault();
   try {
-    await jsPsych.run(buildTimeline(jsPsych, screen));
+    await jsPsych.run(done() < LIST.main.length ? buildTimeline(jsPsych, screenAt(null), done()) : [finished]);
   } finally {
-    if (jsPsych.data.get().filter({ trial_kind: "main" }).count()) await save(jsPsych, who);
+    if (done()) await save(jsPsych, session);
     onbeforeunload = null;
   }
 }

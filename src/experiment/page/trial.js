@@ -2,6 +2,7 @@
 "use strict";
 
 const KEY_NAMES = { " ": "space", ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down" };
+const monitor = { frame_ms: null };
 const nextFrame = () => new Promise(requestAnimationFrame);
 
 // Children that are strings become text, so no name is ever read as markup.
@@ -22,7 +23,7 @@ function typicalInterval(times) {
 async function measureFrame() {
   const times = [];
   while (times.length < 40) times.push(await nextFrame());
-  return typicalInterval(times);
+  monitor.frame_ms = typicalInterval(times);
 }
 
 async function decoded(path) {
@@ -78,7 +79,7 @@ class TimedTrial {
     const context = canvas.getContext("2d");
     let now = await nextFrame();
     const times = [now];
-    let frameMs = screen.frame_ms;
+    let frameMs = monitor.frame_ms;
     const frames = (ms) => Math.max(Math.round(ms / frameMs), ms > 0 ? 1 : 0);
     // Frames are counted by the clock, so one that is dropped in the middle does not lengthen the picture.
     const show = async (draw, ms, isOver = () => false) => {
@@ -92,7 +93,9 @@ class TimedTrial {
     await show(null, row.between_ms);
     await show(() => drawCross(context), row.fixation_ms);
     await show(null, row.gap_ms);
-    if (times.length > 20) frameMs = typicalInterval(times); // the window may have moved to another monitor
+    // The window may have moved to another monitor. Mere noise must not tip a duration of 4.5 frames either way.
+    if (times.length > 20 && Math.abs(typicalInterval(times) / frameMs - 1) > 0.03) frameMs = typicalInterval(times);
+    monitor.frame_ms = frameMs;
     const onset = now;
     if (!twoChoices) opens = onset;
     const targetMs = await show(() => context.drawImage(target, 0, 0), row.target_ms);
