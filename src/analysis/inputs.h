@@ -8,7 +8,7 @@
 /* Counts of the trials in a file from jsPsych or PsychoPy. */
 typedef struct {
     size_t trials, timed, missed, missed_targets, missed_masks;
-    double refresh_hz;
+    double refresh_hz, list;
 } sk_timing;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/confusions.h"
+#include "analysis/values.h"
 #include "stats/describe.h"
 
 static const double USUAL_HARD_BELOW = 0.9;
@@ -25,7 +26,7 @@ double sk_masking_effect(const sk_people *people, guint condition)
 /* Beside masked rows, those that say nothing are unmasked. A summary that never speaks of masking covers all. */
 static const char *masking_of(const sk_section *section, const sk_block *block)
 {
-    const char *masking = sk_treatment_of(section, block->treatment)->masking;
+    const char *masking = sk_without_duration(sk_treatment_of(section, block->treatment)->masking);
     bool beside_masked = block->input->has_masked_rows ||
                          (block->trials && block->input->has_masking_column && section->has_masked_people);
     return *masking ? masking : beside_masked ? SK_UNMASKED_NAME : block->trials ? "" : SK_ALL_NAME;
@@ -178,6 +179,9 @@ static void note_maskings(sk_results *results, const sk_section *section)
         g_autoptr(GPtrArray) blocks = blocks_of(section->people->kept->pdata[i], SK_ALL, SK_CONSISTENCY);
         for (guint j = 0; j < blocks->len; j++) {
             const char *masking = masking_of(section, blocks->pdata[j]);
+            const char *stated = sk_treatment_of(section, ((sk_block *)blocks->pdata[j])->treatment)->masking;
+            if (sk_without_duration(stated) != stated)
+                sk_results_note(results, "People's target durations are pooled, except in accuracy.csv.");
             bool known = !*masking && !section->has_masked_people;
             for (sk_view view = 0; view < SK_VIEWS; view++)
                 known |= g_str_equal(masking, sk_view_name(view));

@@ -8,11 +8,25 @@
 enum { MOST_KEYBOARDS = 32 };
 /* The columns of a picture's timing: planned and shown frames from jsPsych, and two times from PsychoPy. */
 enum { PLANNED, SHOWN, STARTED, STOPPED, CLOCKS };
-enum { TARGET = 0, MASK = CLOCKS, TRIAL_KIND = 2 * CLOCKS, ANSWERS, REFRESH_HZ, SET_HASH, EXTRAS };
+enum {
+    TARGET = 0,
+    MASK = CLOCKS,
+    TRIAL_KIND = 2 * CLOCKS,
+    ANSWERS,
+    REFRESH_HZ,
+    SET_HASH,
+    TARGET_MS,
+    NUMBER,
+    SESSION,
+    DATE,
+    LIST,
+    EXTRAS
+};
 
 static const char *const extra_names[EXTRAS] = {
     "target_frames",    "target_shown_frames", "target.started", "target.stopped", "mask_frames", "mask_shown_frames",
-    "backmask.started", "backmask.stopped",    "trial_kind",     "answers",        "refresh_hz",  "set_hash"};
+    "backmask.started", "backmask.stopped",    "trial_kind",     "answers",        "refresh_hz",  "set_hash",
+    "target_ms",        "trial_number",        "session",        "date",           "list_number"};
 
 typedef struct sk_raw {
     sk_csv_reader *reader;
@@ -25,7 +39,13 @@ typedef struct sk_raw {
     const sk_cell *const *row;
     size_t strangers; /* trials whose stimulus the networks did not see */
     bool of_another_set;
+    double asked_ms, given_ms; /* of a target that the monitor's frames cannot come near */
 } raw;
+
+typedef struct {
+    const sk_input *input;
+    unsigned line;
+} origin;
 
 static bool is_keys(const char *column)
 {
@@ -202,6 +222,31 @@ static bool join_to_set(sk_reading *from, sk_error *error)
     return true;
 }
 
+GHashTable *sk_raw_trials_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+/* A copy that a spreadsheet has saved, or an earlier part of a session, has other bytes but the same trials. A table is
+   read once for each section, and a lab's own experiment may go through a list twice. */
+static bool check_trial_is_new(const sk_reading *from, sk_error *error)
+{
+    const raw *self = from->raw;
+    const char *session = text_at(self, self->places[self->of_psychopy ? DATE : SESSION]);
+    if (!*session || isnan(extra_number(self, NUMBER)))
+        return true;
+    g_autofree char *person = sk_fold_label(from->cells[SK_OBSERVER]->text);
+    const bool is_ours = self->places[SET_HASH] >= 0; /* whose sessions are unique, whatever the person is called */
+    g_autofree char *key = g_strdup_printf("%g %s %s %s", extra_number(self, NUMBER), from->cells[SK_STIMULUS]->text,
+                                           session, is_ours ? "" : person);
+    const origin here = {from->input, from->line}, *first = g_hash_table_lookup(from->raw_trials, key);
+    if (!first)
+        g_hash_table_insert(from->raw_trials, g_steal_pointer(&key), g_memdup2(&here, sizeof here));
+    return !first || (first->input == here.input && (first->line == here.line || !is_ours)) ||
+           sk_bad_input(error, "%s:%u and %s:%u are the same trial of one session, given twice. Keep the fuller copy",
+                        first->input->trials, first->line, here.input->trials, here.line);
+}
+
 /* By how many frames a picture missed its plan; NaN if that was not logged. */
 static double frames_off(const raw *self, int picture)
 {
@@ -220,6 +265,13 @@ static bool count_timing(const sk_reading *from)
     const double target = frames_off(from->raw, TARGET), mask = frames_off(from->raw, MASK);
     const bool missed = target > 0 || mask > 0;
     timing->refresh_hz = extra_number(from->raw, REFRESH_HZ);
+    const double asked_ms = extra_number(from->raw, TARGET_MS);
+    const double given_ms = 1000 * extra_number(from->raw, TARGET + PLANNED) / timing->refresh_hz;
+    if (fabs(given_ms / asked_ms - 1) > 0.1) {
+        from->raw->asked_ms = asked_ms;
+        from->raw->given_ms = given_ms;
+    }
+    timing->list = extra_number(from->raw, LIST);
     timing->trials++;
     timing->timed += !isnan(target) || missed;
     timing->missed += missed;
@@ -246,7 +298,8 @@ bool sk_take_raw_row(sk_reading *from, const sk_cell *const *row, bool *is_trial
             put(from, *field, from->cells[*field]->text + 1);
     if (!self->of_psychopy && !g_ascii_strcasecmp(from->cells[SK_RESPONSE]->text, "null"))
         put(from, SK_RESPONSE, "");
-    if ((self->keyboard_count && !take_key(from, error)) || !join_to_set(from, error))
+    if ((self->keyboard_count && !take_key(from, error)) || !join_to_set(from, error) ||
+        !check_trial_is_new(from, error))
         return false;
     *is_trial = !count_timing(from) || !from->results->options->drop_mistimed;
     return true;
@@ -256,6 +309,9 @@ void sk_note_raw_table(const sk_reading *from)
 {
     if (!from->input->timing.trials)
         sk_results_note(from->results, "%s has no trials after the practice.", from->input->trials);
+    if (from->raw->asked_ms)
+        sk_results_note(from->results, "In %s, the monitor's rate made %.0f ms of targets that should last %g ms.",
+                        from->input->trials, from->raw->given_ms, from->raw->asked_ms);
     if (from->raw->strangers)
         sk_results_note(from->results, "Some people saw stimuli whose IDs are not in %s.", from->section->title);
     else if (from->raw->of_another_set)

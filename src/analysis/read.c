@@ -26,7 +26,7 @@ static bool find_treatment(const sk_reading *from, guint *number, sk_error *erro
     const char *masking = sk_read_masking(from->cells[SK_MASKING]->text);
     g_autofree char *step = stepped ? g_strdup_printf("%.15g", treatment.step_number) : g_strdup("");
     g_autofree char *key = g_strdup_printf("%u %s %s", treatment.condition, step, masking);
-    from->input->has_masked_rows |= g_str_equal(masking, SK_MASKED_NAME);
+    from->input->has_masked_rows |= g_str_equal(sk_without_duration(masking), SK_MASKED_NAME);
     section->has_masked_people |= from->input->human && from->input->has_masked_rows;
     *number = sk_names_number(section->treatment_keys, key);
     if (*number < section->treatments->len)
@@ -211,6 +211,7 @@ typedef struct {
     sk_csv_reader *reader;
     sk_column_map *map;
     sk_known_block *known_blocks;
+    GHashTable *raw_trials;
     guint readings;
 } session;
 
@@ -251,6 +252,7 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
                                input,
                                section,
                                .known_blocks = all->known_blocks,
+                               .raw_trials = all->raw_trials,
                                .number = ++all->readings,
                                .given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!sk_layout_open(&from.layout, input->trials, input->run ? &(sk_column_map){0} : all->map, error))
@@ -302,7 +304,8 @@ bool sk_read_inputs(sk_results *results, sk_error *error)
     g_auto(sk_column_map) map = {0};
     g_autoptr(sk_csv_reader) reader = sk_csv_reader_new(sk_thread_count(options->threads));
     g_autofree sk_known_block *known_blocks = g_new0(sk_known_block, KNOWN_BLOCKS);
-    session all = {results, reader, &map, known_blocks};
+    g_autoptr(GHashTable) raw_trials = sk_raw_trials_new();
+    session all = {results, reader, &map, known_blocks, raw_trials};
     bool ok = sk_column_map_parse(&map, options->columns, options->column_count, error);
     for (guint i = 0, sections_with_others = 0; ok && i < results->inputs->len; i++) {
         sk_input *input = results->inputs->pdata[i];

@@ -27,7 +27,8 @@ typedef struct {
     char *default_observer;
     GHashTable *given; /* the rows of a summary table so far */
     bool rt_in_seconds;
-    struct sk_raw *raw; /* NULL for any other table */
+    GHashTable *raw_trials; /* from sk_raw_trials_new; all tables share it */
+    struct sk_raw *raw;     /* NULL for any other table */
 
     /* The row: */
     const sk_cell *cells[SK_FIELDS]; /* empty where the table lacks the field */

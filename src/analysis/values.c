@@ -92,6 +92,14 @@ const char *sk_read_masking(const char *text)
     return IS_ANY(folded, "all", "both") ? SK_ALL_NAME : sk_is_missing(text) ? "" : text;
 }
 
+const char *sk_without_duration(const char *masking)
+{
+    return !g_str_has_suffix(masking, " ms")                 ? masking
+           : g_str_has_prefix(masking, SK_MASKED_NAME " ")   ? SK_MASKED_NAME
+           : g_str_has_prefix(masking, SK_UNMASKED_NAME " ") ? SK_UNMASKED_NAME
+                                                             : masking;
+}
+
 char *sk_fold_label(const char *text)
 {
     double number = NAN;

@@ -23,6 +23,8 @@ const char *sk_read_number(const char *text, sk_number_kind kind, double *value)
 int sk_read_truth(const char *text);
 /* SK_MASKED_NAME and so on for their usual spellings; any other text as it is. */
 const char *sk_read_masking(const char *text);
+/* SK_MASKED_NAME for "masked 34 ms", and the like for unmasked; any other text as it is. */
+const char *sk_without_duration(const char *masking);
 /* As sk_fold_name; gaps between letters and the form of a number make no difference either. Free with g_free. */
 char *sk_fold_label(const char *text);
 

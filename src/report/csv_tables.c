@@ -316,10 +316,10 @@ static GString *timing_table(const sk_results *results)
         const sk_timing *own = &input->timing;
         if (!own->trials)
             continue;
-        csv = csv ? csv : g_string_new("file,refresh_hz,trials,timed,missed,missed_targets,missed_masks\n");
+        csv = csv ? csv : g_string_new("file,list,refresh_hz,trials,timed,missed,missed_targets,missed_masks\n");
         g_autofree char *name = g_filename_display_basename(input->path);
         sk_csv_text(csv, name);
-        NUMBERS(csv, own->refresh_hz, (double)own->trials, (double)own->timed, (double)own->missed,
+        NUMBERS(csv, own->list, own->refresh_hz, (double)own->trials, (double)own->timed, (double)own->missed,
                 (double)own->missed_targets, (double)own->missed_masks);
         sk_csv_end_row(csv);
     }

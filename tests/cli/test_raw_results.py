@@ -62,7 +62,7 @@ def test_a_folder_of_psychopy_files_is_scored_timed_and_drawn_as_a_curve(study, 
     assert accuracies(tmp_path / "report", "late") == accuracies(tmp_path / "report", "well") == expected
     assert {row["rt_ms"] for row in read_csv(tmp_path / "report/people.csv")} == {"625", ""}
     timing = [list(row.values())[1:] for row in read_csv(tmp_path / "report/timing.csv")]
-    assert timing == [["60", "48", "48", "2", "1", "1"], ["60", "48", "48", "0", "0", "0"]]
+    assert timing == [["1", "60", "48", "48", "2", "1", "1"], ["1", "60", "48", "48", "0", "0", "0"]]
     assert any(row["n"] not in ("", "0") for row in read_csv(tmp_path / "report/error_consistency.csv"))
 
     points = [row for row in read_csv(tmp_path / "report/sweeps.csv") if row["x"]]
@@ -101,6 +101,26 @@ def test_a_row_that_cannot_be_trusted_is_named(study, tmp_path, change, message)
     rows[5] |= change
     text = refusal("report", study / "run", "--human", save(tmp_path / "p.csv", rows), "-o", tmp_path / "report")
     assert "p.csv:7" in text and message in text
+
+
+def test_a_copy_saved_by_a_spreadsheet_is_refused_but_a_second_session_is_not(study, tmp_path):
+    rows = [row | {"date": "2026-03-01_10h15.02.123"} for row in psychopy_rows(study, "007")]
+    save(tmp_path / "data/p.csv", rows)
+    save(tmp_path / "data/q.csv", [row | {"participant": 7} for row in rows[:9]], delimiter=";")
+    assert "q.csv:5 are the same trial" in refusal("report", "--human", tmp_path / "data", "-o", tmp_path / "report")
+    save(tmp_path / "data/q.csv", [row | {"date": "2026-03-02_10h15.02.123"} for row in rows])
+    run("report", "--human", tmp_path / "data", "-o", tmp_path / "report")
+    assert {n for n, _ in accuracies(tmp_path / "report", "007").values()} == {12}
+
+
+def test_several_durations_keep_masked_and_unmasked_apart_and_a_slow_monitor_is_named(study, tmp_path):
+    block = {"repeats": "all", "refresh_hz": 30, "timeline": {"target_ms": [50, 100]}}
+    export(study / "set", tmp_path / "kit", "psychopy", **block)
+    rows = [row | {"a.keys": "None" if row["mask"] else row["correct_key"]} for row in read_lists(tmp_path / "kit")[0]]
+    notes = run("report", "--human", save(tmp_path / "p.csv", rows), "-o", tmp_path / "report").stderr
+    assert "made 67 ms of targets that should last 50 ms" in notes and notes.count("durations are pooled") == 1
+    scores = {(row["accuracy_masked"], row["accuracy_unmasked"]) for row in read_csv(tmp_path / "report/people.csv")}
+    assert scores == {("0", "1")}
 
 
 def test_files_with_only_practice_are_refused(study, tmp_path):

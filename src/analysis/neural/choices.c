@@ -1,8 +1,6 @@
 #include "analysis/neural/choices.h"
 
-#include <string.h>
-
-#include "analysis/reading.h"
+#include "analysis/raw.h"
 
 /* People have no steps, so the target's duration is read in that field. */
 #define DURATION SK_STEP
@@ -12,6 +10,7 @@ typedef struct {
     sk_reading *from;
     size_t image, without_distractor, unanswered, mistimed;
     sk_names *unmasked_durations, *unread_columns;
+    GHashTable *raw_trials;
 } reading;
 
 static const char *cell(const reading *self, sk_field field)
@@ -23,9 +22,7 @@ static guint masking_of(reading *self)
 {
     const char *given = cell(self, SK_MASKING);
     g_autofree char *duration = sk_fold_label(cell(self, DURATION));
-    /* An experiment with several durations writes the like of "masked 34 ms". */
-    g_autofree char *word = g_strndup(given, self->from->raw && *duration ? strcspn(given, " ") : strlen(given));
-    const char *masking = sk_read_masking(word);
+    const char *masking = sk_read_masking(*duration ? sk_without_duration(given) : given);
     if (!*masking || g_str_equal(masking, SK_UNMASKED_NAME)) {
         sk_names_number(self->unmasked_durations, duration);
         return sk_names_number(self->choices->maskings, "");
@@ -108,7 +105,7 @@ static bool check_layout(const sk_layout *layout, sk_error *error)
 
 static bool read_file(reading *self, sk_results *results, sk_input *input, sk_csv_reader *reader, sk_error *error)
 {
-    g_auto(sk_reading) from = {results, input};
+    g_auto(sk_reading) from = {results, input, .raw_trials = self->raw_trials};
     if (!sk_layout_find_fields(&from.layout, input->trials, &(sk_column_map){0}, error) ||
         !check_layout(&from.layout, error))
         return false;
@@ -161,7 +158,8 @@ bool sk_choices_read(const char *path, int threads, sk_choices *choices, GPtrArr
     *choices = (sk_choices){sk_images_new(path), sk_names_new(), sk_names_new(), sk_names_new(),
                             g_array_new(FALSE, FALSE, sizeof(sk_choice))};
     g_autoptr(sk_names) durations = sk_names_new(), unread = sk_names_new();
-    reading self = {choices, .unmasked_durations = durations, .unread_columns = unread};
+    g_autoptr(GHashTable) raw_trials = sk_raw_trials_new();
+    reading self = {choices, .unmasked_durations = durations, .unread_columns = unread, .raw_trials = raw_trials};
     const sk_report_options options = {.humans = &path, .human_count = 1};
     g_autoptr(GPtrArray) inputs = sk_find_inputs(&options, error);
     if (!inputs)
