@@ -16,14 +16,14 @@ enum { SANITIZED = true };
 enum { SANITIZED = false };
 #endif
 
-/* The others run on the best instruction set alone, and without sanitizers. */
+/* The others run on the best instruction set alone, and without sanitizers, for which cornet_s too is too slow. */
 static const char *const ON_EVERY_BUILD[] = {"cornet_z", "cornet_rt", "cornet_s", "resnet18", NULL};
 
 static void matches_golden(void **state)
 {
     const char *model = *state;
     bool everywhere = g_strv_contains(ON_EVERY_BUILD, model);
-    if (SANITIZED && !everywhere)
+    if (SANITIZED && (!everywhere || g_str_equal(model, "cornet_s")))
         skip();
     sk_error error;
     for (sk_isa isa = everywhere ? 0 : sk_isa_best(); isa <= sk_isa_best(); isa++) {

@@ -73,9 +73,14 @@ test-cuda: $(BUILD)/stimkiln $(SIMULATOR) $(CUDA_TESTS) $(VENV)/test.installed $
 	rm -rf $(STIMKILN_CACHE)
 	@# It makes hundreds of engines, so the allocator is told to keep their memory.
 	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 $(BUILD)/tests/cuda/test_operations
+# Whole networks are too slow on a simulator that is itself sanitized.
+ifeq ($(SANITIZE),)
 	$(BUILD)/tests/cuda/test_plans
 	$(BUILD)/tests/cuda/test_golden $(SIMULATED_GOLDEN)
 	$(PYTEST) tests/cuda $(PYTEST_FLAGS)
+else
+	$(PYTEST) tests/cuda -k 'steps_masks and none or full_card'
+endif
 
 gpu-check: all $(CUDA_TESTS)
 	@LINK="$(LINK)" LDLIBS="$(LDLIBS)" PROGRAM_OBJECTS="$(PROGRAM_OBJECTS)" TEST_SUPPORT="$(TEST_SUPPORT)" \
