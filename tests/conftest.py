@@ -3,10 +3,21 @@ from run_support import design, evaluate, logits_of, pack_rows
 from safetensors.numpy import save_file
 from support import refusal
 
+from recipes import build, save_objects, save_scenes
+
 
 @pytest.fixture(scope="session")
 def two_stimuli(tmp_path_factory):
     return pack_rows(tmp_path_factory.mktemp("weights") / "set", design(1, ("ant", "bee"), ("control",)))
+
+
+@pytest.fixture(scope="module")
+def masked_set(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("masked")
+    save_objects(folder / "objects")
+    save_scenes(folder / "scenes")
+    build(folder, {"control": []}, scenes={"from": "scenes"}, masks={"count": 3})
+    return folder / "set"
 
 
 @pytest.fixture

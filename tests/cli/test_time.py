@@ -10,8 +10,6 @@ from safetensors.numpy import load_file
 from scipy.special import softmax
 from support import read_csv, read_images, refusal, run
 
-from recipes import build, save_objects, save_scenes
-
 STEPS, FIRST_SIGHTED = 6, 3
 MASK = ("--mask-step", 2)
 
@@ -21,12 +19,9 @@ def recurrent(home, name, *options, **keywords):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
+def home(masked_set):
     """A set with masks, and CORnet-RT's runs over it with and without them."""
-    folder = tmp_path_factory.mktemp("time")
-    save_objects(folder / "objects")
-    save_scenes(folder / "scenes")
-    build(folder, {"control": []}, scenes={"from": "scenes"}, masks={"count": 3})
+    folder = masked_set.parent
     recurrent(folder, "runs/plain", "--steps", STEPS)
     recurrent(folder, "runs/masked", "--steps", STEPS, *MASK, "--features", "V1.conv_input")
     return folder

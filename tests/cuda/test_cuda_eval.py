@@ -5,11 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from run_support import cornet_z_weights, design, evaluate, index_of, logits_of, pack_rows
+from run_support import cornet_z_weights, evaluate, index_of, logits_of
 from safetensors.numpy import load_file, save_file
 from support import PROGRAM, ROOT, read_csv
-
-from recipes import build, save_objects, save_scenes
 
 CUDA = ("--device", "cuda")
 SANITIZED = "sanitized" in PROGRAM
@@ -17,25 +15,11 @@ REAL_MODULE = Path(PROGRAM).with_name("stimkiln-cuda.so")
 no_driver = pytest.mark.skipif(Path("/proc/driver/nvidia").exists(), reason="this machine has an NVIDIA driver")
 
 
-@pytest.fixture(scope="module")
-def pair(tmp_path_factory):
-    return pack_rows(tmp_path_factory.mktemp("gpu") / "set", design(1, ("ant", "bee"), ("control",)))
-
-
-@pytest.fixture(scope="module")
-def with_masks(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("gpu")
-    save_objects(folder / "objects")
-    save_scenes(folder / "scenes")
-    build(folder, {"control": []}, scenes={"from": "scenes"}, masks={"count": 3})
-    return folder / "set"
-
-
 @pytest.fixture
-def on(pair, tmp_path):
+def on(two_stimuli, tmp_path):
     """Evaluates on a simulated GPU with these settings, and gives the messages."""
 
-    def run_on(gpu, *options, env=None, output="run", stimuli=pair, **keywords):
+    def run_on(gpu, *options, env=None, output="run", stimuli=two_stimuli, **keywords):
         env = {"SIMULATED_GPU": gpu, "STIMKILN_CACHE": str(tmp_path), "STIMKILN_CUDA_METHOD": "cudnn"} | (env or {})
         return evaluate(stimuli, tmp_path / output, *options, env=env, **keywords).stderr
 
@@ -47,10 +31,10 @@ def assert_close(got, wanted):
 
 
 @pytest.mark.parametrize("readout", ["none", "cv"])
-def test_steps_masks_layers_and_crop_match_the_cpu(on, with_masks, tmp_path, readout):
+def test_steps_masks_layers_and_crop_match_the_cpu(on, masked_set, tmp_path, readout):
     options = ("--steps", 2, "--schedule", "sweep", "--mask-step", 1, "--features", "V1,avgpool", "--crop", 0.9)
     for device in ("cpu", "cuda"):
-        on("", "--device", device, "--readout", readout, *options, model="cornet_rt", stimuli=with_masks, output=device)
+        on("", "--device", device, "--readout", readout, *options, model="cornet_rt", stimuli=masked_set, output=device)
     # A classifier fitted to two images magnifies any rounding, so only its responses are compared.
     for name in ["features/V1", "features/avgpool"] + ["outputs"] * (readout == "none"):
         cpu, gpu = (load_file(tmp_path / device / f"{name}.safetensors") for device in ("cpu", "cuda"))

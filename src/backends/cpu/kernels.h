@@ -7,15 +7,11 @@
 
 #include <stdint.h>
 
+#include "base/counts.h"
 #include "base/isa.h"
 #include "models/graph.h"
 
 enum { SK_WIDEST_VECTOR = 16 };
-
-static inline size_t sk_ceil_div(size_t count, size_t unit)
-{
-    return (count + unit - 1) / unit;
-}
 
 static inline size_t sk_pitch(int channels)
 {

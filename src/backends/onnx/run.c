@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/onnx/model.h"
+#include "base/counts.h"
 #include "base/parallel.h"
 
 typedef struct {
@@ -80,7 +81,7 @@ static bool run(const sk_network *network, const sk_batch_job *job, int threads,
     g_assert(network->features || !job->features);
     batch work = {network, (const sk_onnx_model *)network->foreign, job};
     size_t size = (size_t)work.model->input.sides[0];
-    return sk_parallel_for(NULL, (job->count + size - 1) / size, threads, run_batch, &work, error);
+    return sk_parallel_for(NULL, sk_ceil_div(job->count, size), threads, run_batch, &work, error);
 }
 
 const sk_backend sk_onnx_backend = {.name = "cpu", .run = run};

@@ -7,6 +7,7 @@
 
 #include "backends/cuda/kernels/kernels.h"
 #include "backends/cuda/module.h"
+#include "base/counts.h"
 
 typedef struct {
     sk_gpu gpu;
@@ -53,7 +54,7 @@ static inline size_t sk_card_value_bytes(const sk_card *card)
 /* The alignment of cudaMalloc, which the libraries' fastest code needs. */
 static inline size_t sk_gpu_aligned(size_t bytes)
 {
-    return (bytes + 255) / 256 * 256;
+    return sk_ceil_div(bytes, 256) * 256;
 }
 
 #endif

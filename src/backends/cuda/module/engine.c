@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/cuda/module/program.h"
+#include "base/counts.h"
 #include "base/parallel.h"
 
 enum { SLOTS = 2 };
@@ -85,7 +86,7 @@ static bool end_batch(sk_cuda_engine *engine, const sk_batch_job *job, const slo
 
 static bool run(sk_cuda_engine *engine, const sk_batch_job *job, int threads, sk_error *error)
 {
-    size_t size = engine->layout.batch, batches = (job->count + size - 1) / size;
+    size_t size = engine->layout.batch, batches = sk_ceil_div(job->count, size);
     engine->card.error = error;
     for (size_t number = 0; number < batches + SLOTS; number++) {
         slot *own = &engine->slots[number % SLOTS];

@@ -13,7 +13,7 @@ enum { MAPS_OF_SCRATCH = 4, COPIES_OF_WEIGHTS = 3 };
 /* Tensor cores want multiples of 16 bytes. An image's three channels are not worth padding that far. */
 static int pitch_of(const sk_node *node)
 {
-    return node->shape.channels <= 4 ? 4 : (node->shape.channels + 7) / 8 * 8;
+    return node->shape.channels <= 4 ? 4 : (int)sk_ceil_div(node->shape.channels, 8) * 8;
 }
 
 static size_t image_values(const sk_node *node)
