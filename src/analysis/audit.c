@@ -7,7 +7,7 @@
 #include "base/safetensors.h"
 #include "set/read.h"
 
-const char *sk_property_name(sk_property property)
+const char *sk_property_name(sk_audited_property property)
 {
     static const char *const names[SK_PROPERTIES] = {"mean luminance", "contrast", "area", "hidden", "clipped"};
     return names[property];
@@ -67,7 +67,7 @@ static double nearest_mean_accuracy(const GPtrArray *groups, const sk_summary *s
 }
 
 /* Several stimuli of one object are not independent, so each object enters with its mean. */
-static sk_cue find_cue(const sk_set *set, const GArray *members, const double *areas, sk_property property)
+static sk_cue find_cue(const sk_set *set, const GArray *members, const double *areas, sk_audited_property property)
 {
     g_autofree double *values = g_new0(double, members->len + 1), *sums = g_new0(double, 2 * set->object_count);
     double *counts = sums + set->object_count, shown = 0;
@@ -96,7 +96,7 @@ static sk_cue find_cue(const sk_set *set, const GArray *members, const double *a
 }
 
 /* An object has one area in all conditions, so that is one test. */
-static void judge_cues(sk_results *results, const sk_section *section, sk_property property)
+static void judge_cues(sk_results *results, const sk_section *section, sk_audited_property property)
 {
     const sk_set *set = section->set;
     g_autoptr(sk_names) conditions = sk_names_new();
@@ -136,10 +136,10 @@ bool sk_audit_set(sk_results *results, sk_section *section, sk_error *error)
         for (size_t i = 0; i < set->stimulus_count; i++)
             if (set->stimuli[i].condition == condition)
                 g_array_append_val(members, i);
-        for (sk_property property = 0; property < SK_PROPERTIES; property++)
+        for (sk_audited_property property = 0; property < SK_PROPERTIES; property++)
             section->audit->cues[condition][property] = find_cue(set, members, areas, property);
     }
-    for (sk_property property = 0; property < SK_PROPERTIES; property++)
+    for (sk_audited_property property = 0; property < SK_PROPERTIES; property++)
         judge_cues(results, section, property);
     return true;
 }

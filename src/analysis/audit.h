@@ -12,7 +12,7 @@ typedef enum {
     SK_HIDDEN_SHARE,
     SK_CLIPPED_SHARE,
     SK_PROPERTIES
-} sk_property;
+} sk_audited_property;
 
 typedef struct {
     sk_summary values;
@@ -26,7 +26,7 @@ typedef struct sk_audit {
     sk_cue (*cues)[SK_PROPERTIES]; /* by the set's condition */
 } sk_audit;
 
-const char *sk_property_name(sk_property property);
+const char *sk_property_name(sk_audited_property property);
 SK_MUST_USE bool sk_audit_set(sk_results *results, sk_section *section, sk_error *error);
 void sk_audit_free(sk_audit *audit);
 

@@ -100,7 +100,7 @@ bool sk_compare(sk_results *results, sk_section *section, sk_error *error)
                                   .agreements = g_array_new(FALSE, FALSE, sizeof(sk_agreement)),
                                   .pooled_agreements = g_array_new(FALSE, FALSE, sizeof(sk_agreement)),
                                   .people_kappa = NAN,
-                                  .contrasts = g_array_new(FALSE, FALSE, sizeof(sk_contrast)),
+                                  .contrasts = g_array_new(FALSE, FALSE, sizeof(sk_pair_test)),
                                   .convergence = g_new(sk_convergence, conditions),
                                   .findings = g_array_new(FALSE, FALSE, sizeof(sk_finding))};
     g_array_set_clear_func(comparison->findings, finding_clear);

@@ -48,7 +48,7 @@ static inline void sk_find_kappa(sk_agreement *pair, double differ)
 typedef struct {
     guint a, b; /* standings */
     sk_test test;
-} sk_contrast;
+} sk_pair_test;
 
 /* Of the observers' accuracies in one condition with their overall accuracies. */
 typedef struct {

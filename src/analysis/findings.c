@@ -159,7 +159,7 @@ static void test_differences(const sk_section *section)
     double alike = 0;
     for (guint a = 0; a < comparison->count; a++)
         for (guint b = a + 1; groups[a].count && b < comparison->count; b++) {
-            sk_contrast contrast = {a, b, sk_tukey(anova, groups[a], groups[b])};
+            sk_pair_test contrast = {a, b, sk_tukey(anova, groups[a], groups[b])};
             g_array_append_vals(comparison->contrasts, &contrast, groups[b].count > 0);
             alike += contrast.test.p >= SK_ALPHA;
         }

@@ -6,20 +6,20 @@
 #include "set/match.h"
 
 /* The options are read as a recipe's `match` is, so both accept and refuse the same. */
-static const sk_node *options_as_map(const cli_arguments *arguments, sk_tree *tree)
+static const sk_yaml *options_as_map(const cli_arguments *arguments, sk_tree *tree)
 {
-    sk_node *map = sk_node_new(tree, SK_NODE_MAP, NULL, "match");
+    sk_yaml *map = sk_yaml_new(tree, SK_YAML_MAP, NULL, "match");
     for (const sk_param *param = sk_match_params; param->name; param++) {
         const char *given = cli_value(arguments, param->name);
         if (!given)
             continue;
         const char *place = sk_tree_keep(tree, g_strconcat("--", param->name, NULL));
-        sk_node *node = sk_node_new(tree, param->type == SK_TEXTS ? SK_NODE_LIST : SK_NODE_SCALAR, NULL, place);
+        sk_yaml *node = sk_yaml_new(tree, param->type == SK_TEXTS ? SK_YAML_LIST : SK_YAML_SCALAR, NULL, place);
         node->key = param->name;
         node->text = given;
         g_auto(GStrv) names = g_strsplit(given, ",", -1);
-        for (char **name = names; node->kind == SK_NODE_LIST && *name; name++) {
-            sk_node *item = sk_node_new(tree, SK_NODE_SCALAR, NULL, place);
+        for (char **name = names; node->kind == SK_YAML_LIST && *name; name++) {
+            sk_yaml *item = sk_yaml_new(tree, SK_YAML_SCALAR, NULL, place);
             item->text = sk_tree_keep(tree, g_strdup(g_strstrip(*name)));
             g_ptr_array_add(node->children, item);
         }
@@ -31,7 +31,7 @@ static const sk_node *options_as_map(const cli_arguments *arguments, sk_tree *tr
 static bool match(const cli_arguments *arguments, sk_tree *tree, sk_error *error)
 {
     const char *folder = cli_value(arguments, "output");
-    const sk_node *map = options_as_map(arguments, tree);
+    const sk_yaml *map = options_as_map(arguments, tree);
     sk_match_settings settings = {0};
     int seed = 1;
     if (!cli_integer(arguments, "seed", 0, G_MAXINT, &seed, error) ||

@@ -7,25 +7,25 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_tree, sk_tree_free)
 
-static const sk_node *recipe_of(sk_tree *tree, const sk_set *set, sk_error *error)
+static const sk_yaml *recipe_of(sk_tree *tree, const sk_set *set, sk_error *error)
 {
     const char *path = sk_tree_keep(tree, g_build_filename(set->path, "set.json", NULL));
-    const sk_node *index = sk_tree_load(tree, path, NULL, 0, error), *recipe = sk_node_child(index, "recipe");
-    return recipe || !index ? recipe : sk_node_new(tree, SK_NODE_MAP, path, path);
+    const sk_yaml *index = sk_tree_load(tree, path, NULL, 0, error), *recipe = sk_yaml_child(index, "recipe");
+    return recipe || !index ? recipe : sk_yaml_new(tree, SK_YAML_MAP, path, path);
 }
 
-static double canvas_value(const sk_node *recipe, const char *key, double if_packed)
+static double canvas_value(const sk_yaml *recipe, const char *key, double if_packed)
 {
-    const sk_node *node = sk_node_child(sk_node_child(recipe, "canvas"), key);
+    const sk_yaml *node = sk_yaml_child(sk_yaml_child(recipe, "canvas"), key);
     double value = 0;
     return node && sk_parse_number(node->text, &value) ? value : if_packed;
 }
 
-static sk_experiment *read_settings(sk_tree *tree, const sk_node *recipe, const sk_experiment_options *options,
+static sk_experiment *read_settings(sk_tree *tree, const sk_yaml *recipe, const sk_experiment_options *options,
                                     sk_error *error)
 {
-    sk_node *root = options->design ? sk_tree_load(tree, options->design, NULL, 0, error) : (sk_node *)recipe;
-    if (!root || (options->design && !sk_node_child(root, "experiment") &&
+    sk_yaml *root = options->design ? sk_tree_load(tree, options->design, NULL, 0, error) : (sk_yaml *)recipe;
+    if (!root || (options->design && !sk_yaml_child(root, "experiment") &&
                   !sk_bad_input(error, "%s has no experiment block. Put its keys under experiment:", options->design)))
         return NULL;
     for (size_t i = 0; i < options->override_count; i++) {
@@ -37,7 +37,7 @@ static sk_experiment *read_settings(sk_tree *tree, const sk_node *recipe, const 
         if (!sk_tree_override(tree, &root, override, error))
             return NULL;
     }
-    sk_experiment *settings = sk_experiment_read(tree, sk_node_child(root, "experiment"), root, error);
+    sk_experiment *settings = sk_experiment_read(tree, sk_yaml_child(root, "experiment"), root, error);
     if (settings && isnan(settings->size_deg))
         settings->size_deg = canvas_value(recipe, "degrees", 10);
     if (settings && isnan(settings->background))
@@ -138,7 +138,7 @@ bool sk_export_experiment(const sk_set *set, const sk_experiment_options *option
     if (!in_frames && !g_str_equal(options->format, "jspsych"))
         return sk_bad_input(error, "an experiment is for jspsych or psychopy, not '%s'", options->format);
     g_autoptr(sk_tree) tree = sk_tree_new();
-    const sk_node *recipe = recipe_of(tree, set, error), *seed = sk_node_child(recipe, "seed");
+    const sk_yaml *recipe = recipe_of(tree, set, error), *seed = sk_yaml_child(recipe, "seed");
     const sk_experiment *settings = recipe ? read_settings(tree, recipe, options, error) : NULL;
     if (!settings)
         return false;

@@ -44,7 +44,7 @@ static bool turn_upright(sk_image *image, int orientation, sk_error *error)
 }
 
 /* Some labelling tools apply the rotation and some do not. The size that they recorded tells which. */
-static bool orient(sk_image *image, int orientation, sk_reading reading, sk_error *error)
+static bool orient(sk_image *image, int orientation, sk_decoding reading, sk_error *error)
 {
     bool as_stored = image->width == reading.width && image->height == reading.height;
     bool turned = image->height == reading.width && image->width == reading.height;
@@ -57,10 +57,10 @@ static bool orient(sk_image *image, int orientation, sk_reading reading, sk_erro
 
 bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_error *error)
 {
-    return sk_image_read_as(path, (sk_reading){.grey_suffices = grey_suffices}, image, error);
+    return sk_image_read_as(path, (sk_decoding){.grey_suffices = grey_suffices}, image, error);
 }
 
-bool sk_image_read_as(const char *path, sk_reading reading, sk_image *image, sk_error *error)
+bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error)
 {
     size_t size = 0;
     g_autofree char *bytes = sk_file_read(path, MAX_FILE_BYTES, &size, error);

@@ -15,9 +15,9 @@ typedef struct {
        that has it neither way round is an error. */
     int width, height;
     sk_box wanted; /* if not empty, pixels outside it may be left undefined */
-} sk_reading;
+} sk_decoding;
 
-SK_MUST_USE bool sk_image_read_as(const char *path, sk_reading reading, sk_image *image, sk_error *error);
+SK_MUST_USE bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error);
 
 /* The caller frees the result. */
 SK_MUST_USE GString *sk_png_encode(const sk_image *image, sk_error *error);

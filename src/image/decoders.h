@@ -5,9 +5,9 @@
 #include "image/codec.h"
 
 /* Each appends the file's EXIF block, if it has one, to `exif`, starting at its TIFF header. */
-SK_MUST_USE bool sk_png_decode(const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image, GString *exif,
+SK_MUST_USE bool sk_png_decode(const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image, GString *exif,
                                sk_error *error);
-SK_MUST_USE bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image, GString *exif,
+SK_MUST_USE bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image, GString *exif,
                                 sk_error *error);
 
 /* From 1, which is upright, to 8. */

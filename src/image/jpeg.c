@@ -79,7 +79,7 @@ static void read_box(struct jpeg_decompress_struct *jpeg, const sk_image *image,
     read_rows(jpeg, image, (int)left, image->height);
 }
 
-static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image,
+static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image,
                         GString *exif)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
@@ -111,7 +111,7 @@ static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_rea
     return true;
 }
 
-bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_reading reading, sk_image *image, GString *exif,
+bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image, GString *exif,
                     sk_error *error)
 {
     decoder self = {.error = error};

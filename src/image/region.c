@@ -23,10 +23,10 @@ bool sk_region_from_opacity(const sk_image *image, sk_region *region, sk_error *
     return true;
 }
 
-static sk_box box_of_runs(const sk_run *runs, size_t count, int width, int height)
+static sk_box box_of_runs(const sk_pixel_run *runs, size_t count, int width, int height)
 {
     int left = width, right = -1, top = height, bottom = -1;
-    for (const sk_run *run = runs; run < runs + count; run++) {
+    for (const sk_pixel_run *run = runs; run < runs + count; run++) {
         if (run->first == run->end)
             continue;
         int first = (int)run->first, last = (int)run->end - 1;
@@ -39,7 +39,8 @@ static sk_box box_of_runs(const sk_run *runs, size_t count, int width, int heigh
     return (sk_box){left, top, right - left + 1, bottom - top + 1};
 }
 
-bool sk_region_from_runs(const sk_run *runs, size_t count, int width, int height, sk_region *region, sk_error *error)
+bool sk_region_from_runs(const sk_pixel_run *runs, size_t count, int width, int height, sk_region *region,
+                         sk_error *error)
 {
     const sk_box box = box_of_runs(runs, count, width, height);
     *region = (sk_region){width, height, box};
@@ -49,7 +50,7 @@ bool sk_region_from_runs(const sk_run *runs, size_t count, int width, int height
         return false;
     memset(region->opacity.pixels, 0, sk_image_bytes(&region->opacity));
     uint64_t area = 0;
-    for (const sk_run *run = runs; run < runs + count; run++)
+    for (const sk_pixel_run *run = runs; run < runs + count; run++)
         for (int at = (int)run->first, length; at < (int)run->end; at += length) {
             length = MIN((int)run->end - at, height - at % height);
             uint8_t *column = sk_image_at(&region->opacity, at / height - box.x, at % height - box.y);

@@ -18,10 +18,10 @@ SK_MUST_USE bool sk_region_from_opacity(const sk_image *image, sk_region *region
 /* Pixels first..end-1, counted down the columns from left to right. */
 typedef struct {
     uint32_t first, end;
-} sk_run;
+} sk_pixel_run;
 
 /* The union of the runs, which lie inside the photograph. */
-SK_MUST_USE bool sk_region_from_runs(const sk_run *runs, size_t count, int width, int height, sk_region *region,
+SK_MUST_USE bool sk_region_from_runs(const sk_pixel_run *runs, size_t count, int width, int height, sk_region *region,
                                      sk_error *error);
 void sk_region_clear(sk_region *region);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_region, sk_region_clear)

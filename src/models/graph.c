@@ -94,7 +94,7 @@ size_t sk_graph_multiply_adds(const sk_graph *graph)
 }
 
 /* With its rank and shape as PyTorch has them. */
-static sk_parameter shaped_parameter(const sk_layer *layer, sk_role role)
+static sk_parameter shaped_parameter(const sk_layer *layer, sk_weight_role role)
 {
     int in = layer->in_channels, out = layer->out_channels;
     sk_window window = {.kernel = layer->kernel, .extent = layer->extent};
@@ -110,7 +110,7 @@ static sk_parameter shaped_parameter(const sk_layer *layer, sk_role role)
     return (sk_parameter){.rank = 1, .shape = {out}};
 }
 
-static void add_parameter(sk_graph *graph, sk_layer *layer, sk_role role)
+static void add_parameter(sk_graph *graph, sk_layer *layer, sk_weight_role role)
 {
     static const char *const names[SK_ROLE_COUNT] = {"weight", "bias", "running_mean", "running_var"};
     sk_parameter *parameter = g_new(sk_parameter, 1);
@@ -125,11 +125,12 @@ static void add_parameter(sk_graph *graph, sk_layer *layer, sk_role role)
 }
 
 /* The layer gets every role up to `last_role`. */
-static sk_layer *add_layer(sk_graph *graph, const char *scope, const char *name, sk_layer layer, sk_role last_role)
+static sk_layer *add_layer(sk_graph *graph, const char *scope, const char *name, sk_layer layer,
+                           sk_weight_role last_role)
 {
     sk_layer *added = g_memdup2(&layer, sizeof layer);
     added->name = scope ? g_strjoin(".", scope, name, NULL) : g_strdup(name);
-    for (sk_role role = SK_WEIGHT; role <= last_role; role++)
+    for (sk_weight_role role = SK_WEIGHT; role <= last_role; role++)
         add_parameter(graph, added, role);
     g_ptr_array_add(graph->layers, added);
     return added;
@@ -161,7 +162,7 @@ sk_layer *sk_linear_layer(sk_graph *graph, const char *scope, const char *name, 
     return add_layer(graph, scope, name, layer, bias == SK_WITH_BIAS ? SK_BIAS : SK_WEIGHT);
 }
 
-static sk_layer norm_layer(sk_op op, int channels, int groups)
+static sk_layer norm_layer(sk_node_op op, int channels, int groups)
 {
     return (sk_layer){
         .op = op, .in_channels = channels, .out_channels = channels, .groups = groups, .epsilon = NORM_EPSILON};

@@ -27,7 +27,7 @@ typedef enum {
     SK_OP_CONCAT,  /* of channels */
     SK_OP_FLATTEN, /* channel first */
     SK_OP_COPY,    /* only after fusion: it carries a tail that no other node could take */
-} sk_op;
+} sk_node_op;
 
 typedef struct {
     int height, width, channels;
@@ -42,11 +42,11 @@ typedef struct {
 
 typedef enum { SK_PADDING_IGNORED, SK_PADDING_COUNTS } sk_padding_rule;
 
-typedef enum { SK_WEIGHT, SK_BIAS, SK_RUNNING_MEAN, SK_RUNNING_VAR, SK_ROLE_COUNT } sk_role;
+typedef enum { SK_WEIGHT, SK_BIAS, SK_RUNNING_MEAN, SK_RUNNING_VAR, SK_ROLE_COUNT } sk_weight_role;
 
 typedef struct {
     char *key; /* in PyTorch's state_dict */
-    sk_role role;
+    sk_weight_role role;
     int rank, shape[4];
     size_t count;
     float *values; /* NULL until weights are loaded */
@@ -54,7 +54,7 @@ typedef struct {
 
 typedef struct {
     char *name;
-    sk_op op;
+    sk_node_op op;
     int in_channels, out_channels, kernel, groups;
     sk_extent extent;
     int height, width; /* of a layer norm's map */
@@ -72,7 +72,7 @@ typedef struct {
 enum { SK_MAX_INPUTS = 6 };
 
 typedef struct sk_node {
-    sk_op op;
+    sk_node_op op;
     guint index; /* in the graph's list, where inputs come before their readers */
     struct sk_node *inputs[SK_MAX_INPUTS];
     const sk_layer *layer;

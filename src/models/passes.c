@@ -66,7 +66,7 @@ void sk_graph_prune(sk_graph *graph)
     drop_unread(graph);
 }
 
-static bool tail_has_room(const sk_node *host, sk_op op)
+static bool tail_has_room(const sk_node *host, sk_node_op op)
 {
     bool product = sk_node_is_product(host);
     if (!product && host->op != SK_OP_GROUP_NORM && host->op != SK_OP_LAYER_NORM && host->op != SK_OP_COPY)
@@ -114,7 +114,7 @@ void sk_graph_fuse(sk_graph *graph)
     drop_unread(graph);
 }
 
-static double value_of(const sk_layer *layer, sk_role role, int channel)
+static double value_of(const sk_layer *layer, sk_weight_role role, int channel)
 {
     return layer && layer->parameters[role] ? layer->parameters[role]->values[channel] : 0;
 }

@@ -81,18 +81,18 @@ const sk_param sk_experiment_params[] = {
     {0},
 };
 
-static bool read_durations(const sk_node *node, sk_timeline *times, sk_error *error)
+static bool read_durations(const sk_yaml *node, sk_timeline *times, sk_error *error)
 {
     times->target_ms[0] = 50;
     times->target_count = 1;
-    if (!node || sk_node_is_null(node))
+    if (!node || sk_yaml_is_null(node))
         return true;
-    const bool several = node->kind == SK_NODE_LIST;
+    const bool several = node->kind == SK_YAML_LIST;
     times->target_count = several ? node->children->len : 1;
     bool ok = times->target_count && times->target_count <= SK_MOST_DURATIONS;
     for (size_t i = 0; ok && i < times->target_count; i++) {
         double *ms = &times->target_ms[i];
-        ok = sk_parse_number((several ? sk_node_at(node, i) : node)->text, ms) && *ms >= 1 && *ms <= LONGEST_MS;
+        ok = sk_parse_number((several ? sk_yaml_at(node, i) : node)->text, ms) && *ms >= 1 && *ms <= LONGEST_MS;
         for (size_t earlier = 0; earlier < i; earlier++)
             ok &= times->target_ms[earlier] != *ms;
     }
@@ -102,17 +102,17 @@ static bool read_durations(const sk_node *node, sk_timeline *times, sk_error *er
                               node->place, LONGEST_MS, SK_MOST_DURATIONS);
 }
 
-static bool read_groups(sk_tree *tree, const sk_node *map, sk_experiment *experiment, sk_error *error)
+static bool read_groups(sk_tree *tree, const sk_yaml *map, sk_experiment *experiment, sk_error *error)
 {
-    if (!map || sk_node_is_null(map) || g_str_equal(map->text, "none"))
+    if (!map || sk_yaml_is_null(map) || g_str_equal(map->text, "none"))
         return true;
-    if (map->kind != SK_NODE_MAP)
+    if (map->kind != SK_YAML_MAP)
         return sk_bad_input(
             error, "%s: experiment.groups must be a map, such as {a: {masked: all}, b: {unmasked: all}}", map->place);
     experiment->groups = sk_tree_keep(tree, g_new0(sk_group_settings, map->children->len + 1));
     for (guint i = 0; i < map->children->len; i++) {
-        const sk_node *node = sk_node_at(map, i);
-        if (node->kind == SK_NODE_REMOVED)
+        const sk_yaml *node = sk_yaml_at(map, i);
+        if (node->kind == SK_YAML_REMOVED)
             continue;
         g_autofree char *title = g_strconcat("experiment.groups.", node->key, NULL);
         sk_group_settings *added = &experiment->groups[experiment->group_count++];
@@ -137,14 +137,14 @@ static bool check_keys(const sk_texts *keys, sk_error *error)
     return true;
 }
 
-static bool check_address(const sk_node *block, const char *key, const char *address, sk_error *error)
+static bool check_address(const sk_yaml *block, const char *key, const char *address, sk_error *error)
 {
     return !address || g_regex_match_simple("^(https?://\\S+|[^:\\s]+)\\z", address, G_REGEX_CASELESS, 0) ||
            sk_bad_input(error, "%s: experiment.%s must start with https:// or http://, or be a path on the same host",
-                        sk_node_child(block, key)->place, key);
+                        sk_yaml_child(block, key)->place, key);
 }
 
-static bool check_whole(const sk_experiment *experiment, const sk_node *block, sk_error *error)
+static bool check_whole(const sk_experiment *experiment, const sk_yaml *block, sk_error *error)
 {
     const sk_timeline *times = &experiment->timeline;
     for (size_t i = 0; i < times->target_count; i++) {
@@ -166,13 +166,13 @@ static bool check_whole(const sk_experiment *experiment, const sk_node *block, s
            check_address(block, "finish_at", experiment->finish_at, error);
 }
 
-sk_experiment *sk_experiment_read(sk_tree *tree, const sk_node *block, const sk_node *parent, sk_error *error)
+sk_experiment *sk_experiment_read(sk_tree *tree, const sk_yaml *block, const sk_yaml *parent, sk_error *error)
 {
     sk_experiment *experiment = sk_tree_keep(tree, g_new0(sk_experiment, 1));
     bool ok =
         sk_read_values(tree, block, parent, "experiment", sk_experiment_params, experiment, error) &&
-        read_durations(sk_node_child(sk_node_child(block, "timeline"), "target_ms"), &experiment->timeline, error) &&
-        read_groups(tree, sk_node_child(block, "groups"), experiment, error) &&
+        read_durations(sk_yaml_child(sk_yaml_child(block, "timeline"), "target_ms"), &experiment->timeline, error) &&
+        read_groups(tree, sk_yaml_child(block, "groups"), experiment, error) &&
         check_whole(experiment, block ? block : parent, error);
     return ok ? experiment : NULL;
 }

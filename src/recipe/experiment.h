@@ -41,7 +41,7 @@ typedef struct {
 extern const sk_param sk_experiment_params[];
 
 /* `block` may be NULL, which gives the defaults. `parent` lends its place to that. The tree owns the result. */
-SK_MUST_USE sk_experiment *sk_experiment_read(sk_tree *tree, const sk_node *block, const sk_node *parent,
+SK_MUST_USE sk_experiment *sk_experiment_read(sk_tree *tree, const sk_yaml *block, const sk_yaml *parent,
                                               sk_error *error);
 void sk_experiment_write(const sk_experiment *experiment, sk_json_writer *json, const char *key);
 

@@ -94,13 +94,13 @@ static bool spread_shares(sk_recipe *recipe, sk_error *error)
     return true;
 }
 
-bool sk_read_fine_tuning(sk_recipe *recipe, const sk_node *section, sk_error *error)
+bool sk_read_fine_tuning(sk_recipe *recipe, const sk_yaml *section, sk_error *error)
 {
     sk_fine_tuning *settings = &recipe->fine_tuning;
     if (settings->images_per_category)
         return (list_renderings(recipe, error) && spread_shares(recipe, error)) ||
                sk_fail_within(error, "%s: fine_tuning", section->place);
     settings->renderings[settings->rendering_count++] = (sk_rendering){false, recipe->canvas.colour};
-    return !section || !section->children->len || sk_node_child(section, "images_per_category") ||
+    return !section || !section->children->len || sk_yaml_child(section, "images_per_category") ||
            sk_bad_input(error, "%s: fine_tuning needs images_per_category", section->place);
 }

@@ -16,38 +16,38 @@ static sk_param *with_shared_params(const sk_param *own)
     return (sk_param *)g_array_free(all, FALSE);
 }
 
-static bool read_source(sk_tree *tree, const sk_node *node, sk_source *source, sk_error *error)
+static bool read_source(sk_tree *tree, const sk_yaml *node, sk_source *source, sk_error *error)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
-    if (node->kind == SK_NODE_SCALAR) {
-        sk_node *map = sk_node_new(tree, SK_NODE_MAP, node->file, node->place);
-        sk_node *folder = sk_node_new(tree, SK_NODE_SCALAR, node->file, node->place);
+    if (node->kind == SK_YAML_SCALAR) {
+        sk_yaml *map = sk_yaml_new(tree, SK_YAML_MAP, node->file, node->place);
+        sk_yaml *folder = sk_yaml_new(tree, SK_YAML_SCALAR, node->file, node->place);
         folder->key = sk_source_cutouts.params->name;
         folder->text = node->text;
         g_ptr_array_add(map->children, folder);
         node = map;
     }
-    if (node->kind != SK_NODE_MAP || !node->children->len)
+    if (node->kind != SK_YAML_MAP || !node->children->len)
         return sk_bad_input(error, "%s: each source in objects.from must be like {cutouts: FOLDER}", node->place);
     for (const sk_source_kind *const *kind = sk_source_kinds; *kind; kind++) {
         g_ptr_array_add(known, (char *)(*kind)->params->name);
-        if (!sk_node_child(node, (*kind)->params->name))
+        if (!sk_yaml_child(node, (*kind)->params->name))
             continue;
         *source = (sk_source){*kind, sk_tree_keep(tree, with_shared_params((*kind)->params))};
         return sk_read_values(tree, node, node, "objects.from", source->params, source, error);
     }
-    sk_unknown_name(sk_node_at(node, 0), sk_node_at(node, 0)->key, "kind of source", "objects.from", known, error);
+    sk_unknown_name(sk_yaml_at(node, 0), sk_yaml_at(node, 0)->key, "kind of source", "objects.from", known, error);
     return false;
 }
 
-static bool read_sources(sk_recipe *recipe, const sk_node *from, sk_error *error)
+static bool read_sources(sk_recipe *recipe, const sk_yaml *from, sk_error *error)
 {
     sk_object_settings *objects = &recipe->objects;
-    bool several = from->kind == SK_NODE_LIST && from->children->len;
+    bool several = from->kind == SK_YAML_LIST && from->children->len;
     objects->source_count = several ? from->children->len : 1;
     objects->sources = sk_tree_keep(recipe->tree, g_new0(sk_source, objects->source_count));
     for (size_t i = 0; i < objects->source_count; i++)
-        if (!read_source(recipe->tree, several ? sk_node_at(from, i) : from, &objects->sources[i], error))
+        if (!read_source(recipe->tree, several ? sk_yaml_at(from, i) : from, &objects->sources[i], error))
             return false;
     return true;
 }
@@ -57,13 +57,13 @@ static bool draws_scenes(const sk_step *step)
     return step->op->scene_level || (step->op->shelf && !step->op->shelf(step->settings).folder);
 }
 
-static bool read_step(sk_recipe *recipe, const sk_node *item, const char *title, sk_step *step, sk_error *error)
+static bool read_step(sk_recipe *recipe, const sk_yaml *item, const char *title, sk_step *step, sk_error *error)
 {
-    bool named_only = item->kind == SK_NODE_SCALAR;
-    if (!named_only && (item->kind != SK_NODE_MAP || item->children->len != 1))
+    bool named_only = item->kind == SK_YAML_SCALAR;
+    if (!named_only && (item->kind != SK_YAML_MAP || item->children->len != 1))
         return sk_bad_input(error, "%s: each item of %s must be one operation, such as {blobs: {hidden: 0.4}}",
                             item->place, title);
-    const sk_node *values = named_only ? NULL : sk_node_at(item, 0);
+    const sk_yaml *values = named_only ? NULL : sk_yaml_at(item, 0);
     const char *name = named_only ? item->text : values->key;
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (const sk_op *const *op = sk_ops; *op; op++)
@@ -92,35 +92,35 @@ static bool read_step(sk_recipe *recipe, const sk_node *item, const char *title,
            sk_fail_within(error, "%s: %s", item->place, step_title);
 }
 
-static bool read_condition(sk_recipe *recipe, const sk_node *node, sk_condition *condition, sk_error *error)
+static bool read_condition(sk_recipe *recipe, const sk_yaml *node, sk_condition *condition, sk_error *error)
 {
     g_autofree char *title = g_strconcat("conditions.", node->key, NULL);
-    if (node->kind == SK_NODE_NULL)
+    if (node->kind == SK_YAML_NULL)
         return sk_bad_input(error,
                             "%s: %s is null, but there is no such condition to remove. For no operation write []",
                             node->place, title);
-    if (node->kind != SK_NODE_LIST)
+    if (node->kind != SK_YAML_LIST)
         return sk_bad_input(error, "%s: %s must be a list, such as [{blobs: {hidden: 0.4}}], or [] for no operation",
                             node->place, title);
     *condition =
         (sk_condition){node->key, node->place, sk_tree_keep(recipe->tree, g_new0(sk_step, node->children->len + 1)),
                        node->children->len, 1};
     for (size_t i = 0; i < condition->step_count; i++) {
-        if (!read_step(recipe, sk_node_at(node, i), title, &condition->steps[i], error))
+        if (!read_step(recipe, sk_yaml_at(node, i), title, &condition->steps[i], error))
             return false;
         for (size_t earlier = 0; earlier < i; earlier++)
             if (!sk_check_order(condition->steps[earlier].op, condition->steps[i].op, error))
-                return sk_fail_within(error, "%s: %s", sk_node_at(node, i)->place, title);
+                return sk_fail_within(error, "%s: %s", sk_yaml_at(node, i)->place, title);
     }
     return true;
 }
 
-static bool read_conditions(sk_recipe *recipe, const sk_node *map, sk_error *error)
+static bool read_conditions(sk_recipe *recipe, const sk_yaml *map, sk_error *error)
 {
     recipe->conditions = sk_tree_keep(recipe->tree, g_new0(sk_condition, map->children->len));
-    for (guint i = 0; map->kind == SK_NODE_MAP && i < map->children->len; i++)
-        if (sk_node_at(map, i)->kind != SK_NODE_REMOVED &&
-            !read_condition(recipe, sk_node_at(map, i), &recipe->conditions[recipe->condition_count++], error))
+    for (guint i = 0; map->kind == SK_YAML_MAP && i < map->children->len; i++)
+        if (sk_yaml_at(map, i)->kind != SK_YAML_REMOVED &&
+            !read_condition(recipe, sk_yaml_at(map, i), &recipe->conditions[recipe->condition_count++], error))
             return false;
     recipe->condition_names = sk_tree_keep(recipe->tree, g_new(const char *, recipe->condition_count));
     g_autoptr(GHashTable) folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -134,7 +134,7 @@ static bool read_conditions(sk_recipe *recipe, const sk_node *map, sk_error *err
            sk_bad_input(error, "%s: conditions must be a map with at least one, such as {control: []}", map->place);
 }
 
-static bool read_draws(sk_recipe *recipe, const sk_node *conditions, sk_error *error)
+static bool read_draws(sk_recipe *recipe, const sk_yaml *conditions, sk_error *error)
 {
     const sk_texts *draws = &recipe->draws;
     const char *const *names = recipe->condition_names;
@@ -144,7 +144,7 @@ static bool read_draws(sk_recipe *recipe, const sk_node *conditions, sk_error *e
     for (size_t i = 0; i < draws->count; i++) {
         const int found = sk_find_name(names, recipe->condition_count, draws->items[i]);
         guint64 count = 0;
-        if (found < 0 && sk_node_child(conditions, draws->items[i]))
+        if (found < 0 && sk_yaml_child(conditions, draws->items[i]))
             continue; /* it was removed */
         if (found < 0)
             return sk_bad_input(error, "%s names '%s', which is no condition. Did you mean '%s'?", draws->place,
@@ -157,19 +157,19 @@ static bool read_draws(sk_recipe *recipe, const sk_node *conditions, sk_error *e
     return true;
 }
 
-static bool read_match(sk_recipe *recipe, const sk_node *section, sk_error *error)
+static bool read_match(sk_recipe *recipe, const sk_yaml *section, sk_error *error)
 {
     if (!section)
         return true;
-    if (section->children->len && !sk_node_child(section, "equal"))
+    if (section->children->len && !sk_yaml_child(section, "equal"))
         return sk_bad_input(error, "%s: match needs equal, such as {equal: histogram}", section->place);
     return sk_match_settings_finish(&recipe->match, error) || sk_fail_within(error, "%s: match", section->place);
 }
 
-static bool check_whole(const sk_recipe *recipe, const sk_node *root, sk_error *error)
+static bool check_whole(const sk_recipe *recipe, const sk_yaml *root, sk_error *error)
 {
-    const sk_node *objects = sk_node_child(root, "objects"), *size = sk_node_child(objects, "size");
-    const sk_node *extends = sk_node_child(root, "extends");
+    const sk_yaml *objects = sk_yaml_child(root, "objects"), *size = sk_yaml_child(objects, "size");
+    const sk_yaml *extends = sk_yaml_child(root, "extends");
     if (extends)
         return sk_bad_input(error, "%s: extends can be given only in a recipe's file", extends->place);
     if (recipe->objects.size_px > recipe->canvas.size_px)
@@ -177,30 +177,30 @@ static bool check_whole(const sk_recipe *recipe, const sk_node *root, sk_error *
                             (size ? size : objects)->place, recipe->objects.size_px, recipe->canvas.size_px);
     if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_STIMULI)
         return sk_bad_input(error, "%s: masks from stimuli are one for each, so they take no count. Give count: null",
-                            sk_node_child(root, "masks")->place);
+                            sk_yaml_child(root, "masks")->place);
     if (!recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_PINK_NOISE)
         return sk_bad_input(error, "%s: masks of pink noise need a count, such as count: 80",
-                            sk_node_child(root, "masks")->place);
+                            sk_yaml_child(root, "masks")->place);
     if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES && !recipe->scenes.from.actual)
         return sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}, or give them from: pink_noise",
-                            sk_node_child(root, "masks")->place);
+                            sk_yaml_child(root, "masks")->place);
     if (recipe->objects.equalise_to.actual && recipe->objects.equalise == SK_EQUALISE_NONE)
         return sk_bad_input(error, "%s has no effect with equalise: none. Remove one of them",
                             recipe->objects.equalise_to.place);
     return true;
 }
 
-sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, sk_error *error)
+sk_recipe *sk_recipe_read(sk_tree *tree, const sk_yaml *root, const char *name, sk_error *error)
 {
     g_autoptr(sk_recipe) recipe = g_new0(sk_recipe, 1);
     recipe->tree = tree;
     if (!root || !sk_expand_sweeps(tree, root, error) ||
         !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
-        !read_sources(recipe, sk_node_child(sk_node_child(root, "objects"), "from"), error) ||
-        !read_conditions(recipe, sk_node_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
-        !read_draws(recipe, sk_node_child(root, "conditions"), error) ||
-        !read_match(recipe, sk_node_child(root, "match"), error) ||
-        !sk_read_fine_tuning(recipe, sk_node_child(root, "fine_tuning"), error))
+        !read_sources(recipe, sk_yaml_child(sk_yaml_child(root, "objects"), "from"), error) ||
+        !read_conditions(recipe, sk_yaml_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
+        !read_draws(recipe, sk_yaml_child(root, "conditions"), error) ||
+        !read_match(recipe, sk_yaml_child(root, "match"), error) ||
+        !sk_read_fine_tuning(recipe, sk_yaml_child(root, "fine_tuning"), error))
         return NULL;
     recipe->uses_scenes = recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES;
     for (const sk_condition *condition = recipe->conditions; condition < recipe->conditions + recipe->condition_count;
@@ -210,8 +210,8 @@ sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, 
             if (step->op->scene_level)
                 recipe->scene_levels |= 1U << step->op->scene_level(step->settings);
         }
-    const sk_node *experiment = sk_node_child(root, "experiment");
-    if (experiment && !sk_node_is_null(experiment) &&
+    const sk_yaml *experiment = sk_yaml_child(root, "experiment");
+    if (experiment && !sk_yaml_is_null(experiment) &&
         !(recipe->experiment = sk_experiment_read(tree, experiment, root, error)))
         return NULL;
     if (!recipe->name)

@@ -73,10 +73,10 @@ extern const sk_param sk_recipe_params[];
 
 /* Takes over `tree`. `root` may be of another, which must outlive the recipe; if it is NULL, `error` is left as it is.
    `name` serves if the recipe gives none. */
-SK_MUST_USE sk_recipe *sk_recipe_read(sk_tree *tree, const sk_node *root, const char *name, sk_error *error);
+SK_MUST_USE sk_recipe *sk_recipe_read(sk_tree *tree, const sk_yaml *root, const char *name, sk_error *error);
 
 /* Checks the section, which may be NULL, against the rest of the recipe, and works out what follows from it. */
-SK_MUST_USE bool sk_read_fine_tuning(sk_recipe *recipe, const sk_node *section, sk_error *error);
+SK_MUST_USE bool sk_read_fine_tuning(sk_recipe *recipe, const sk_yaml *section, sk_error *error);
 
 /* Unless it is a fine-tuning set. */
 size_t sk_stimuli_per_object(const sk_recipe *recipe);

@@ -21,18 +21,18 @@ static const sk_param series_params[] = {
 };
 
 /* The first value of an operation that is a sweep, or NULL. */
-static const sk_node *find_sweep(const sk_node *node, int depth)
+static const sk_yaml *find_sweep(const sk_yaml *node, int depth)
 {
     enum { DEPTH_OF_VALUES = 3 }; /* below the condition: its item, the operation, the value */
     if (depth == DEPTH_OF_VALUES)
-        return sk_node_child(node, "sweep") ? node : NULL;
-    const sk_node *found = NULL;
+        return sk_yaml_child(node, "sweep") ? node : NULL;
+    const sk_yaml *found = NULL;
     for (guint i = 0; !found && i < node->children->len; i++)
-        found = find_sweep(sk_node_at(node, i), depth + 1);
+        found = find_sweep(sk_yaml_at(node, i), depth + 1);
     return found;
 }
 
-static bool read_series(sk_tree *tree, const sk_node *map, GPtrArray *levels, sk_error *error)
+static bool read_series(sk_tree *tree, const sk_yaml *map, GPtrArray *levels, sk_error *error)
 {
     series run = {0};
     if (!sk_read_values(tree, map, map, "sweep", series_params, &run, error))
@@ -50,15 +50,15 @@ static bool read_series(sk_tree *tree, const sk_node *map, GPtrArray *levels, sk
     return true;
 }
 
-static bool read_levels(sk_tree *tree, const sk_node *value, GPtrArray *levels, sk_error *error)
+static bool read_levels(sk_tree *tree, const sk_yaml *value, GPtrArray *levels, sk_error *error)
 {
-    const sk_node *sweep = sk_node_child(value, "sweep");
-    if (sweep->kind == SK_NODE_MAP && !read_series(tree, sweep, levels, error))
+    const sk_yaml *sweep = sk_yaml_child(value, "sweep");
+    if (sweep->kind == SK_YAML_MAP && !read_series(tree, sweep, levels, error))
         return false;
     bool ok = value->children->len == 1 && sweep->children->len && sweep->children->len <= MOST_LEVELS;
-    for (guint i = 0; ok && sweep->kind == SK_NODE_LIST && i < sweep->children->len; i++) {
+    for (guint i = 0; ok && sweep->kind == SK_YAML_LIST && i < sweep->children->len; i++) {
         double number = 0;
-        ok = sk_parse_number(sk_node_at(sweep, i)->text, &number);
+        ok = sk_parse_number(sk_yaml_at(sweep, i)->text, &number);
         g_ptr_array_add(levels, sk_tree_keep(tree, g_strdup_printf("%.15g", number)));
     }
     if (!ok)
@@ -74,13 +74,13 @@ static bool read_levels(sk_tree *tree, const sk_node *value, GPtrArray *levels, 
 }
 
 /* A copy with `level` in the place of `swept`. All that does not lead to that is shared. */
-static sk_node *copy_with(sk_tree *tree, const sk_node *node, const sk_node *swept, const char *level, int depth)
+static sk_yaml *copy_with(sk_tree *tree, const sk_yaml *node, const sk_yaml *swept, const char *level, int depth)
 {
-    sk_node *copy = sk_node_new(tree, node == swept ? SK_NODE_SCALAR : node->kind, node->file, node->place);
+    sk_yaml *copy = sk_yaml_new(tree, node == swept ? SK_YAML_SCALAR : node->kind, node->file, node->place);
     copy->key = node->key;
     copy->text = node == swept ? level : node->text;
     for (guint i = 0; node != swept && i < node->children->len; i++) {
-        sk_node *child = sk_node_at(node, i);
+        sk_yaml *child = sk_yaml_at(node, i);
         g_ptr_array_add(copy->children, swept && find_sweep(child, depth + 1) == swept
                                             ? copy_with(tree, child, swept, level, depth + 1)
                                             : child);
@@ -89,9 +89,9 @@ static sk_node *copy_with(sk_tree *tree, const sk_node *node, const sk_node *swe
 }
 
 /* Several sweeps in one condition are crossed. */
-static bool expand(sk_tree *tree, sk_node *condition, GPtrArray *made, sk_error *error)
+static bool expand(sk_tree *tree, sk_yaml *condition, GPtrArray *made, sk_error *error)
 {
-    const sk_node *swept = find_sweep(condition, 0);
+    const sk_yaml *swept = find_sweep(condition, 0);
     if (!swept) {
         g_ptr_array_add(made, condition);
         return true;
@@ -102,7 +102,7 @@ static bool expand(sk_tree *tree, sk_node *condition, GPtrArray *made, sk_error 
         if (made->len >= MOST_CONDITIONS)
             return sk_bad_input(error, "%s: sweeps make over %d conditions. Use fewer values", swept->place,
                                 MOST_CONDITIONS);
-        sk_node *one = copy_with(tree, condition, swept, levels->pdata[i], 0);
+        sk_yaml *one = copy_with(tree, condition, swept, levels->pdata[i], 0);
         one->key =
             sk_tree_keep(tree, g_strdup_printf("%s %s=%s", condition->key, swept->key, (char *)levels->pdata[i]));
         ok = expand(tree, one, made, error);
@@ -110,21 +110,21 @@ static bool expand(sk_tree *tree, sk_node *condition, GPtrArray *made, sk_error 
     return ok;
 }
 
-bool sk_expand_sweeps(sk_tree *tree, const sk_node *root, sk_error *error)
+bool sk_expand_sweeps(sk_tree *tree, const sk_yaml *root, sk_error *error)
 {
-    const sk_node *conditions = sk_node_child(root, "conditions"), *draws = sk_node_child(root, "draws");
+    const sk_yaml *conditions = sk_yaml_child(root, "conditions"), *draws = sk_yaml_child(root, "draws");
     g_autoptr(GPtrArray) made = g_ptr_array_new();
-    if (!conditions || conditions->kind != SK_NODE_MAP)
+    if (!conditions || conditions->kind != SK_YAML_MAP)
         return true;
     for (guint i = 0; i < conditions->children->len; i++) {
-        sk_node *condition = sk_node_at(conditions, i);
+        sk_yaml *condition = sk_yaml_at(conditions, i);
         const guint first = made->len;
         if (!expand(tree, condition, made, error))
             return false;
-        sk_node *count = find_sweep(condition, 0) ? sk_node_child(draws, condition->key) : NULL;
+        sk_yaml *count = find_sweep(condition, 0) ? sk_yaml_child(draws, condition->key) : NULL;
         for (guint level = first; count && level < made->len; level++) {
-            sk_node *copy = copy_with(tree, count, NULL, NULL, 0);
-            copy->key = ((sk_node *)made->pdata[level])->key;
+            sk_yaml *copy = copy_with(tree, count, NULL, NULL, 0);
+            copy->key = ((sk_yaml *)made->pdata[level])->key;
             g_ptr_array_add(draws->children, copy);
         }
         if (count)

@@ -5,6 +5,6 @@
 #include "recipe/tree.h"
 
 /* Rewrites the recipe's conditions, and gives each new one the `draws` of the one that it came from. */
-SK_MUST_USE bool sk_expand_sweeps(sk_tree *tree, const sk_node *root, sk_error *error);
+SK_MUST_USE bool sk_expand_sweeps(sk_tree *tree, const sk_yaml *root, sk_error *error);
 
 #endif

@@ -8,7 +8,7 @@ enum { MAX_DEPTH = 32, MAX_NODES = 500000 };
 
 static void free_node(void *node)
 {
-    g_ptr_array_unref(((sk_node *)node)->children);
+    g_ptr_array_unref(((sk_yaml *)node)->children);
     g_free(node);
 }
 
@@ -32,19 +32,19 @@ void *sk_tree_keep(sk_tree *tree, void *block)
     return block;
 }
 
-sk_node *sk_node_new(sk_tree *tree, sk_node_kind kind, const char *file, const char *place)
+sk_yaml *sk_yaml_new(sk_tree *tree, sk_yaml_kind kind, const char *file, const char *place)
 {
-    sk_node *node = g_new(sk_node, 1);
-    *node = (sk_node){.kind = kind, .text = "", .children = g_ptr_array_new(), .file = file, .place = place};
+    sk_yaml *node = g_new(sk_yaml, 1);
+    *node = (sk_yaml){.kind = kind, .text = "", .children = g_ptr_array_new(), .file = file, .place = place};
     g_ptr_array_add(tree->nodes, node);
     return node;
 }
 
-sk_node *sk_node_child(const sk_node *map, const char *key)
+sk_yaml *sk_yaml_child(const sk_yaml *map, const char *key)
 {
     for (guint i = 0; map && i < map->children->len; i++)
-        if (g_strcmp0(sk_node_at(map, i)->key, key) == 0)
-            return sk_node_at(map, i);
+        if (g_strcmp0(sk_yaml_at(map, i)->key, key) == 0)
+            return sk_yaml_at(map, i);
     return NULL;
 }
 
@@ -82,33 +82,33 @@ static bool within_limits(const reader *self, const char *place, int depth, sk_e
 }
 
 /* An alias is a copy, so that overriding a value in one place leaves the other alone. */
-static sk_node *copy_node(reader *self, const sk_node *original, int depth, sk_error *error)
+static sk_yaml *copy_node(reader *self, const sk_yaml *original, int depth, sk_error *error)
 {
     if (!within_limits(self, original->place, depth, error))
         return NULL;
-    sk_node *copy = sk_node_new(self->tree, original->kind, original->file, original->place);
+    sk_yaml *copy = sk_yaml_new(self->tree, original->kind, original->file, original->place);
     copy->text = original->text;
     for (guint i = 0; i < original->children->len; i++) {
-        sk_node *child = copy_node(self, sk_node_at(original, i), depth + 1, error);
+        sk_yaml *child = copy_node(self, sk_yaml_at(original, i), depth + 1, error);
         if (!child)
             return NULL;
-        child->key = sk_node_at(original, i)->key;
+        child->key = sk_yaml_at(original, i)->key;
         g_ptr_array_add(copy->children, child);
     }
     return copy;
 }
 
-static sk_node *read_node(reader *self, int depth, sk_error *error);
+static sk_yaml *read_node(reader *self, int depth, sk_error *error);
 
-static bool read_children(reader *self, sk_node *parent, int depth, sk_error *error)
+static bool read_children(reader *self, sk_yaml *parent, int depth, sk_error *error)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
     while (advance(self, error)) {
         if (self->event.type == YAML_SEQUENCE_END_EVENT || self->event.type == YAML_MAPPING_END_EVENT)
             return true;
-        sk_node *child = read_node(self, depth + 1, error);
-        if (child && parent->kind == SK_NODE_MAP) {
-            const sk_node *key = child;
+        sk_yaml *child = read_node(self, depth + 1, error);
+        if (child && parent->kind == SK_YAML_MAP) {
+            const sk_yaml *key = child;
             if (!*key->text)
                 return sk_bad_input(error, "%s: a key must be a name", key->place);
             if (!g_hash_table_add(keys, (char *)key->text))
@@ -125,21 +125,21 @@ static bool read_children(reader *self, sk_node *parent, int depth, sk_error *er
     return false;
 }
 
-static void take_scalar(const reader *self, sk_node *node)
+static void take_scalar(const reader *self, sk_yaml *node)
 {
     const char *text = (const char *)self->event.data.scalar.value;
     bool plain = self->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     bool null = g_str_equal(text, "~") || !g_ascii_strcasecmp(text, "null");
-    node->kind = plain && !*text ? SK_NODE_BLANK : plain && null ? SK_NODE_NULL : SK_NODE_SCALAR;
+    node->kind = plain && !*text ? SK_YAML_BLANK : plain && null ? SK_YAML_NULL : SK_YAML_SCALAR;
     node->text = sk_tree_keep(self->tree, g_strdup(text));
 }
 
-static sk_node *read_node(reader *self, int depth, sk_error *error)
+static sk_yaml *read_node(reader *self, int depth, sk_error *error)
 {
     const yaml_event_t *event = &self->event;
     const char *place = place_of(self, event->start_mark);
     if (event->type == YAML_ALIAS_EVENT) {
-        const sk_node *original = g_hash_table_lookup(self->anchors, event->data.alias.anchor);
+        const sk_yaml *original = g_hash_table_lookup(self->anchors, event->data.alias.anchor);
         if (!original)
             sk_error_set(error, SK_BAD_INPUT, "%s: *%s refers to no anchor above it", place, event->data.alias.anchor);
         return original ? copy_node(self, original, depth, error) : NULL;
@@ -148,7 +148,7 @@ static sk_node *read_node(reader *self, int depth, sk_error *error)
     g_autofree char *anchor = g_strdup((const char *)(scalar ? event->data.scalar.anchor
                                                       : list ? event->data.sequence_start.anchor
                                                              : event->data.mapping_start.anchor));
-    sk_node *node = sk_node_new(self->tree, list ? SK_NODE_LIST : SK_NODE_MAP, self->file, place);
+    sk_yaml *node = sk_yaml_new(self->tree, list ? SK_YAML_LIST : SK_YAML_MAP, self->file, place);
     if (scalar)
         take_scalar(self, node);
     if (!within_limits(self, place, depth, error) || (!scalar && !read_children(self, node, depth, error)))
@@ -158,29 +158,29 @@ static sk_node *read_node(reader *self, int depth, sk_error *error)
     return node;
 }
 
-static sk_node *read_stream(reader *self, sk_error *error)
+static sk_yaml *read_stream(reader *self, sk_error *error)
 {
-    sk_node *root = NULL;
+    sk_yaml *root = NULL;
     while (advance(self, error)) {
         yaml_event_type_t type = self->event.type;
         if (type == YAML_STREAM_END_EVENT)
-            return root ? root : sk_node_new(self->tree, SK_NODE_BLANK, self->file, self->place);
+            return root ? root : sk_yaml_new(self->tree, SK_YAML_BLANK, self->file, self->place);
         if (type == YAML_STREAM_START_EVENT || type == YAML_DOCUMENT_START_EVENT || type == YAML_DOCUMENT_END_EVENT)
             continue;
-        sk_node *document = read_node(self, 0, error);
+        sk_yaml *document = read_node(self, 0, error);
         if (!document)
             return NULL;
-        if (root && document->kind != SK_NODE_BLANK) {
+        if (root && document->kind != SK_YAML_BLANK) {
             sk_error_set(error, SK_BAD_INPUT, "%s: a second YAML document starts here. Remove the ---",
                          document->place);
             return NULL;
         }
-        root = document->kind == SK_NODE_BLANK ? root : document;
+        root = document->kind == SK_YAML_BLANK ? root : document;
     }
     return NULL;
 }
 
-sk_node *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place, sk_error *error)
+sk_yaml *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place, sk_error *error)
 {
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader self = {tree, file, place, .anchors = anchors};
@@ -189,7 +189,7 @@ sk_node *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const 
         return NULL;
     }
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)yaml, strlen(yaml));
-    sk_node *root = read_stream(&self, error);
+    sk_yaml *root = read_stream(&self, error);
     yaml_event_delete(&self.event);
     yaml_parser_delete(&self.parser);
     return root;

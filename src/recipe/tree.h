@@ -5,22 +5,22 @@
 #include "base/error.h"
 
 typedef enum {
-    SK_NODE_BLANK,   /* nothing after the colon */
-    SK_NODE_NULL,    /* a null that had nothing to remove */
-    SK_NODE_REMOVED, /* a null that took a value's place */
-    SK_NODE_SCALAR,
-    SK_NODE_LIST,
-    SK_NODE_MAP,
-} sk_node_kind;
+    SK_YAML_BLANK,   /* nothing after the colon */
+    SK_YAML_NULL,    /* a null that had nothing to remove */
+    SK_YAML_REMOVED, /* a null that took a value's place */
+    SK_YAML_SCALAR,
+    SK_YAML_LIST,
+    SK_YAML_MAP,
+} sk_yaml_kind;
 
-typedef struct sk_node {
-    sk_node_kind kind;
+typedef struct sk_yaml {
+    sk_yaml_kind kind;
     const char *key; /* if it is in a map */
     const char *text;
     GPtrArray *children;
     const char *file;  /* NULL for an override, whose paths start at the working folder */
     const char *place; /* "FILE:LINE" or "--set KEY" */
-} sk_node;
+} sk_yaml;
 
 /* Owns all nodes, and whatever else lives as long as the recipe. */
 typedef struct {
@@ -33,27 +33,27 @@ void sk_tree_free(sk_tree *tree);
 void *sk_tree_keep(sk_tree *tree, void *block);
 
 /* Both give a node of the tree. */
-SK_MUST_USE sk_node *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place,
+SK_MUST_USE sk_yaml *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place,
                                    sk_error *error);
-SK_MUST_USE sk_node *sk_tree_load(sk_tree *tree, const char *path, const char *const *overrides, size_t override_count,
+SK_MUST_USE sk_yaml *sk_tree_load(sk_tree *tree, const char *path, const char *const *overrides, size_t override_count,
                                   sk_error *error);
 
 /* Lays KEY=VALUE over a map of the tree. */
-SK_MUST_USE bool sk_tree_override(sk_tree *tree, sk_node **root, const char *override, sk_error *error);
+SK_MUST_USE bool sk_tree_override(sk_tree *tree, sk_yaml **root, const char *override, sk_error *error);
 
 /* Lays a map of the tree over the recipe that it extends, if any, and leaves the result in its place. */
-SK_MUST_USE bool sk_tree_extend(sk_tree *tree, sk_node **map, sk_error *error);
+SK_MUST_USE bool sk_tree_extend(sk_tree *tree, sk_yaml **map, sk_error *error);
 
-sk_node *sk_node_new(sk_tree *tree, sk_node_kind kind, const char *file, const char *place);
+sk_yaml *sk_yaml_new(sk_tree *tree, sk_yaml_kind kind, const char *file, const char *place);
 /* NULL if `map` is NULL or lacks the key. */
-sk_node *sk_node_child(const sk_node *map, const char *key);
+sk_yaml *sk_yaml_child(const sk_yaml *map, const char *key);
 
-static inline bool sk_node_is_null(const sk_node *node)
+static inline bool sk_yaml_is_null(const sk_yaml *node)
 {
-    return node->kind == SK_NODE_NULL || node->kind == SK_NODE_REMOVED;
+    return node->kind == SK_YAML_NULL || node->kind == SK_YAML_REMOVED;
 }
 
-static inline sk_node *sk_node_at(const sk_node *node, size_t index)
+static inline sk_yaml *sk_yaml_at(const sk_yaml *node, size_t index)
 {
     return node->children->pdata[index];
 }

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-void sk_unknown_name(const sk_node *node, const char *name, const char *what, const char *title, const GPtrArray *known,
+void sk_unknown_name(const sk_yaml *node, const char *name, const char *what, const char *title, const GPtrArray *known,
                      sk_error *error)
 {
     g_autoptr(GString) all = g_string_new(NULL);
@@ -16,12 +16,12 @@ void sk_unknown_name(const sk_node *node, const char *name, const char *what, co
                  sk_nearest_name((const char *const *)known->pdata, known->len, name), all->str);
 }
 
-static bool read_number(const sk_node *node, const sk_param *param, double *value)
+static bool read_number(const sk_yaml *node, const sk_param *param, double *value)
 {
     return sk_parse_number(node->text, value) && *value >= param->least && *value <= param->most;
 }
 
-static bool read_integer(const sk_node *node, const sk_param *param, int *value)
+static bool read_integer(const sk_yaml *node, const sk_param *param, int *value)
 {
     double number = 0;
     if (!read_number(node, param, &number) || number != floor(number))
@@ -30,21 +30,21 @@ static bool read_integer(const sk_node *node, const sk_param *param, int *value)
     return true;
 }
 
-static bool read_span(const sk_node *node, const sk_param *param, int span[2])
+static bool read_span(const sk_yaml *node, const sk_param *param, int span[2])
 {
-    bool pair = node->kind == SK_NODE_LIST && node->children->len == 2;
-    return read_integer(pair ? sk_node_at(node, 0) : node, param, &span[0]) &&
-           read_integer(pair ? sk_node_at(node, 1) : node, param, &span[1]) && span[0] <= span[1];
+    bool pair = node->kind == SK_YAML_LIST && node->children->len == 2;
+    return read_integer(pair ? sk_yaml_at(node, 0) : node, param, &span[0]) &&
+           read_integer(pair ? sk_yaml_at(node, 1) : node, param, &span[1]) && span[0] <= span[1];
 }
 
-static bool read_interval(const sk_node *node, const sk_param *param, double ends[2])
+static bool read_interval(const sk_yaml *node, const sk_param *param, double ends[2])
 {
-    bool pair = node->kind == SK_NODE_LIST && node->children->len == 2;
-    return read_number(pair ? sk_node_at(node, 0) : node, param, &ends[0]) &&
-           read_number(pair ? sk_node_at(node, 1) : node, param, &ends[1]) && ends[0] <= ends[1];
+    bool pair = node->kind == SK_YAML_LIST && node->children->len == 2;
+    return read_number(pair ? sk_yaml_at(node, 0) : node, param, &ends[0]) &&
+           read_number(pair ? sk_yaml_at(node, 1) : node, param, &ends[1]) && ends[0] <= ends[1];
 }
 
-static bool read_choice(const sk_node *node, const sk_param *param, int *value)
+static bool read_choice(const sk_yaml *node, const sk_param *param, int *value)
 {
     for (*value = 0; param->choices[*value]; ++*value)
         if (!g_ascii_strcasecmp(node->text, param->choices[*value]))
@@ -52,12 +52,12 @@ static bool read_choice(const sk_node *node, const sk_param *param, int *value)
     return false;
 }
 
-static const char *place_of(sk_tree *tree, const sk_node *node, const char *title)
+static const char *place_of(sk_tree *tree, const sk_yaml *node, const char *title)
 {
     return node->file ? sk_tree_keep(tree, g_strdup_printf("%s: %s", node->place, title)) : node->place;
 }
 
-const char *sk_node_path(sk_tree *tree, const sk_node *node)
+const char *sk_yaml_path(sk_tree *tree, const sk_yaml *node)
 {
     return sk_tree_keep(tree, g_str_has_prefix(node->text, "~/")
                                   ? g_build_filename(g_get_home_dir(), node->text + 2, NULL)
@@ -65,35 +65,35 @@ const char *sk_node_path(sk_tree *tree, const sk_node *node)
 }
 
 /* One name may stand for a list of one, and a repeat is dropped. */
-static bool read_texts(sk_tree *tree, const sk_node *node, const char *title, sk_param_type type, sk_texts *texts)
+static bool read_texts(sk_tree *tree, const sk_yaml *node, const char *title, sk_param_type type, sk_texts *texts)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    const size_t count = node->kind == SK_NODE_SCALAR ? 1 : node->children->len;
-    if ((node->kind == SK_NODE_MAP) != (type == SK_PAIRS))
+    const size_t count = node->kind == SK_YAML_SCALAR ? 1 : node->children->len;
+    if ((node->kind == SK_YAML_MAP) != (type == SK_PAIRS))
         return false;
     const char **room = sk_tree_keep(tree, g_new(const char *, 2 * count + 1));
     *texts = (sk_texts){room, room + count, 0, place_of(tree, node, title)};
     for (size_t i = 0; i < count; i++) {
-        const sk_node *item = node->kind == SK_NODE_SCALAR ? node : sk_node_at(node, i);
+        const sk_yaml *item = node->kind == SK_YAML_SCALAR ? node : sk_yaml_at(node, i);
         const char *name = type == SK_PAIRS ? item->key : item->text;
-        if (type == SK_PAIRS && sk_node_is_null(item))
+        if (type == SK_PAIRS && sk_yaml_is_null(item))
             continue;
         if (!*item->text)
             return false;
         if (!g_hash_table_add(seen, (char *)name))
             continue;
         texts->items[texts->count] = name;
-        texts->values[texts->count++] = type == SK_PATHS ? sk_node_path(tree, item) : item->text;
+        texts->values[texts->count++] = type == SK_PATHS ? sk_yaml_path(tree, item) : item->text;
     }
     return true;
 }
 
 /* A table whose first column is `object`, such as a set's objects.csv, serves as a list too. */
-static const sk_node *read_list_file(sk_tree *tree, const sk_node *node, sk_error *error)
+static const sk_yaml *read_list_file(sk_tree *tree, const sk_yaml *node, sk_error *error)
 {
-    g_autofree char *text = sk_file_read_text(sk_node_path(tree, node), 100000000, error);
+    g_autofree char *text = sk_file_read_text(sk_yaml_path(tree, node), 100000000, error);
     g_auto(GStrv) lines = text ? g_strsplit_set(text, "\r\n", -1) : NULL;
-    sk_node *list = lines ? sk_node_new(tree, SK_NODE_LIST, node->file, node->place) : NULL;
+    sk_yaml *list = lines ? sk_yaml_new(tree, SK_YAML_LIST, node->file, node->place) : NULL;
     for (char **line = lines; line && *line; line++) {
         char *name = g_strchug(*line);
         bool quoted = *name == '"';
@@ -101,19 +101,19 @@ static const sk_node *read_list_file(sk_tree *tree, const sk_node *node, sk_erro
         name = g_strstrip(name + quoted);
         if (!*name || (!list->children->len && !g_ascii_strcasecmp(name, "object")))
             continue;
-        sk_node *item = sk_node_new(tree, SK_NODE_SCALAR, node->file, node->place);
+        sk_yaml *item = sk_yaml_new(tree, SK_YAML_SCALAR, node->file, node->place);
         item->text = sk_tree_keep(tree, g_strdup(name));
         g_ptr_array_add(list->children, item);
     }
     return list;
 }
 
-static bool is_word(const sk_node *node, const sk_param *param)
+static bool is_word(const sk_yaml *node, const sk_param *param)
 {
     return param->word && !g_ascii_strcasecmp(node->text, param->word);
 }
 
-static bool read_value(sk_tree *tree, const sk_node *node, const char *title, const sk_param *param, void *value)
+static bool read_value(sk_tree *tree, const sk_yaml *node, const char *title, const sk_param *param, void *value)
 {
     if (is_word(node, param)) {
         for (int i = 0; i < (param->type == SK_INTERVAL ? 2 : param->type == SK_NUMBER); i++)
@@ -140,7 +140,7 @@ static bool read_value(sk_tree *tree, const sk_node *node, const char *title, co
         return read_texts(tree, node, title, param->type, value) &&
                (((sk_texts *)value)->count || g_strcmp0(param->word, "all") != 0);
     case SK_PATH:
-        *(sk_path *)value = (sk_path){node->text, sk_node_path(tree, node), place_of(tree, node, title)};
+        *(sk_path *)value = (sk_path){node->text, sk_yaml_path(tree, node), place_of(tree, node, title)};
         return *node->text;
     default:
         *(const char **)value = node->text;
@@ -148,17 +148,17 @@ static bool read_value(sk_tree *tree, const sk_node *node, const char *title, co
     }
 }
 
-static bool read_param(sk_tree *tree, const sk_node *map, const sk_node *around, const char *map_title,
+static bool read_param(sk_tree *tree, const sk_yaml *map, const sk_yaml *around, const char *map_title,
                        const sk_param *param, void *value, sk_error *error)
 {
     g_autofree char *title = g_strconcat(map_title, *map_title ? "." : "", param->name, NULL);
-    const sk_node *node = sk_node_child(map, param->name);
-    if (node && node->kind == SK_NODE_BLANK)
+    const sk_yaml *node = sk_yaml_child(map, param->name);
+    if (node && node->kind == SK_YAML_BLANK)
         return sk_bad_input(error, "%s: %s has no value. Give one, or null for the default", node->place, title);
     if (param->type == SK_SECTION)
         return sk_read_values(tree, node, around, title, param->members, value, error);
     g_autofree char *accepts = sk_param_accepts(param);
-    if (node && sk_node_is_null(node))
+    if (node && sk_yaml_is_null(node))
         node = NULL;
     if (!node && !param->preset)
         return sk_bad_input(error, "%s: %s is missing. %s%s%s", around->place, title, param->summary,
@@ -168,18 +168,18 @@ static bool read_param(sk_tree *tree, const sk_node *map, const sk_node *around,
     if (!node && !(node = sk_tree_parse(tree, param->preset, NULL, around->place, error)))
         return false;
     const char *place = node->place;
-    if (param->type == SK_LISTED && node->kind == SK_NODE_SCALAR && !is_word(node, param) &&
+    if (param->type == SK_LISTED && node->kind == SK_YAML_SCALAR && !is_word(node, param) &&
         !(node = read_list_file(tree, node, error)))
         return sk_fail_within(error, "%s: %s is not in [brackets], so it is taken for a file", place, title);
     return read_value(tree, node, title, param, value) ||
            sk_bad_input(error, "%s: %s must be %s%s%s%s", place, title, accepts,
                         *node->text                                          ? ", not '"
-                        : node->kind == SK_NODE_LIST && !node->children->len ? ", and is empty"
+                        : node->kind == SK_YAML_LIST && !node->children->len ? ", and is empty"
                                                                              : "",
                         node->text, *node->text ? "'" : "");
 }
 
-bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, const char *title, const sk_param *params,
+bool sk_read_values(sk_tree *tree, const sk_yaml *map, const sk_yaml *parent, const char *title, const sk_param *params,
                     void *settings, sk_error *error)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
@@ -187,10 +187,10 @@ bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, co
         g_ptr_array_add(known, (char *)param->name);
     if (!params->name && map && (*map->text || map->children->len))
         return sk_bad_input(error, "%s: %s takes no values. Write its name alone", map->place, title);
-    if (params->name && map && (map->kind == SK_NODE_SCALAR || map->kind == SK_NODE_LIST))
+    if (params->name && map && (map->kind == SK_YAML_SCALAR || map->kind == SK_YAML_LIST))
         return sk_bad_input(error, "%s: %s must be a map, such as {%s: ...}", map->place, title, params->name);
     for (guint i = 0; map && i < map->children->len; i++) {
-        const sk_node *child = sk_node_at(map, i);
+        const sk_yaml *child = sk_yaml_at(map, i);
         if (sk_find_name((const char *const *)known->pdata, known->len, child->key) < 0) {
             sk_unknown_name(child, child->key, "key", title, known, error);
             return false;

@@ -8,14 +8,14 @@
 
 /* Fills `settings` from a map, or from the defaults if that is absent. `title` names the map in messages, and is ""
    for the recipe itself. `parent` lends its place to a map that is absent. */
-SK_MUST_USE bool sk_read_values(sk_tree *tree, const sk_node *map, const sk_node *parent, const char *title,
+SK_MUST_USE bool sk_read_values(sk_tree *tree, const sk_yaml *map, const sk_yaml *parent, const char *title,
                                 const sk_param *params, void *settings, sk_error *error);
 
 /* The node's text as a path, seen from the working folder. The tree owns it. */
-const char *sk_node_path(sk_tree *tree, const sk_node *node);
+const char *sk_yaml_path(sk_tree *tree, const sk_yaml *node);
 
 /* Fails, with the nearest of the names. `what` is "key", "operation" and so on. */
-void sk_unknown_name(const sk_node *node, const char *name, const char *what, const char *title, const GPtrArray *known,
+void sk_unknown_name(const sk_yaml *node, const char *name, const char *what, const char *title, const GPtrArray *known,
                      sk_error *error);
 
 /* Calls `write_custom`, which may be NULL, with `context` for each value of type SK_CUSTOM. */

@@ -233,7 +233,7 @@ static void contrast_rows(GString *csv, const sk_section *section)
 {
     const sk_comparison *comparison = section->comparison;
     for (guint i = 0; i < comparison->contrasts->len; i++) {
-        const sk_contrast *contrast = &g_array_index(comparison->contrasts, sk_contrast, i);
+        const sk_pair_test *contrast = &g_array_index(comparison->contrasts, sk_pair_test, i);
         TEXTS(csv, comparison->standings[contrast->a].observer->label->str,
               comparison->standings[contrast->b].observer->label->str);
         NUMBERS(csv, contrast->test.estimate, contrast->test.statistic, contrast->test.p);
@@ -295,7 +295,7 @@ static void ceiling_rows(GString *csv, const sk_section *section)
 static void audit_rows(GString *csv, const sk_section *section)
 {
     for (size_t condition = 0; section->audit && condition < section->set->condition_count; condition++)
-        for (sk_property property = 0; property < SK_PROPERTIES; property++) {
+        for (sk_audited_property property = 0; property < SK_PROPERTIES; property++) {
             const sk_cue *cue = &section->audit->cues[condition][property];
             bool tested = property <= SK_OBJECT_AREA;
             if (!cue->values.count)

@@ -187,13 +187,13 @@ void sk_audit_html(GString *page, const sk_section *section)
                                                         "Hidden (%)", "Clipped (%)"};
     g_string_append(page,
                     "<div class=\"scroll\"><table class=\"numbers\">\n<thead><tr><th>Condition</th><th>Stimuli</th>");
-    for (sk_property property = 0; property < SK_PROPERTIES; property++)
+    for (sk_audited_property property = 0; property < SK_PROPERTIES; property++)
         sk_markup(page, "<th>%s</th><th></th>", headings[property]);
     g_string_append(page, "</tr></thead>\n<tbody>\n");
     for (size_t condition = 0; condition < section->set->condition_count; condition++) {
         const sk_cue *cues = section->audit->cues[condition];
         sk_markup(page, "<tr><th>%s</th><td>%zu</td>", section->set->conditions[condition], cues->values.count);
-        for (sk_property property = 0; property < SK_PROPERTIES; property++) {
+        for (sk_audited_property property = 0; property < SK_PROPERTIES; property++) {
             sk_summary values = cues[property].values;
             double scale = property >= SK_OBJECT_AREA ? 100 : 1;
             if (values.least == values.most)

@@ -179,7 +179,7 @@ static void add_contrasts(const writer *to)
     const sk_comparison *comparison = to->section->comparison;
     guint alike = 0;
     for (guint i = 0; i < comparison->contrasts->len; i++) {
-        const sk_contrast *pair = &g_array_index(comparison->contrasts, sk_contrast, i);
+        const sk_pair_test *pair = &g_array_index(comparison->contrasts, sk_pair_test, i);
         if (pair->test.p >= SK_ALPHA && alike++ < MOST_NAMED)
             sk_markup(to->page->body,
                       alike > 1 ? "; %s and %s" : "<p>Tukey's test finds no difference between %s and %s",

@@ -180,7 +180,7 @@ sk_figure *sk_audit_figure(const sk_section *section)
                       "chance", (sk_interval){0, 100});
     for (size_t condition = 0; condition < section->set->condition_count; condition++)
         g_ptr_array_add(table.rows, (char *)section->set->conditions[condition]);
-    for (sk_property property = 0; property <= SK_OBJECT_AREA; property++) {
+    for (sk_audited_property property = 0; property <= SK_OBJECT_AREA; property++) {
         dot_series series =
             series_new(&table, sk_property_name(property), 100 * section->audit->cues[0][property].chance);
         for (guint row = 0; row < table.rows->len; row++)

@@ -61,7 +61,7 @@ static void add_runs(const tracer *self, GArray *runs)
 {
     const uint32_t *flips = (const uint32_t *)self->flips->data, total = (uint32_t)(self->width * self->height);
     for (guint i = 0; i < self->flips->len; i += 2)
-        g_array_append_vals(runs, &(sk_run){flips[i], i + 1 < self->flips->len ? flips[i + 1] : total}, 1);
+        g_array_append_vals(runs, &(sk_pixel_run){flips[i], i + 1 < self->flips->len ? flips[i + 1] : total}, 1);
 }
 
 static bool trace_ring(const tracer *self, const sk_json *ring, GArray *runs, sk_error *error)
@@ -112,7 +112,7 @@ static bool read_counts(const tracer *self, const sk_json *counts, GArray *runs,
         if (count < 0 || count > total - place)
             return sk_bad_input(error, "its run lengths add up to more than the image");
         if (i % 2)
-            g_array_append_vals(runs, &(sk_run){(uint32_t)place, (uint32_t)(place + count)}, 1);
+            g_array_append_vals(runs, &(sk_pixel_run){(uint32_t)place, (uint32_t)(place + count)}, 1);
         place += earlier[i % 2] = count;
     }
     return place == total || sk_bad_input(error, "its run lengths add up to less than the image");
@@ -133,7 +133,7 @@ static bool read_encoded(const tracer *self, const sk_json *encoded, GArray *run
 bool sk_coco_mask(const sk_json *segmentation, int width, int height, sk_region *region, sk_error *error)
 {
     g_autoptr(GArray) flips = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(sk_run));
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(sk_pixel_run));
     const tracer self = {width, height, flips};
     bool ok = true;
     if (!YAJL_IS_ARRAY(segmentation))
@@ -145,5 +145,5 @@ bool sk_coco_mask(const sk_json *segmentation, int width, int height, sk_region 
     else
         for (size_t i = 0; ok && i < segmentation->u.array.len; i++)
             ok = trace_ring(&self, segmentation->u.array.values[i], runs, error);
-    return ok && sk_region_from_runs((const sk_run *)runs->data, runs->len, width, height, region, error);
+    return ok && sk_region_from_runs((const sk_pixel_run *)runs->data, runs->len, width, height, region, error);
 }

@@ -16,10 +16,10 @@ static bool read_picture(const sk_objects *objects, const sk_photograph *photogr
                          sk_box wanted, sk_image *picture, sk_error *error)
 {
     g_autofree char *path = sk_photograph_path(photograph);
-    sk_reading reading = {.grey_suffices = objects->request.channels == 1,
-                          .width = region->width,
-                          .height = region->height,
-                          .wanted = wanted};
+    sk_decoding reading = {.grey_suffices = objects->request.channels == 1,
+                           .width = region->width,
+                           .height = region->height,
+                           .wanted = wanted};
     return picture->pixels || sk_image_read_as(path, reading, picture, error);
 }
 

@@ -2,16 +2,16 @@
 #include "study/reading.h"
 
 /* Takes a key that only a study has out of the block. */
-static const sk_node *take(const sk_node *block, const char *key)
+static const sk_yaml *take(const sk_yaml *block, const char *key)
 {
-    const sk_node *node = sk_given(block, key);
-    g_ptr_array_remove(block->children, sk_node_child(block, key));
+    const sk_yaml *node = sk_given(block, key);
+    g_ptr_array_remove(block->children, sk_yaml_child(block, key));
     return node;
 }
 
-static sk_product *find_shown_set(const sk_study *study, const sk_node *block, sk_error *error)
+static sk_product *find_shown_set(const sk_study *study, const sk_yaml *block, sk_error *error)
 {
-    const sk_node *name = take(block, "set");
+    const sk_yaml *name = take(block, "set");
     if (name)
         return sk_find_set(study, name, name->text, error);
     g_autoptr(GList) sets = g_hash_table_get_values(study->sets);
@@ -22,7 +22,7 @@ static sk_product *find_shown_set(const sk_study *study, const sk_node *block, s
 }
 
 /* The block takes the place of the recipe's, unless it is empty. */
-static bool add_settings(const sk_study *study, const sk_node *block, sk_product *kit, sk_error *error)
+static bool add_settings(const sk_study *study, const sk_yaml *block, sk_product *kit, sk_error *error)
 {
     const sk_experiment *settings = sk_experiment_read(study->tree, block, block, error);
     if (!settings || !block->children->len)
@@ -34,13 +34,13 @@ static bool add_settings(const sk_study *study, const sk_node *block, sk_product
     return true;
 }
 
-bool sk_read_experiment(sk_study *study, const sk_node *root, sk_error *error)
+bool sk_read_experiment(sk_study *study, const sk_yaml *root, sk_error *error)
 {
-    const sk_node *block = sk_given(root, "experiment");
+    const sk_yaml *block = sk_given(root, "experiment");
     if (!block)
         return true;
     sk_product *set = find_shown_set(study, block, error), *library = NULL;
-    const sk_node *to = take(block, "to"), *folder = take(block, "jspsych");
+    const sk_yaml *to = take(block, "to"), *folder = take(block, "jspsych");
     if (!set || (folder && !(library = sk_find_given(study, SK_GIVEN_FILE, folder, folder->text, error))))
         return false;
     if (to && !g_strv_contains(SK_CHOICES("jspsych", "psychopy"), to->text))

@@ -1,9 +1,10 @@
 /* A study's models: for each seed, any training and then the runs. */
 #include <string.h>
 
+#include "backends/onnx/onnx.h"
 #include "base/text.h"
 #include "models/pretrained.h"
-#include "study/networks.h"
+#include "models/zoo.h"
 #include "study/reading.h"
 
 enum { MOST_SEEDS = 1000, MOST_PRODUCTS = 10000 };
@@ -26,22 +27,22 @@ typedef struct {
 
 typedef struct {
     sk_study *study;
-    const sk_node *root, *node; /* the second is the model's map, or its name in a list */
+    const sk_yaml *root, *node; /* the second is the model's map, or its name in a list */
     const char *name, *id, *network;
     sk_product *onnx;
-    const sk_node *weights, *pretraining, *fine_tuning; /* each may be NULL */
+    const sk_yaml *weights, *pretraining, *fine_tuning; /* each may be NULL */
     const char *start; /* RANDOM, SK_PRETRAINED, the pattern of a file, or NULL for ONNX */
     GPtrArray *evals;
     GArray *seeds; /* of guint64 */
 } model;
 
 /* The model's own value, or else the study's. */
-static const sk_node *inherited(const model *self, const char *key)
+static const sk_yaml *inherited(const model *self, const char *key)
 {
-    return sk_given(sk_node_child(self->node, key) ? self->node : self->root, key);
+    return sk_given(sk_yaml_child(self->node, key) ? self->node : self->root, key);
 }
 
-static bool read_training(const model *self, const char *key, const sk_node **training, sk_error *error)
+static bool read_training(const model *self, const char *key, const sk_yaml **training, sk_error *error)
 {
     if (!inherited(self, key))
         return true;
@@ -56,14 +57,14 @@ static bool read_training(const model *self, const char *key, const sk_node **tr
 
 static bool read_seeds(model *self, sk_error *error)
 {
-    const sk_node *node = inherited(self, "seeds");
+    const sk_yaml *node = inherited(self, "seeds");
     guint64 count = 1, seed = 0;
-    const bool listed = node && node->kind == SK_NODE_LIST;
+    const bool listed = node && node->kind == SK_YAML_LIST;
     bool ok = listed ? (count = node->children->len) && count <= MOST_SEEDS
                      : !node || g_ascii_string_to_unsigned(node->text, 10, 1, MOST_SEEDS, &count, NULL);
     for (guint i = 0; ok && i < count; i++) {
         seed = i + 1;
-        ok = !listed || g_ascii_string_to_unsigned(sk_node_at(node, i)->text, 10, 0, G_MAXINT32, &seed, NULL);
+        ok = !listed || g_ascii_string_to_unsigned(sk_yaml_at(node, i)->text, 10, 0, G_MAXINT32, &seed, NULL);
         for (guint j = 0; ok && j < i; j++)
             ok = seed != g_array_index(self->seeds, guint64, j);
         g_array_append_val(self->seeds, seed);
@@ -76,30 +77,30 @@ static bool read_seeds(model *self, sk_error *error)
 /* A model's map is laid over each of the study's, and its list takes their place. */
 static bool read_evals(model *self, sk_error *error)
 {
-    const sk_node *own = sk_given(self->node, "eval");
-    const sk_node *over = own && own->kind != SK_NODE_LIST ? own : NULL;
-    const sk_node *all = over ? sk_given(self->root, "eval") : inherited(self, "eval");
+    const sk_yaml *own = sk_given(self->node, "eval");
+    const sk_yaml *over = own && own->kind != SK_YAML_LIST ? own : NULL;
+    const sk_yaml *all = over ? sk_given(self->root, "eval") : inherited(self, "eval");
     for (size_t i = 0; i < MAX(sk_item_count(all), 1); i++) {
-        const sk_node *map =
+        const sk_yaml *map =
             sk_overlay(self->study, sk_item_count(all) ? sk_item_at(all, i) : NULL, over, "eval", error);
         if (!map)
             return false;
-        g_ptr_array_add(self->evals, (sk_node *)map);
+        g_ptr_array_add(self->evals, (sk_yaml *)map);
     }
     return true;
 }
 
 static bool read_network(model *self, sk_error *error)
 {
-    const sk_node *named = sk_given(self->node, "model"), *at = named ? named : self->node;
+    const sk_yaml *named = sk_given(self->node, "model"), *at = named ? named : self->node;
     self->network = named ? named->text : self->name;
-    if (sk_names_onnx_file(self->network))
+    if (sk_is_onnx(self->network))
         return (self->onnx = sk_find_given(self->study, SK_GIVEN_ONNX, at, self->network, error)) &&
                (!sk_given(self->node, "weights") ||
                 sk_bad_input(error, "%s: an ONNX file holds its own weights", at->place));
-    if (!sk_check_network_name(self->network, error))
+    if (!sk_zoo_find(self->network, error))
         return sk_fail_within(error, "%s", at->place);
-    const sk_node *node = self->weights = inherited(self, "weights");
+    const sk_yaml *node = self->weights = inherited(self, "weights");
     self->start = !node || !g_ascii_strcasecmp(node->text, RANDOM) ? RANDOM
                   : g_ascii_strcasecmp(node->text, SK_PRETRAINED)  ? node->text
                                                                    : SK_PRETRAINED;
@@ -143,12 +144,12 @@ static void add_network(const model *self, sk_product *product, weights start)
 }
 
 /* Replaces `*current` by the weights that come of training them. */
-static bool add_training(const model *self, const sk_node *map, sk_job *job, int part, const char *seed,
+static bool add_training(const model *self, const sk_yaml *map, sk_job *job, int part, const char *seed,
                          weights *current, sk_error *error)
 {
     sk_study *study = self->study;
     const bool pretraining = job->kind == SK_JOB_PRETRAINING;
-    const sk_node *set_node = sk_given(map, "set");
+    const sk_yaml *set_node = sk_given(map, "set");
     sk_product *set = sk_find_set(study, set_node, set_node->text, error);
     if (!set)
         return false;
@@ -159,7 +160,7 @@ static bool add_training(const model *self, const sk_node *map, sk_job *job, int
     sk_product_add_word(product, pretraining ? "--regimen=pretraining" : "--regimen=fine-tuning");
     sk_product_add_word(product, sk_study_text(study, "--seed=%s", seed));
     for (guint i = 0; i < map->children->len; i++) {
-        sk_node *node = sk_node_at(map, i);
+        sk_yaml *node = sk_yaml_at(map, i);
         if (node == set_node || (pretraining && g_str_equal(node->key, "seed")))
             continue;
         if (!part)
@@ -171,7 +172,7 @@ static bool add_training(const model *self, const sk_node *map, sk_job *job, int
     return true;
 }
 
-static bool add_readout(sk_study *study, sk_product *run, const sk_node *node, sk_error *error)
+static bool add_readout(sk_study *study, sk_product *run, const sk_yaml *node, sk_error *error)
 {
     const bool fits = g_str_has_prefix(node->text, "fit:");
     const char *subject = strchr(node->text, ':') + 1;
@@ -182,16 +183,16 @@ static bool add_readout(sk_study *study, sk_product *run, const sk_node *node, s
     return need;
 }
 
-static bool add_eval_options(sk_study *study, sk_product *run, const sk_node *map, sk_error *error)
+static bool add_eval_options(sk_study *study, sk_product *run, const sk_yaml *map, sk_error *error)
 {
     for (guint i = 0; i < map->children->len; i++) {
-        const sk_node *node = sk_node_at(map, i);
+        const sk_yaml *node = sk_yaml_at(map, i);
         if (g_str_equal(node->key, "set"))
             continue;
         const sk_command_option *option = sk_find_option(
             study, node, "eval", study->options->eval_options,
             SK_CHOICES("model", "name", "output", "seed", "threads", "weights"), SK_CHOICES("set"), error);
-        if (g_str_equal(node->key, "readout") && node->kind == SK_NODE_LIST)
+        if (g_str_equal(node->key, "readout") && node->kind == SK_YAML_LIST)
             return sk_bad_input(error, "%s: readout takes one value. For several, make eval a list of maps",
                                 node->place);
         const bool has_path = g_str_equal(node->key, "readout") &&
@@ -204,46 +205,46 @@ static bool add_eval_options(sk_study *study, sk_product *run, const sk_node *ma
 }
 
 /* Whether any model or readout of the study learns from the set. */
-static bool is_learned_from(const sk_node *node, const char *set)
+static bool is_learned_from(const sk_yaml *node, const char *set)
 {
-    const sk_node *named = sk_given(node, "set");
+    const sk_yaml *named = sk_given(node, "set");
     if (node->key && (g_str_equal(node->key, "pretraining") || g_str_equal(node->key, "fine_tuning")))
         return named && g_str_equal(named->text, set);
     if (g_strcmp0(node->key, "readout") == 0)
         return g_str_has_prefix(node->text, "fit:") && g_str_equal(node->text + strlen("fit:"), set);
     for (guint i = 0; i < node->children->len; i++)
-        if (is_learned_from(sk_node_at(node, i), set))
+        if (is_learned_from(sk_yaml_at(node, i), set))
             return true;
     return false;
 }
 
-static const sk_node *test_sets(const model *self)
+static const sk_yaml *test_sets(const model *self)
 {
-    const sk_node *sets = sk_given(self->root, "sets");
-    sk_node *list = sk_node_new(self->study->tree, SK_NODE_LIST, NULL, sets->place);
+    const sk_yaml *sets = sk_given(self->root, "sets");
+    sk_yaml *list = sk_yaml_new(self->study->tree, SK_YAML_LIST, NULL, sets->place);
     for (guint i = 0; i < sets->children->len; i++) {
-        const sk_node *set = sk_node_at(sets, i);
-        sk_node *item = sk_node_new(self->study->tree, SK_NODE_SCALAR, NULL, set->place);
+        const sk_yaml *set = sk_yaml_at(sets, i);
+        sk_yaml *item = sk_yaml_new(self->study->tree, SK_YAML_SCALAR, NULL, set->place);
         item->text = set->key;
-        if (!sk_node_is_null(set) && !is_learned_from(self->root, set->key))
+        if (!sk_yaml_is_null(set) && !is_learned_from(self->root, set->key))
             g_ptr_array_add(list->children, item);
     }
     return list;
 }
 
 /* `label` is the model's ID and any seed. */
-static bool add_runs(const model *self, sk_job *job, int part, const char *label, weights final, const sk_node *unnamed,
+static bool add_runs(const model *self, sk_job *job, int part, const char *label, weights final, const sk_yaml *unnamed,
                      sk_error *error)
 {
     sk_study *study = self->study;
     g_autoptr(GHashTable) uses = sk_index_names(NULL, 0);
     for (guint e = 0; e < self->evals->len; e++) {
-        const sk_node *map = self->evals->pdata[e], *sets = sk_given(map, "set") ? sk_given(map, "set") : unnamed;
+        const sk_yaml *map = self->evals->pdata[e], *sets = sk_given(map, "set") ? sk_given(map, "set") : unnamed;
         if (!sk_item_count(sets))
             return sk_bad_input(error, "%s: no set is left to test %s on. Add one that nothing is trained on",
                                 sets->place, self->name);
         for (size_t i = 0; i < sk_item_count(sets); i++) {
-            const sk_node *item = sk_item_at(sets, i);
+            const sk_yaml *item = sk_item_at(sets, i);
             sk_product *set = sk_find_set(study, item, item->text, error);
             if (!set)
                 return false;
@@ -275,7 +276,7 @@ static sk_job *add_job(const model *self, sk_job_kind kind, int part_count, sk_e
 
 static bool add_pretraining(const model *self, weights *pretrained, sk_error *error)
 {
-    const sk_node *node = sk_given(self->pretraining, "seed");
+    const sk_yaml *node = sk_given(self->pretraining, "seed");
     const char *seed = node ? node->text : "1";
     sk_job *job = add_job(self, SK_JOB_PRETRAINING, 1, error);
     return job && find_weights(self, seed, pretrained, error) &&
@@ -289,7 +290,7 @@ static bool add_seeds(const model *self, sk_error *error)
         return false;
     const char *start = self->start && !self->pretraining ? self->start : "";
     const bool seeded = self->fine_tuning || g_str_equal(start, RANDOM) || strstr(start, "{seed}");
-    const sk_node *unnamed = test_sets(self);
+    const sk_yaml *unnamed = test_sets(self);
     sk_job *job = add_job(self, SK_JOB_MODEL, seeded ? (int)self->seeds->len : 1, error);
     for (int part = 0; job && part < job->part_count; part++) {
         const char *seed = sk_study_text(self->study, "%" G_GUINT64_FORMAT, g_array_index(self->seeds, guint64, part));
@@ -306,7 +307,7 @@ static bool add_seeds(const model *self, sk_error *error)
     return job;
 }
 
-static bool read_model(sk_study *study, const sk_node *root, const sk_node *node, GHashTable *ids, sk_error *error)
+static bool read_model(sk_study *study, const sk_yaml *root, const sk_yaml *node, GHashTable *ids, sk_error *error)
 {
     g_autoptr(GPtrArray) evals = g_ptr_array_new();
     g_autoptr(GArray) seeds = g_array_new(FALSE, FALSE, sizeof(guint64));
@@ -314,7 +315,7 @@ static bool read_model(sk_study *study, const sk_node *root, const sk_node *node
     model self = {study, root, node, name, sk_tree_keep(study->tree, sk_make_id(name)), .evals = evals, .seeds = seeds};
     if (!*name)
         return sk_bad_input(error, "%s: a list of models holds only names. To give settings, write a map", node->place);
-    if (node->kind == SK_NODE_NULL)
+    if (node->kind == SK_YAML_NULL)
         return sk_bad_input(error, "%s: %s is null, but there is no such model to remove", node->place, title);
     if (!g_hash_table_add(ids, g_ascii_strdown(self.id, -1)))
         return sk_bad_input(error, "%s: there is already a model '%s'. Rename one", node->place, name);
@@ -324,17 +325,17 @@ static bool read_model(sk_study *study, const sk_node *root, const sk_node *node
            read_evals(&self, error) && add_seeds(&self, error);
 }
 
-bool sk_read_models(sk_study *study, const sk_node *root, sk_error *error)
+bool sk_read_models(sk_study *study, const sk_yaml *root, sk_error *error)
 {
-    const sk_node *models = sk_given(root, "models");
+    const sk_yaml *models = sk_given(root, "models");
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    sk_node alone = *models;
+    sk_yaml alone = *models;
     alone.key = NULL;
-    if (models->kind == SK_NODE_SCALAR)
+    if (models->kind == SK_YAML_SCALAR)
         return read_model(study, root, &alone, ids, error);
     for (guint i = 0; i < models->children->len; i++)
-        if (sk_node_at(models, i)->kind != SK_NODE_REMOVED &&
-            !read_model(study, root, sk_node_at(models, i), ids, error))
+        if (sk_yaml_at(models, i)->kind != SK_YAML_REMOVED &&
+            !read_model(study, root, sk_yaml_at(models, i), ids, error))
             return false;
     return g_hash_table_size(ids) || sk_bad_input(error, "%s: models must have at least one", models->place);
 }

@@ -5,27 +5,27 @@
 #include "study/process.h"
 #include "study/reading.h"
 
-const sk_node *sk_given(const sk_node *map, const char *key)
+const sk_yaml *sk_given(const sk_yaml *map, const char *key)
 {
-    const sk_node *node = sk_node_child(map, key);
-    return node && !sk_node_is_null(node) ? node : NULL;
+    const sk_yaml *node = sk_yaml_child(map, key);
+    return node && !sk_yaml_is_null(node) ? node : NULL;
 }
 
-size_t sk_item_count(const sk_node *node)
+size_t sk_item_count(const sk_yaml *node)
 {
-    return !node ? 0 : node->kind == SK_NODE_LIST ? node->children->len : 1;
+    return !node ? 0 : node->kind == SK_YAML_LIST ? node->children->len : 1;
 }
 
-const sk_node *sk_item_at(const sk_node *node, size_t index)
+const sk_yaml *sk_item_at(const sk_yaml *node, size_t index)
 {
-    return node->kind == SK_NODE_LIST ? sk_node_at(node, index) : node;
+    return node->kind == SK_YAML_LIST ? sk_yaml_at(node, index) : node;
 }
 
-sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_node *node, const char *path, sk_error *error)
+sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_yaml *node, const char *path, sk_error *error)
 {
-    sk_node written = *node;
+    sk_yaml written = *node;
     written.text = path;
-    const char *actual = sk_node_path(study->tree, &written);
+    const char *actual = sk_yaml_path(study->tree, &written);
     if (*path && g_file_test(actual, G_FILE_TEST_EXISTS))
         return sk_study_add_given(study, kind, actual);
     sk_error_set(error, SK_BAD_INPUT, "%s: there is no %s", node->place, *path ? actual : "path here");
@@ -37,24 +37,24 @@ static const char *respelled(const sk_study *study, const char *name, const char
     return g_strdelimit(sk_tree_keep(study->tree, g_strdup(name)), from, to);
 }
 
-const char *sk_option_name(const sk_study *study, const sk_node *node)
+const char *sk_option_name(const sk_study *study, const sk_yaml *node)
 {
     return respelled(study, node->key, "_", '-');
 }
 
-static bool check_values(const sk_node *node, sk_error *error)
+static bool check_values(const sk_yaml *node, sk_error *error)
 {
     bool ok = sk_item_count(node);
     for (size_t i = 0; ok && i < sk_item_count(node); i++)
-        ok = sk_item_at(node, i)->kind == SK_NODE_SCALAR;
+        ok = sk_item_at(node, i)->kind == SK_YAML_SCALAR;
     return ok || sk_bad_input(error, "%s: %s takes a value or a list of values, or null for the default", node->place,
                               node->key);
 }
 
-bool sk_option_word(const sk_study *study, const sk_node *node, const char **word, sk_error *error)
+bool sk_option_word(const sk_study *study, const sk_yaml *node, const char **word, sk_error *error)
 {
     *word = NULL;
-    if (sk_node_is_null(node) || !g_ascii_strcasecmp(node->text, "false"))
+    if (sk_yaml_is_null(node) || !g_ascii_strcasecmp(node->text, "false"))
         return true;
     if (!check_values(node, error))
         return false;
@@ -65,7 +65,7 @@ bool sk_option_word(const sk_study *study, const sk_node *node, const char **wor
     return true;
 }
 
-const sk_command_option *sk_find_option(const sk_study *study, const sk_node *node, const char *title,
+const sk_command_option *sk_find_option(const sk_study *study, const sk_yaml *node, const char *title,
                                         const sk_command_option *options, const char *const *reserved,
                                         const char *const *own, sk_error *error)
 {
@@ -88,7 +88,7 @@ const sk_command_option *sk_find_option(const sk_study *study, const sk_node *no
 }
 
 /* A table's name may stand for its participant or its experiment. */
-static bool add_table(sk_study *study, sk_product *product, const char *prefix, const sk_node *node, sk_error *error)
+static bool add_table(sk_study *study, sk_product *product, const char *prefix, const sk_yaml *node, sk_error *error)
 {
     sk_product *table = sk_find_given(study, SK_GIVEN_FILE, node, node->text, error);
     if (!table)
@@ -99,7 +99,7 @@ static bool add_table(sk_study *study, sk_product *product, const char *prefix, 
     return true;
 }
 
-bool sk_add_option(sk_study *study, sk_product *product, const sk_node *node, const sk_command_option *option,
+bool sk_add_option(sk_study *study, sk_product *product, const sk_yaml *node, const sk_command_option *option,
                    sk_error *error)
 {
     const char *word = NULL, *prefix = sk_study_text(study, "--%s=", sk_option_name(study, node));
@@ -115,7 +115,7 @@ bool sk_add_option(sk_study *study, sk_product *product, const sk_node *node, co
     if (sk_item_count(node) > 1 && !option->repeatable)
         return sk_bad_input(error, "%s: %s takes one file", node->place, node->key);
     for (size_t i = 0; i < sk_item_count(node); i++) {
-        const sk_node *item = sk_item_at(node, i);
+        const sk_yaml *item = sk_item_at(node, i);
         if (!option->takes_file)
             sk_product_add_word(product, sk_study_text(study, "%s%s", prefix, item->text));
         else if (!add_table(study, product, prefix, item, error))
@@ -126,22 +126,22 @@ bool sk_add_option(sk_study *study, sk_product *product, const sk_node *node, co
 
 static int compare_keys(const void *a, const void *b)
 {
-    return strcmp((*(const sk_node *const *)a)->key, (*(const sk_node *const *)b)->key);
+    return strcmp((*(const sk_yaml *const *)a)->key, (*(const sk_yaml *const *)b)->key);
 }
 
-const sk_node *sk_overlay(const sk_study *study, const sk_node *under, const sk_node *over, const char *title,
+const sk_yaml *sk_overlay(const sk_study *study, const sk_yaml *under, const sk_yaml *over, const char *title,
                           sk_error *error)
 {
-    const sk_node *top = over ? over : under, *const layers[] = {under, over};
-    sk_node *map = sk_node_new(study->tree, SK_NODE_MAP, NULL, top ? top->place : study->options->path);
+    const sk_yaml *top = over ? over : under, *const layers[] = {under, over};
+    sk_yaml *map = sk_yaml_new(study->tree, SK_YAML_MAP, NULL, top ? top->place : study->options->path);
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
-        if (layers[i] && layers[i]->kind != SK_NODE_MAP) {
+        if (layers[i] && layers[i]->kind != SK_YAML_MAP) {
             sk_error_set(error, SK_BAD_INPUT, "%s: %s must be a map, such as {KEY: VALUE}", layers[i]->place, title);
             return NULL;
         }
         for (guint j = 0; layers[i] && j < layers[i]->children->len; j++) {
-            sk_node *child = sk_node_at(layers[i], j);
-            if (!sk_node_is_null(child) && (i || !sk_node_child(over, child->key)))
+            sk_yaml *child = sk_yaml_at(layers[i], j);
+            if (!sk_yaml_is_null(child) && (i || !sk_yaml_child(over, child->key)))
                 g_ptr_array_add(map->children, child);
         }
     }
@@ -150,19 +150,19 @@ const sk_node *sk_overlay(const sk_study *study, const sk_node *under, const sk_
     return map;
 }
 
-static bool add_sbatch_options(const sk_study *study, const sk_node *section, bool has_kinds, sk_job *job,
+static bool add_sbatch_options(const sk_study *study, const sk_yaml *section, bool has_kinds, sk_job *job,
                                sk_error *error)
 {
-    const sk_node *map = sk_overlay(study, section, NULL, "slurm", error);
+    const sk_yaml *map = sk_overlay(study, section, NULL, "slurm", error);
     for (guint i = 0; map && i < map->children->len; i++) {
-        const sk_node *node = sk_node_at(map, i);
+        const sk_yaml *node = sk_yaml_at(map, i);
         const char *word = NULL;
         g_autoptr(GPtrArray) kinds = g_ptr_array_new();
         for (sk_job_kind kind = 0; kind < SK_JOB_KINDS; kind++)
             g_ptr_array_add(kinds, (char *)sk_job_kind_name(kind));
         if (has_kinds && g_ptr_array_find_with_equal_func(kinds, node->key, g_str_equal, NULL))
             continue;
-        if (has_kinds && node->kind == SK_NODE_MAP) {
+        if (has_kinds && node->kind == SK_YAML_MAP) {
             sk_unknown_name(node, node->key, "kind of job", "slurm", kinds, error);
             return false;
         }
@@ -184,9 +184,9 @@ static bool add_sbatch_options(const sk_study *study, const sk_node *section, bo
     return map;
 }
 
-bool sk_read_slurm(const sk_study *study, const sk_node *root, const sk_node *own, sk_job *job, sk_error *error)
+bool sk_read_slurm(const sk_study *study, const sk_yaml *root, const sk_yaml *own, sk_job *job, sk_error *error)
 {
-    const sk_node *section = sk_given(root, "slurm");
+    const sk_yaml *section = sk_given(root, "slurm");
     return add_sbatch_options(study, section, true, job, error) &&
            add_sbatch_options(study, sk_given(section, sk_job_kind_name(job->kind)), false, job, error) &&
            add_sbatch_options(study, own, false, job, error);

@@ -16,7 +16,7 @@ static const sk_param pack_params[] = {
 
 static const sk_param built_params[] = {{"built", SK_PATH, offsetof(set_keys, built), "The folder of a set."}, {0}};
 
-sk_product *sk_find_set(const sk_study *study, const sk_node *node, const char *name, sk_error *error)
+sk_product *sk_find_set(const sk_study *study, const sk_yaml *node, const char *name, sk_error *error)
 {
     sk_product *set = g_hash_table_lookup(study->sets, name);
     if (set)
@@ -30,7 +30,7 @@ sk_product *sk_find_set(const sk_study *study, const sk_node *node, const char *
     return NULL;
 }
 
-static sk_product *add_set(sk_study *study, const sk_node *root, const char *name, sk_error *error)
+static sk_product *add_set(sk_study *study, const sk_yaml *root, const char *name, sk_error *error)
 {
     g_autofree char *id = sk_make_id(name);
     sk_job *job = sk_study_add_job(study, SK_JOB_SET, name, 1);
@@ -39,7 +39,7 @@ static sk_product *add_set(sk_study *study, const sk_node *root, const char *nam
                : NULL;
 }
 
-static sk_product *read_packed(sk_study *study, const sk_node *root, const sk_node *node, const char *title,
+static sk_product *read_packed(sk_study *study, const sk_yaml *root, const sk_yaml *node, const char *title,
                                sk_error *error)
 {
     set_keys keys = {0};
@@ -61,7 +61,7 @@ static sk_product *read_packed(sk_study *study, const sk_node *root, const sk_no
 
 /* Where a recipe wants a built set, the name of one of the study's sets stands for its folder. The recipe keeps the
    name, so that the set's bytes do not depend on where the study is written. */
-static bool link_set(const sk_study *study, const sk_node *root, sk_product *set, const sk_path *path,
+static bool link_set(const sk_study *study, const sk_yaml *root, sk_product *set, const sk_path *path,
                      const char **actual, sk_error *error)
 {
     if (!path->actual || !sk_given(sk_given(root, "sets"), path->written))
@@ -75,15 +75,15 @@ static bool link_set(const sk_study *study, const sk_node *root, sk_product *set
     return true;
 }
 
-static sk_product *read_recipe(sk_study *study, const sk_node *root, sk_node *node, sk_error *error)
+static sk_product *read_recipe(sk_study *study, const sk_yaml *root, sk_yaml *node, sk_error *error)
 {
     const char *name = node->key;
     if (*node->text) { /* a file alone, to which --set may have added keys */
-        sk_node *extends = sk_node_new(study->tree, SK_NODE_SCALAR, node->file, node->place);
+        sk_yaml *extends = sk_yaml_new(study->tree, SK_YAML_SCALAR, node->file, node->place);
         extends->key = "extends";
         extends->text = node->text;
         g_ptr_array_add(node->children, extends);
-        node->kind = SK_NODE_MAP;
+        node->kind = SK_YAML_MAP;
     }
     sk_product *set = add_set(study, root, name, error);
     if (!set || !sk_tree_extend(study->tree, &node, error) ||
@@ -101,7 +101,7 @@ static sk_product *read_recipe(sk_study *study, const sk_node *root, sk_node *no
     return ok ? set : NULL;
 }
 
-static sk_product *read_set(sk_study *study, const sk_node *root, sk_node *node, sk_error *error)
+static sk_product *read_set(sk_study *study, const sk_yaml *root, sk_yaml *node, sk_error *error)
 {
     const char *title = sk_study_text(study, "sets.%s", node->key);
     set_keys keys = {0};
@@ -111,20 +111,20 @@ static sk_product *read_set(sk_study *study, const sk_node *root, sk_node *node,
         return sk_read_values(study->tree, node, node, title, built_params, &keys, error)
                    ? sk_find_given(study, SK_GIVEN_SET, sk_given(node, "built"), keys.built.written, error)
                    : NULL;
-    if (node->kind == SK_NODE_MAP || (node->kind == SK_NODE_SCALAR && *node->text &&
-                                      !g_file_test(sk_node_path(study->tree, node), G_FILE_TEST_IS_DIR)))
+    if (node->kind == SK_YAML_MAP || (node->kind == SK_YAML_SCALAR && *node->text &&
+                                      !g_file_test(sk_yaml_path(study->tree, node), G_FILE_TEST_IS_DIR)))
         return read_recipe(study, root, node, error);
     sk_error_set(error, SK_BAD_INPUT, "%s: %s must be a recipe, a recipe's file, {pack: IMAGES} or {built: SET}",
                  node->place, title);
     return NULL;
 }
 
-bool sk_read_sets(sk_study *study, const sk_node *root, sk_error *error)
+bool sk_read_sets(sk_study *study, const sk_yaml *root, sk_error *error)
 {
-    const sk_node *map = sk_given(root, "sets");
-    for (guint i = 0; map->kind == SK_NODE_MAP && i < map->children->len; i++) {
-        sk_node *node = sk_node_at(map, i);
-        if (node->kind == SK_NODE_REMOVED)
+    const sk_yaml *map = sk_given(root, "sets");
+    for (guint i = 0; map->kind == SK_YAML_MAP && i < map->children->len; i++) {
+        sk_yaml *node = sk_yaml_at(map, i);
+        if (node->kind == SK_YAML_REMOVED)
             continue;
         sk_product *set = read_set(study, root, node, error);
         if (!set)

@@ -5,40 +5,40 @@
 #include "recipe/values.h"
 #include "study/study.h"
 
-SK_MUST_USE bool sk_read_sets(sk_study *study, const sk_node *root, sk_error *error);
-SK_MUST_USE bool sk_read_experiment(sk_study *study, const sk_node *root, sk_error *error);
-SK_MUST_USE bool sk_read_models(sk_study *study, const sk_node *root, sk_error *error);
+SK_MUST_USE bool sk_read_sets(sk_study *study, const sk_yaml *root, sk_error *error);
+SK_MUST_USE bool sk_read_experiment(sk_study *study, const sk_yaml *root, sk_error *error);
+SK_MUST_USE bool sk_read_models(sk_study *study, const sk_yaml *root, sk_error *error);
 /* The keys that a model may give. All but the first may stand at the top of the study too, for every model. */
 extern const sk_param sk_model_keys[];
 
 /* NULL if `map` lacks the key or has null there. */
-const sk_node *sk_given(const sk_node *map, const char *key);
+const sk_yaml *sk_given(const sk_yaml *map, const char *key);
 /* Calls a scalar a list of one. NULL has no items. */
-size_t sk_item_count(const sk_node *node);
-const sk_node *sk_item_at(const sk_node *node, size_t index);
+size_t sk_item_count(const sk_yaml *node);
+const sk_yaml *sk_item_at(const sk_yaml *node, size_t index);
 
-SK_MUST_USE sk_product *sk_find_set(const sk_study *study, const sk_node *node, const char *name, sk_error *error);
+SK_MUST_USE sk_product *sk_find_set(const sk_study *study, const sk_yaml *node, const char *name, sk_error *error);
 /* `path` was written at `node`, and must exist. */
-SK_MUST_USE sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_node *node, const char *path,
+SK_MUST_USE sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_yaml *node, const char *path,
                                       sk_error *error);
 
 /* A key such as mask_step stands for the option --mask-step. The study owns the result. */
-const char *sk_option_name(const sk_study *study, const sk_node *node);
+const char *sk_option_name(const sk_study *study, const sk_yaml *node);
 /* Gives `node` as --NAME=VALUE in `*word`: a list with commas, true as --NAME alone, and false or null as NULL. */
-SK_MUST_USE bool sk_option_word(const sk_study *study, const sk_node *node, const char **word, sk_error *error);
+SK_MUST_USE bool sk_option_word(const sk_study *study, const sk_yaml *node, const char **word, sk_error *error);
 /* Fails, with the nearest key, unless `node` stands for one of the `options` that are not `reserved`. The `own` keys
    are suggested too. Both lists end with NULL. */
-SK_MUST_USE const sk_command_option *sk_find_option(const sk_study *study, const sk_node *node, const char *title,
+SK_MUST_USE const sk_command_option *sk_find_option(const sk_study *study, const sk_yaml *node, const char *title,
                                                     const sk_command_option *options, const char *const *reserved,
                                                     const char *const *own, sk_error *error);
-SK_MUST_USE bool sk_add_option(sk_study *study, sk_product *product, const sk_node *node,
+SK_MUST_USE bool sk_add_option(sk_study *study, sk_product *product, const sk_yaml *node,
                                const sk_command_option *option, sk_error *error);
 /* A map with the keys of both, sorted, and less those that are null. Either may be NULL. */
-SK_MUST_USE const sk_node *sk_overlay(const sk_study *study, const sk_node *under, const sk_node *over,
+SK_MUST_USE const sk_yaml *sk_overlay(const sk_study *study, const sk_yaml *under, const sk_yaml *over,
                                       const char *title, sk_error *error);
 
 /* Gives the job the options of the study's `slurm`, then those of `own`, which may be NULL. */
-SK_MUST_USE bool sk_read_slurm(const sk_study *study, const sk_node *root, const sk_node *own, sk_job *job,
+SK_MUST_USE bool sk_read_slurm(const sk_study *study, const sk_yaml *root, const sk_yaml *own, sk_job *job,
                                sk_error *error);
 /* Asks the trainer for its options, which also shows that it is installed. */
 SK_MUST_USE bool sk_check_training(const sk_study *study, sk_error *error);

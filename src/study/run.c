@@ -75,7 +75,7 @@ static bool choose_own(runner *self, sk_error *error)
         any |= is_chosen(job, options->only);
     }
     if (!any) {
-        sk_unknown_name(&(sk_node){.place = "--only"}, options->only, "job", "", names, error);
+        sk_unknown_name(&(sk_yaml){.place = "--only"}, options->only, "job", "", names, error);
         return false;
     }
     for (guint i = 0; i < products->len; i++)

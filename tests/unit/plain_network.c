@@ -66,7 +66,7 @@ static double moment(const double *input, sk_shape shape, int first, int count, 
     return sum / (double)sk_shape_pixels(shape) / count;
 }
 
-static double parameter(const sk_layer *layer, sk_role role, size_t channel)
+static double parameter(const sk_layer *layer, sk_weight_role role, size_t channel)
 {
     return layer->parameters[role] ? layer->parameters[role]->values[channel] : 0;
 }

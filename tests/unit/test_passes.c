@@ -18,7 +18,7 @@ static sk_graph *graph_of(const char *model)
     return graph;
 }
 
-static size_t count_ops(const sk_graph *graph, sk_op op)
+static size_t count_ops(const sk_graph *graph, sk_node_op op)
 {
     size_t count = 0;
     for (guint i = 0; i < graph->nodes->len; i++)

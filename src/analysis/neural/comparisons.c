@@ -10,7 +10,7 @@
 static void add_tested(sk_findings *self, const char *measure, const char *subject, sk_median estimate,
                        const char *test_name, sk_test test)
 {
-    sk_finding finding = {g_strdup(measure), g_strdup(subject), estimate, test_name, test};
+    sk_neural_finding finding = {g_strdup(measure), g_strdup(subject), estimate, test_name, test};
     g_array_append_val(self->results, finding);
 }
 
@@ -59,7 +59,7 @@ static void add_median_difference(sk_findings *self, const char *measure, const 
 static void correct_from(sk_findings *self, guint first, const char *test_name)
 {
     for (guint i = first; i < self->results->len; i++) {
-        sk_finding *finding = &g_array_index(self->results, sk_finding, i);
+        sk_neural_finding *finding = &g_array_index(self->results, sk_neural_finding, i);
         finding->test.p = sk_bonferroni(finding->test.p, self->results->len - first);
         finding->test_name = test_name;
     }
@@ -81,7 +81,7 @@ static void describe_i1(sk_findings *self)
             if (primates)
                 add_correlation(self, "r of I1 with the primates'", label, sk_pearson_test(i1, primates->i1, count));
         }
-    for (sk_group group = 0; self->by_threshold && group < SK_GROUPS; group++)
+    for (sk_image_group group = 0; self->by_threshold && group < SK_GROUPS; group++)
         add_count(self, "images within the thresholds", sk_group_name(group),
                   sk_group_size(self->by_threshold, count, group), count);
     for (const sk_cohort *cohort = self->cohorts; self->cohort_count > 1 && cohort < self->cohorts + SK_GROUPS;

@@ -196,7 +196,7 @@ static void form_cohorts(sk_findings *self)
         sk_add_note(self->notes, "There are %zu control and %zu challenge images, so the two cannot be compared.",
                     sk_group_size(self->groups, count, SK_CONTROL), sk_group_size(self->groups, count, SK_CHALLENGE));
     self->cohort_count = grouped ? SK_GROUPS : 1;
-    for (sk_group group = 0; group < self->cohort_count; group++) {
+    for (sk_image_group group = 0; group < self->cohort_count; group++) {
         sk_cohort *cohort = &self->cohorts[group];
         *cohort = (sk_cohort){grouped ? sk_group_name(group) : "all", g_new(bool, count)};
         for (size_t i = 0; i < count; i++) {
@@ -249,8 +249,8 @@ static bool analyse(sk_findings *self, bool groups_only, sk_error *error)
 
 static void finding_clear(void *finding)
 {
-    g_free(((sk_finding *)finding)->measure);
-    g_free(((sk_finding *)finding)->subject);
+    g_free(((sk_neural_finding *)finding)->measure);
+    g_free(((sk_neural_finding *)finding)->subject);
 }
 
 static void masking_effect_clear(void *effect)
@@ -266,7 +266,7 @@ sk_findings *sk_findings_make(const sk_neural_options *options, bool groups_only
                           .saved_layers = g_ptr_array_new_with_free_func(sk_saved_layer_free),
                           .masking_effects = g_array_new(FALSE, FALSE, sizeof(sk_masking_effect)),
                           .predictors = sk_predictors_new(),
-                          .results = g_array_new(FALSE, FALSE, sizeof(sk_finding))};
+                          .results = g_array_new(FALSE, FALSE, sizeof(sk_neural_finding))};
     g_array_set_clear_func(self->masking_effects, masking_effect_clear);
     g_array_set_clear_func(self->results, finding_clear);
     return sk_findings_read(self, groups_only, error) && analyse(self, groups_only, error) ? g_steal_pointer(&self)

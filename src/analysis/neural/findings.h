@@ -18,7 +18,7 @@ typedef struct {
     sk_decoding decoding;          /* for each step */
     sk_predictivity *predictivity; /* for each step */
     double *solution_steps;        /* if it has several */
-    sk_group *by_threshold;        /* at its last step */
+    sk_image_group *by_threshold;  /* at its last step */
 } sk_layer_findings;
 
 /* The control images, the challenge images, or if there are no groups all of them. */
@@ -43,7 +43,7 @@ typedef struct {
     sk_median estimate;
     const char *test_name; /* NULL without a test */
     sk_test test;
-} sk_finding;
+} sk_neural_finding;
 
 typedef struct {
     sk_neural_options options; /* with the defaults filled in */
@@ -59,7 +59,7 @@ typedef struct {
     const sk_layer_findings *reference;
     size_t reference_step;
     const double *reference_i1;
-    sk_group *by_threshold, *groups;
+    sk_image_group *by_threshold, *groups;
 
     sk_recordings *recordings;
     sk_responses *responses;
@@ -72,7 +72,7 @@ typedef struct {
     size_t cohort_count;
     GArray *masking_effects; /* of sk_masking_effect */
     GPtrArray *predictors;   /* of sk_predictor */
-    GArray *results;         /* of sk_finding */
+    GArray *results;         /* of sk_neural_finding */
 } sk_findings;
 
 /* With `groups_only`, decodes just the reference and compares nothing. Borrows the options' texts. */

@@ -8,14 +8,14 @@
 #include "base/random.h"
 #include "base/text.h"
 
-const char *sk_group_name(sk_group group)
+const char *sk_group_name(sk_image_group group)
 {
     return group == SK_CONTROL ? "control" : group == SK_CHALLENGE ? "challenge" : "";
 }
 
-sk_group *sk_groups_by_threshold(size_t count, const double *primate_i1, const double *model_i1)
+sk_image_group *sk_groups_by_threshold(size_t count, const double *primate_i1, const double *model_i1)
 {
-    sk_group *groups = g_new(sk_group, count);
+    sk_image_group *groups = g_new(sk_image_group, count);
     for (size_t i = 0; i < count; i++) {
         const double lead = primate_i1[i] - model_i1[i];
         groups[i] = fabs(lead) <= SK_CONTROL_WITHIN ? SK_CONTROL
@@ -29,7 +29,7 @@ typedef struct {
     double i1;
     uint64_t lot; /* settles ties, so that the order of the set favours no kind of image */
     size_t image;
-    sk_group group;
+    sk_image_group group;
 } candidate;
 
 static int compare_candidates(const void *a, const void *b)
@@ -54,7 +54,7 @@ static guint nearest_pair(const GArray *waiting)
     return least <= SK_PAIRED_WITHIN ? nearest : 0;
 }
 
-void sk_groups_balance(const sk_images *images, const double *primate_i1, uint64_t seed, sk_group *groups)
+void sk_groups_balance(const sk_images *images, const double *primate_i1, uint64_t seed, sk_image_group *groups)
 {
     const sk_random lots = sk_random_child((sk_random){seed}, "balance");
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(candidate));
@@ -72,7 +72,7 @@ void sk_groups_balance(const sk_images *images, const double *primate_i1, uint64
     }
 }
 
-static bool parse_groups(const sk_images *images, const sk_table *table, const ptrdiff_t *rows, sk_group *groups,
+static bool parse_groups(const sk_images *images, const sk_table *table, const ptrdiff_t *rows, sk_image_group *groups,
                          sk_error *error)
 {
     const int named = sk_table_column(table, "group"), column = named < 0 ? sk_table_column(table, "condition") : named;
@@ -90,15 +90,15 @@ static bool parse_groups(const sk_images *images, const sk_table *table, const p
     return true;
 }
 
-sk_group *sk_groups_read(const sk_images *images, const char *path, GPtrArray *notes, sk_error *error)
+sk_image_group *sk_groups_read(const sk_images *images, const char *path, GPtrArray *notes, sk_error *error)
 {
     g_autofree ptrdiff_t *rows = NULL;
     g_autoptr(sk_table) table = sk_images_read_table(images, path, NULL, &rows, notes, error);
-    g_autofree sk_group *groups = g_new(sk_group, images->count);
+    g_autofree sk_image_group *groups = g_new(sk_image_group, images->count);
     return table && parse_groups(images, table, rows, groups, error) ? g_steal_pointer(&groups) : NULL;
 }
 
-size_t sk_group_size(const sk_group *groups, size_t count, sk_group group)
+size_t sk_group_size(const sk_image_group *groups, size_t count, sk_image_group group)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
@@ -106,7 +106,7 @@ size_t sk_group_size(const sk_group *groups, size_t count, sk_group group)
     return size;
 }
 
-double *sk_group_values(const sk_group *groups, size_t count, sk_group group, const double *values)
+double *sk_group_values(const sk_image_group *groups, size_t count, sk_image_group group, const double *values)
 {
     double *chosen = g_new(double, count);
     for (size_t i = 0; i < count; i++)

@@ -49,7 +49,7 @@ static void run_direct(const sk_cpu_conv *base, const sk_operands *operands, con
     size_t pitch = sk_pitch(spec->output.channels), step = spec->window.stride * spec->input_pitch;
     size_t input_size = sk_shape_pixels(spec->input) * spec->input_pitch;
     sk_matrix_row rows[CHUNK_ROWS];
-    sk_product product = {rows, 0, conv->depth, 0, pitch, conv->offsets, conv->weights, finish};
+    sk_matrix_product product = {rows, 0, conv->depth, 0, pitch, conv->offsets, conv->weights, finish};
     float *output = operands->output;
     for (size_t image = 0; image < operands->count; image++) {
         const float *input = padded(conv, operands->input + image * input_size, scratch);

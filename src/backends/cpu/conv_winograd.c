@@ -189,13 +189,13 @@ static void multiply_part(const winograd_conv *conv, const workspace *space, flo
     size_t width = conv->matrix->panel_width, pitch = sk_pitch(conv->base.spec.output.channels);
     for (size_t m = 0; m < conv->matrix_count; m++) {
         const sk_matrix_row *rows = space->table + conv->first_row[m];
-        conv->matrix->multiply(&(sk_product){.rows = rows,
-                                             .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
-                                             .first_depth = p.first_channel,
-                                             .depth = p.first_channel + p.channels,
-                                             .first_column = p.first_panel * width,
-                                             .end_column = MIN((p.first_panel + p.panels) * width, pitch),
-                                             .weights = weights + m * matrix_size(conv, p)});
+        conv->matrix->multiply(&(sk_matrix_product){.rows = rows,
+                                                    .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
+                                                    .first_depth = p.first_channel,
+                                                    .depth = p.first_channel + p.channels,
+                                                    .first_column = p.first_panel * width,
+                                                    .end_column = MIN((p.first_panel + p.panels) * width, pitch),
+                                                    .weights = weights + m * matrix_size(conv, p)});
     }
 }
 

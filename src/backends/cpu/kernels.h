@@ -40,11 +40,11 @@ typedef struct {
     const float *weights;            /* [panel, depth, panel_width] */
     const sk_finish *finish;         /* may be NULL */
     size_t first_depth;              /* that the weights start at; the outputs hold the sums up to there */
-} sk_product;
+} sk_matrix_product;
 
 typedef struct {
     size_t panel_width;
-    void (*multiply)(const sk_product *product);
+    void (*multiply)(const sk_matrix_product *product);
     /* Weights [outputs, step] as they are, times inputs [depth, SK_WIDEST_VECTOR], to sums [outputs, SK_WIDEST_VECTOR].
      */
     void (*multiply_lanes)(const float *weights, size_t step, size_t outputs, size_t depth, const float *inputs,

@@ -55,7 +55,7 @@ float *sk_layer_norm_factors(const sk_node *node, sk_error *error)
 {
     size_t pixels = sk_shape_pixels(node->shape), pitch = sk_pitch(node->shape.channels);
     float *factors = sk_alloc(2 * pixels, pitch * sizeof(float), error);
-    for (sk_role role = SK_WEIGHT; factors && role <= SK_BIAS; role++) {
+    for (sk_weight_role role = SK_WEIGHT; factors && role <= SK_BIAS; role++) {
         const float *values = node->layer->parameters[role]->values;
         float *map = factors + role * pixels * pitch;
         memset(map, 0, pixels * pitch * sizeof *map);

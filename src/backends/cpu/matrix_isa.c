@@ -11,7 +11,7 @@ enum {
 
 /* The part of one panel that all rows pass over before the next is touched. */
 typedef struct {
-    const sk_product *product;
+    const sk_matrix_product *product;
     const float *weights;
     size_t column, vectors, begin, end;
     /* Weights are one stream, mostly from beyond the cache. Each tile fetches its share of the next block. */
@@ -51,7 +51,7 @@ SK_INLINE void store_sums(tile sums, const block *b, const sk_matrix_row *rows, 
    starts from or overwrites. */
 SK_INLINE void fetch_ahead(const block *b, const sk_matrix_row *rows, int height, int vectors)
 {
-    const sk_product *product = b->product;
+    const sk_matrix_product *product = b->product;
     if (!product->finish && !product->first_depth)
         return;
     const sk_matrix_row *last = product->rows + product->row_count - 1;
@@ -108,7 +108,7 @@ SK_INLINE void multiply_block(block b, int vectors, const int32_t *offsets)
         multiply_tile(&b, rows, 1, vectors, offsets);
 }
 
-static void multiply(const sk_product *product)
+static void multiply(const sk_matrix_product *product)
 {
     size_t tiles = MAX(product->row_count / TILE_ROWS, 1);
     block b = {.product = product,

@@ -5,13 +5,13 @@
 
 #define PALE "#b5b5b5"
 
-static void plot_group(const sk_plot *plot, const sk_findings *findings, sk_series series, sk_group group,
+static void plot_group(const sk_plot *plot, const sk_findings *findings, sk_series series, sk_image_group group,
                        bool left_out)
 {
     const size_t count = findings->images->count;
     g_autofree double *chosen = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
-        const sk_group given = findings->groups[i];
+        const sk_image_group given = findings->groups[i];
         const bool is_left_out = !findings->options.groups && given != findings->by_threshold[i];
         chosen[i] = is_left_out == left_out && (left_out ? findings->by_threshold[i] : given) == group
                         ? findings->behaviour->main->i1[i]
@@ -47,7 +47,7 @@ void sk_figure_of_groups(sk_page *page, const sk_findings *findings)
                           sk_series_number(SK_CHALLENGE, "challenge, unpaired")};
     const bool balanced = !findings->options.groups && !findings->options.unbalanced;
     plot_group(&plot, findings, series[SK_NEITHER], SK_NEITHER, false);
-    for (sk_group group = 0; group < SK_GROUPS; group++) {
+    for (sk_image_group group = 0; group < SK_GROUPS; group++) {
         series[SK_NEITHER + 1 + group].hollow = true;
         plot_group(&plot, findings, series[SK_NEITHER + 1 + group], group, true);
         plot_group(&plot, findings, series[group], group, false);

@@ -104,7 +104,7 @@ bool sk_challenge(const sk_neural_options *options, sk_error *error)
                     *shown = sk_printable(network);
     if (options->summary)
         fprintf(options->summary, "The primates are compared with %s.\n", shown);
-    for (sk_group group = 0; options->summary && group < SK_GROUPS; group++)
+    for (sk_image_group group = 0; options->summary && group < SK_GROUPS; group++)
         fprintf(options->summary, "%s: %zu images, of %zu that meet the threshold\n", sk_group_name(group),
                 sk_group_size(findings->groups, count, group), sk_group_size(findings->by_threshold, count, group));
     print_notes(findings);

@@ -47,7 +47,7 @@ static GString *results_table(const sk_findings *findings)
 {
     GString *csv = g_string_new("measure,of,value,ci_low,ci_high,n,test,statistic,df,p\n");
     for (guint i = 0; i < findings->results->len; i++) {
-        const sk_finding *finding = &g_array_index(findings->results, sk_finding, i);
+        const sk_neural_finding *finding = &g_array_index(findings->results, sk_neural_finding, i);
         sk_csv_text(csv, finding->measure);
         sk_csv_text(csv, finding->subject);
         median_cells(csv, finding->estimate);

@@ -13,7 +13,7 @@ static char *rounded(double value)
     return isnan(value) ? g_strdup("undefined") : g_strdup_printf(fabs(value) < 100 ? "%.3g" : "%.0f", value);
 }
 
-static char *test_text(const sk_finding *finding)
+static char *test_text(const sk_neural_finding *finding)
 {
     const sk_test test = finding->test;
     if (!finding->test_name || isnan(test.p))
@@ -23,7 +23,7 @@ static char *test_text(const sk_finding *finding)
                            finding->test_name);
 }
 
-static GStrv cells_of(const sk_finding *finding)
+static GStrv cells_of(const sk_neural_finding *finding)
 {
     const sk_median estimate = finding->estimate;
     g_autofree char *low = rounded(estimate.interval.low), *high = rounded(estimate.interval.high);
@@ -40,7 +40,7 @@ void sk_neural_results(sk_page *page, const sk_findings *findings)
     g_string_append(page->body, "<h2>Main results</h2>\n<div class=\"scroll\"><table>\n<thead><tr><th>Measure</th>"
                                 "<th>Of</th><th>Value</th><th>95% interval</th><th>n</th><th>Test</th></tr></thead>\n");
     for (guint i = 0; i < findings->results->len; i++) {
-        const sk_finding *finding = &g_array_index(findings->results, sk_finding, i);
+        const sk_neural_finding *finding = &g_array_index(findings->results, sk_neural_finding, i);
         g_auto(GStrv) cells = cells_of(finding);
         sk_markup(page->body, "<tr><td>%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
                   finding->measure, finding->subject, cells[VALUE], cells[INTERVAL], cells[COUNT], cells[TEST]);
@@ -55,7 +55,7 @@ void sk_neural_results(sk_page *page, const sk_findings *findings)
 void sk_neural_print_results(FILE *stream, const sk_findings *findings)
 {
     for (guint i = 0; i < findings->results->len; i++) {
-        const sk_finding *finding = &g_array_index(findings->results, sk_finding, i);
+        const sk_neural_finding *finding = &g_array_index(findings->results, sk_neural_finding, i);
         g_auto(GStrv) cells = cells_of(finding);
         g_autofree char *subject = sk_printable(finding->subject);
         fprintf(stream, "%s, %s: %s (%s%sn = %s)\n", finding->measure, subject, cells[VALUE], cells[INTERVAL],
