@@ -49,6 +49,7 @@ C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '
 all: $(BUILD)/stimkiln cuda
 
 include src/backends/cuda/cuda.mk
+include tests/fuzz/fuzz.mk
 
 libraries:
 	@pkg-config --print-errors --exists $(LIBRARIES) $(LOADED_LIBRARIES) || \
@@ -97,7 +98,7 @@ $(PYTHON):
 PYTEST = STIMKILN=$(abspath $(BUILD)/stimkiln) STIMKILN_SHARED=$(abspath $(SHARED)) $(PYTHON) -m pytest -q
 PYTEST_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
-test: test-unit test-cli test-cuda
+test: test-unit test-properties test-cli test-cuda
 
 test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
