@@ -1,7 +1,9 @@
 """Running the program, and reading its files with other people's libraries."""
 
 import csv
+import functools
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -29,6 +31,27 @@ def run(*arguments, status=0, env=None, **options):
 def refusal(*arguments, **options):
     """The message of a command that must end with the status for bad input."""
     return run(*arguments, status=2, **options).stderr
+
+
+@functools.cache
+def is_sanitized():
+    return b"__asan_init" in Path(PROGRAM).read_bytes()
+
+
+def capped_refusal(*arguments, megabytes=500, cpu_seconds=10, env=None, **options):
+    """The same, with so little memory and processor time that doing the work would end otherwise."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+        if not is_sanitized():  # AddressSanitizer reserves terabytes, and has a cap of its own
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+
+    settings = {
+        "ASAN_OPTIONS": f"max_allocation_size_mb={megabytes}:hard_rss_limit_mb={2 * megabytes}",
+        "OMP_NUM_THREADS": "2",
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+    return refusal(*arguments, preexec_fn=cap, env=settings | (env or {}), **options)
 
 
 def instruction_sets():

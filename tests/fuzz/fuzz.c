@@ -15,7 +15,8 @@ static void remove_folder(void)
 const char *fuzz_folder(void)
 {
     if (!folder) {
-        fuzz_require(folder = g_dir_make_tmp("stimkiln-fuzz-XXXXXX", NULL));
+        folder = g_dir_make_tmp("stimkiln-fuzz-XXXXXX", NULL);
+        fuzz_require(folder);
         atexit(remove_folder);
     }
     return folder;
