@@ -1,6 +1,5 @@
 #include "fuzz.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/files.h"
@@ -27,6 +26,7 @@ const char *fuzz_file(const char *name, const void *bytes, size_t size)
     g_autofree char *path = g_build_filename(fuzz_folder(), name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
     fuzz_require(!g_mkdir_with_parents(parent, 0700));
+    unlink(path); /* GLib 2.74 does not shorten a file that it writes in place */
     fuzz_require(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return g_intern_string(path);
 }
