@@ -6,6 +6,13 @@
 #include "base/simd.h"
 
 #define SK_UNROLL _Pragma("GCC unroll 16")
+/* Clang takes minutes to instrument the unrolled kernels for a fuzzer. */
+#ifdef __has_feature
+#if defined(__clang__) && __has_feature(address_sanitizer)
+#undef SK_UNROLL
+#define SK_UNROLL _Pragma("GCC unroll 1")
+#endif
+#endif
 
 typedef struct {
     sk_vec scale, shift, floor_before_add, floor;
