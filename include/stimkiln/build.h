@@ -7,9 +7,11 @@
 #include "stimkiln/part.h"
 #include "stimkiln/set.h"
 
+SK_BEGIN_API
+
 typedef struct sk_recipe sk_recipe;
 
-/* Each override is KEY=VALUE. The caller frees the result. */
+/* Each override is KEY=VALUE. Free the result with sk_recipe_free. */
 SK_MUST_USE sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t override_count,
                                       sk_error *error);
 void sk_recipe_free(sk_recipe *recipe);
@@ -49,5 +51,7 @@ SK_MUST_USE bool sk_preview(const sk_recipe *recipe, const sk_preview_options *o
    the table's folder. `control` names the unmanipulated condition; NULL means "control", if there is one. */
 SK_MUST_USE bool sk_pack(const char *input, const char *root, const char *control, const char *folder, int threads,
                          sk_error *error);
+
+SK_END_API
 
 #endif

@@ -4,7 +4,9 @@
 
 #include <stdbool.h>
 
-#define SK_MUST_USE __attribute__((warn_unused_result))
+#include "stimkiln/api.h"
+
+SK_BEGIN_API
 
 /* The values are the program's exit statuses. */
 typedef enum { SK_OK = 0, SK_FAILURE = 1, SK_BAD_INPUT = 2 } sk_status;
@@ -16,5 +18,7 @@ typedef struct {
 
 /* Makes running work fail soon and remove what it has half written. Safe to call from a signal handler. */
 void sk_interrupt(void);
+
+SK_END_API
 
 #endif

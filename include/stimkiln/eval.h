@@ -7,6 +7,8 @@
 
 #include "stimkiln/error.h"
 
+SK_BEGIN_API
+
 enum { SK_RUN_FORMAT = 1, SK_MAX_OBSERVER_BYTES = 200 };
 
 /* Lists end with NULL. Whatever is NULL or 0 has its default. */
@@ -36,5 +38,7 @@ typedef struct {
 /* Checks every run before it starts any, then writes each one whole or not at all. Fitting a readout sets OpenBLAS to
    one thread for the whole process. */
 SK_MUST_USE bool sk_eval(const sk_eval_options *options, sk_error *error);
+
+SK_END_API
 
 #endif

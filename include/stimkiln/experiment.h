@@ -6,6 +6,8 @@
 
 #include "stimkiln/set.h"
 
+SK_BEGIN_API
+
 typedef struct {
     const char *format; /* "jspsych" or "psychopy" */
     const char *folder;
@@ -19,5 +21,7 @@ typedef struct {
 
 /* Verifies the set first. The folder appears whole or not at all, and replaces only an earlier export. */
 SK_MUST_USE bool sk_export_experiment(const sk_set *set, const sk_experiment_options *options, sk_error *error);
+
+SK_END_API
 
 #endif

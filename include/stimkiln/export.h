@@ -4,6 +4,8 @@
 
 #include "stimkiln/set.h"
 
+SK_BEGIN_API
+
 typedef struct {
     size_t renamed_folders; /* categories and conditions whose names cannot be those of folders */
     size_t
@@ -14,5 +16,7 @@ typedef struct {
    only an earlier export. 0 threads means all. */
 SK_MUST_USE bool sk_export(const sk_set *set, const char *format, const char *folder, int threads,
                            sk_export_notes *notes, sk_error *error);
+
+SK_END_API
 
 #endif

@@ -7,6 +7,8 @@
 
 #include "stimkiln/error.h"
 
+SK_BEGIN_API
+
 /* In milliseconds from the image's onset. It takes the bins whose centres are from `from_ms` up to, but not including,
    `to_ms`. */
 typedef struct {
@@ -38,5 +40,7 @@ typedef struct {
 SK_MUST_USE bool sk_neural(const sk_neural_options *options, sk_error *error);
 /* Writes a set of the challenge and control images of `behaviour` and one run. */
 SK_MUST_USE bool sk_challenge(const sk_neural_options *options, sk_error *error);
+
+SK_END_API
 
 #endif

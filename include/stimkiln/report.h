@@ -7,6 +7,8 @@
 
 #include "stimkiln/error.h"
 
+SK_BEGIN_API
+
 /* A field that is 0 or NULL has its default. */
 typedef struct {
     const char *const *inputs; /* runs, CSV files, and folders of either */
@@ -33,5 +35,7 @@ SK_MUST_USE bool sk_report(const sk_report_options *options, sk_error *error);
 /* Brings the stimuli and human trials of Maniquet et al. (2025) into `folder`, as set/ and human.csv. `source` is an
    address or a folder that holds the authors' files; NULL means their repository. */
 SK_MUST_USE bool sk_fetch_maniquet2025(const char *source, const char *folder, int threads, sk_error *error);
+
+SK_END_API
 
 #endif

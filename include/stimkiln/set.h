@@ -8,6 +8,8 @@
 #include "stimkiln/error.h"
 #include "stimkiln/values.h"
 
+SK_BEGIN_API
+
 enum { SK_SET_FORMAT = 1 };
 
 /* Where a photograph comes from. What is unknown is NULL or empty. */
@@ -63,7 +65,7 @@ typedef struct {
     bool is_subset; /* chosen from another set, as challenge images are */
 } sk_set;
 
-/* Checks every file's size and the tables' hashes, but not the pixels. The caller closes the result. */
+/* Checks every file's size and the tables' hashes, but not the pixels. Free the result with sk_set_close. */
 SK_MUST_USE sk_set *sk_set_open(const char *path, sk_error *error);
 void sk_set_close(sk_set *set);
 
@@ -73,5 +75,7 @@ SK_MUST_USE bool sk_set_verify(const sk_set *set, int threads, sk_error *error);
 /* Fills height x width x channels bytes. Safe to call from several threads. */
 SK_MUST_USE bool sk_set_read(const sk_set *set, size_t stimulus, uint8_t *pixels, sk_error *error);
 SK_MUST_USE bool sk_set_read_mask(const sk_set *set, size_t mask, uint8_t *pixels, sk_error *error);
+
+SK_END_API
 
 #endif

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "stimkiln/api.h"
+
+SK_BEGIN_API
+
 typedef enum {
     SK_OBJECT_SIZE_DEG,
     SK_ECCENTRICITY_DEG,
@@ -41,5 +45,7 @@ static inline void sk_value_set(sk_values *values, sk_value which, double value)
     values->known = (values->known & ~(1U << which)) | (uint32_t)!isnan(value) << which;
     values->of[which] = (float)value;
 }
+
+SK_END_API
 
 #endif

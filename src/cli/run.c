@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "stimkiln/study.h"
+#include "study/run.h"
 
 /* A study reaches every option that the command declares. */
 static GArray *options_of(const cli_command *command)

@@ -230,6 +230,8 @@ sk_recipe *sk_recipe_load(const char *path, const char *const *overrides, size_t
 
 void sk_recipe_free(sk_recipe *recipe)
 {
+    if (!recipe)
+        return;
     sk_tree_free(recipe->tree);
     g_free(recipe);
 }

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "recipe/recipe.h"
-#include "stimkiln/study.h"
+#include "study/run.h"
 
 #define SK_STUDY_STATE ".study"
 

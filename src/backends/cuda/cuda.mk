@@ -12,16 +12,19 @@ HAVE_CUDA := $(if $(NVCC),$(shell echo '_Static_assert(CUDART_VERSION >= 12000 &
     $(CC) $(CUDA_INCLUDES) -include cublas_v2.h -include cudnn.h -fsyntax-only -x c - 2>/dev/null && echo yes))
 MISSING_CUDA := $(if $(NVCC),the headers of CUDA 12 or later with cuBLAS and cuDNN 9 were,nvcc was)
 
-# The module has its own copy of the few library files that it calls, so the program exports nothing.
-MODULE_SOURCES := $(wildcard src/backends/cuda/module/*.c) src/base/error.c src/base/parallel.c src/base/progress.c \
-                  src/image/taps.c src/models/graph.c src/models/memory.c src/models/passes.c
-MODULE_OBJECTS := $(patsubst %.c,$(BUILD)/cuda/%.o,$(MODULE_SOURCES))
+MODULE_OBJECTS := $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard src/backends/cuda/module/*.c))
 KERNELS := $(wildcard src/backends/cuda/kernels/*.cu)
 SIMULATOR := $(BUILD)/tests/cuda/simulated-gpu.so
 CUDA_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/cuda/test_*.c))
-SHARED_OBJECT := -fPIC -fvisibility=hidden -ffunction-sections
-LINK_MODULE = $(LINK) -shared -Wl,--gc-sections -o $@ $^ $(CUDA_LINK) $(shell pkg-config --libs glib-2.0) -lm
+SHARED_OBJECT := -fPIC -fvisibility=hidden
+# The module has its own copy of the few library files that it calls, so the program exports nothing.
+LINK_MODULE = $(LINK) -shared -Wl,--gc-sections,--exclude-libs,ALL -o $@ $(filter %.o,$^) $(BUILD)/libstimkiln.a \
+              $(CUDA_LINK) $(LDLIBS)
 KERNELS_ON_HOST := -x c++ -std=c++17 -Itests/cuda/on_host -Isrc $(CUDA_INCLUDES)
+NVCC_OPTIONS := -std=c++17 -O2 -lineinfo -Isrc $(addprefix -Xcompiler ,-Wall $(SHARED_OBJECT)) \
+    $(foreach sm,$(CUDA_ARCHITECTURES),-gencode arch=compute_$(sm),code=sm_$(sm)) \
+    -gencode arch=compute_$(lastword $(CUDA_ARCHITECTURES)),code=compute_$(lastword $(CUDA_ARCHITECTURES))
+CUDA_RECORD := $(call record,cuda,$(NVCC) $(NVCC_OPTIONS) $(CXX) $(KERNELS_ON_HOST) $(CUDA_LINK))
 
 .PHONY: cuda test-cuda gpu-check
 
@@ -33,33 +36,31 @@ C_FILES_WITHOUT_TOOLKIT := src/backends/cuda/module/% src/backends/cuda/kernels/
 else
 cuda: $(BUILD)/stimkiln-cuda.so
 
-$(BUILD)/stimkiln-cuda.so: $(MODULE_OBJECTS) $(patsubst %.cu,$(BUILD)/cuda/%.o,$(KERNELS))
+$(BUILD)/stimkiln-cuda.so: $(MODULE_OBJECTS) $(patsubst %.cu,$(BUILD)/cuda/%.o,$(KERNELS)) $(BUILD)/libstimkiln.a
 	@echo "LINK $@"
 	@$(LINK_MODULE) -Wl,-z,defs -lcudnn -lcublas -lcudart_static -lstdc++ -ldl -lrt
 
-$(BUILD)/cuda/%.o: %.c Makefile | libraries
+$(BUILD)/cuda/%.o: %.c $(COMPILE_RECORD) $(CUDA_RECORD) | libraries
 	@mkdir -p $(@D)
 	@echo "CC $< (module)"
-	@$(COMPILE) $(CUDA_INCLUDES) $(SHARED_OBJECT) -c -o $@ $<
+	@$(COMPILE) $(CUDA_INCLUDES) -c -o $@ $<
 
-$(BUILD)/cuda/%.o: %.cu Makefile
+$(BUILD)/cuda/%.o: %.cu $(CUDA_RECORD)
 	@mkdir -p $(@D)
 	@echo "NVCC $<"
-	@$(NVCC) -std=c++17 -O2 -lineinfo -Isrc -MMD -MP $(if $(WERROR),-Werror all-warnings) \
-	    $(foreach sm,$(CUDA_ARCHITECTURES),-gencode arch=compute_$(sm),code=sm_$(sm)) \
-	    -gencode arch=compute_$(lastword $(CUDA_ARCHITECTURES)),code=compute_$(lastword $(CUDA_ARCHITECTURES)) \
-	    $(addprefix -Xcompiler ,-Wall $(SHARED_OBJECT)) -c -o $@ $<
+	@$(NVCC) $(NVCC_OPTIONS) $(if $(WERROR),-Werror all-warnings) -MMD -MP -c -o $@ $<
 
-$(BUILD)/cuda/%.on-host.o: %.cu Makefile
+$(BUILD)/cuda/%.on-host.o: %.cu $(COMPILE_RECORD) $(CUDA_RECORD)
 	@mkdir -p $(@D)
 	@echo "CXX $< (on the host)"
-	@$(CXX) $(KERNELS_ON_HOST) -Wall $(if $(WERROR),-Werror) $(CFLAGS) $(SANITIZERS) $(SHARED_OBJECT) -MMD -MP -c -o $@ $<
+	@$(CXX) $(KERNELS_ON_HOST) -O2 -Wall $(if $(WERROR),-Werror) $(CFLAGS) $(SANITIZERS) $(SHARED_OBJECT) \
+	    -MMD -MP -c -o $@ $<
 
 # The module's own objects, with tests/cuda/simulator in the device's place. cuDNN's descriptors are the real ones.
 $(SIMULATOR): $(MODULE_OBJECTS) $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard tests/cuda/simulator/*.c)) \
-              $(patsubst %.cu,$(BUILD)/cuda/%.on-host.o,$(KERNELS) $(wildcard tests/cuda/simulator/*.cu))
+              $(patsubst %.cu,$(BUILD)/cuda/%.on-host.o,$(KERNELS) $(wildcard tests/cuda/simulator/*.cu)) $(BUILD)/libstimkiln.a
 	@mkdir -p $(@D)
-	@$(LINK_MODULE) -Wl,-Bsymbolic -lcudnn $(shell pkg-config --libs openblas) -lstdc++
+	@$(LINK_MODULE) -Wl,-Bsymbolic -lcudnn -lstdc++
 
 $(CUDA_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
@@ -86,5 +87,3 @@ gpu-check: all $(CUDA_TESTS)
 	@LINK="$(LINK)" LDLIBS="$(LDLIBS)" PROGRAM_OBJECTS="$(PROGRAM_OBJECTS)" TEST_SUPPORT="$(TEST_SUPPORT)" \
 	    scripts/bundle-gpu-check $(BUILD) out/gpu-check
 endif
-
--include $(shell find $(BUILD)/cuda -name '*.d' 2>/dev/null)

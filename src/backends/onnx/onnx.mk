@@ -6,14 +6,11 @@ ONNX_HEADER := $(firstword $(wildcard $(foreach folder,. onnxruntime onnxruntime
 UNUSED_ONNX_SOURCE := src/backends/onnx/$(if $(ONNX_HEADER),session_absent.c,session.c)
 C_FILES_WITHOUT_ONNXRUNTIME := $(if $(ONNX_HEADER),,$(UNUSED_ONNX_SOURCE))
 
-$(BUILD)/src/backends/onnx/session.o $(BUILD)/tidy/src/backends/onnx/session.c.ok: INCLUDES += \
-    -isystem $(dir $(ONNX_HEADER)) -DSK_ONNXRUNTIME_LIBRARY='"$(realpath $(ONNXRUNTIME))/lib/libonnxruntime.so"'
+ONNX_INCLUDES := $(if $(ONNX_HEADER),-isystem $(dir $(ONNX_HEADER))) \
+                 -DSK_ONNXRUNTIME_LIBRARY='"$(realpath $(ONNXRUNTIME))/lib/libonnxruntime.so"'
 
-# Rewritten only when the choice changes, which then builds the program again.
-$(BUILD)/src/backends/onnx/session.o $(BUILD)/src/backends/onnx/session_absent.o: $(BUILD)/onnxruntime.choice
-$(BUILD)/onnxruntime.choice: libraries
-	@mkdir -p $(@D)
-	@echo '$(realpath $(ONNX_HEADER))' | cmp -s - $@ || echo '$(realpath $(ONNX_HEADER))' >$@
+$(BUILD)/src/backends/onnx/session.o: COMPILE += $(ONNX_INCLUDES)
+$(BUILD)/src/backends/onnx/session.o: $(call record,onnx,$(ONNX_INCLUDES))
 
 # Its makers' wheel has no headers, and conda-forge's library needs a newer libstdc++ than Debian 12 has.
 .PHONY: onnxruntime

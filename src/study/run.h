@@ -1,6 +1,6 @@
 /* A whole study from one file: sets, training, runs and a report. See docs/studies.md. */
-#ifndef STIMKILN_STUDY_H
-#define STIMKILN_STUDY_H
+#ifndef SK_STUDY_RUN_H
+#define SK_STUDY_RUN_H
 
 #include <stddef.h>
 #include <stdio.h>
