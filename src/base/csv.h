@@ -21,9 +21,10 @@ typedef struct {
     char *path;
     size_t rows, columns;
     char **header;
-    char *text;       /* owns the cells */
-    GPtrArray *cells; /* row by row */
-    GArray *lines;    /* of guint: where each row starts in the file */
+    GPtrArray *names;    /* owns the header */
+    GStringChunk *texts; /* owns the cells */
+    GPtrArray *cells;    /* row by row, less the empty ones at the end of each */
+    GArray *starts;      /* where each row starts among the cells and in the file */
 } sk_table;
 
 /* The header is the first row that has all the `required` names (a list that ends with NULL), in any letter case, and

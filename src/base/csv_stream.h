@@ -15,6 +15,10 @@ typedef struct {
 /* The number of a cell that lasts only as long as its batch. */
 #define SK_PASSING_CELL G_MAXUINT
 
+enum { SK_ALL_COLUMNS = -2 };
+/* A block and its cells stay in the processor's cache. */
+enum { SK_CSV_BLOCK_BYTES = 256 << 10 };
+
 typedef struct sk_csv_reader sk_csv_reader;
 
 /* The reader owns the cells. */
@@ -31,9 +35,10 @@ typedef struct {
     sk_fd fd;
     uint64_t size, first_row_offset;
     unsigned first_row_line;
-    char *opening; /* owns the header */
-    /* The caller may name a column of measurements, whose long numbers rarely repeat: those become passing cells. */
+    /* The caller may name a column of measurements, whose long numbers rarely repeat: those become passing cells.
+       SK_ALL_COLUMNS makes one of every cell that is not empty. */
     int passing_column;
+    size_t block_bytes; /* the caller may lower it. No row may be longer */
 } sk_csv_file;
 
 /* The header is the first row that has the most of `names`, a list that ends with NULL. */
@@ -42,6 +47,7 @@ void sk_csv_close(sk_csv_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_csv_file, sk_csv_close)
 /* In any letter case; -1 if there is none. */
 int sk_csv_column(const sk_csv_file *file, const char *name);
+int sk_csv_find_column(const GPtrArray *header, const char *name);
 
 typedef struct {
     size_t rows, width;

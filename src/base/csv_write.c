@@ -1,8 +1,8 @@
-
 #include <math.h>
 #include <string.h>
 
 #include "base/csv.h"
+#include "base/csv_syntax.h"
 #include "base/text.h"
 
 bool sk_csv_looks_like_formula(const char *text)
@@ -15,7 +15,7 @@ bool sk_csv_looks_like_formula(const char *text)
 void sk_csv_text(GString *csv, const char *text)
 {
     text = text ? text : "";
-    bool padded = *text == ' ' || g_str_has_suffix(text, " ");
+    bool padded = *text == ' ' || g_str_has_suffix(text, " ") || g_str_has_prefix(text, SK_BYTE_ORDER_MARK);
     const char *quote = padded || strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
     g_string_append(csv, quote);
     if (sk_csv_looks_like_formula(text))

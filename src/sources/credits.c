@@ -25,7 +25,8 @@ static bool read_table(sk_credits *credits, sk_error *error)
     for (int i = 0; table && i < COLUMNS; i++)
         credits->columns[i] = MAX(sk_table_column(table, names[i]), sk_table_column(table, american[i]));
     for (size_t row = 0; table && row < table->rows; row++) {
-        char *file = g_strdelimit((char *)sk_table_cell(table, row, sk_table_column(table, "file")), "\\", '/');
+        char *file = g_string_chunk_insert(table->texts, sk_table_cell(table, row, sk_table_column(table, "file")));
+        g_strdelimit(file, "\\", '/');
         if (sk_look_up(credits->rows, file) >= 0)
             return sk_bad_input(error, "%s:%u: '%s' is listed twice. Remove one", table->path,
                                 sk_table_line(table, row), file);
