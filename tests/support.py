@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import json
 import os
 import resource
 import subprocess
@@ -58,6 +59,12 @@ def instruction_sets():
     names = ["portable", "avx2", "avx512"]
     best = run("--version").stdout.split("(")[1].split(")")[0]
     return names[: names.index(best) + 1]
+
+
+def write_index(path, index):
+    """An edited set.json or run.json. With no checksum it is taken as it stands, as the first ones were."""
+    kept = {key: value for key, value in index.items() if key not in ("checksum", "files")}
+    path.write_text(json.dumps(kept | {"files": index["files"]}))
 
 
 def read_csv(path):

@@ -2,11 +2,11 @@
 
 #include <curl/curl.h>
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/outfile.h"
 #include "base/progress.h"
 #include "stimkiln/version.h"
 
@@ -123,8 +123,8 @@ static bool check_and_note(const char *path, const char *final, const char *sha2
         return true;
     if (!check_sha256(path, sha256, error))
         return false;
-    g_file_set_contents(note_path, note, -1, NULL); /* a shared cache may be read-only */
-    return true;
+    const bool noted G_GNUC_UNUSED = sk_file_write(note_path, note, strlen(note), &(sk_error){0});
+    return true; /* a shared cache may be read-only */
 }
 
 bool sk_check_download(const char *path, const char *sha256, sk_error *error)
@@ -136,15 +136,7 @@ bool sk_download(const char *address, const char *path, const char *sha256, sk_e
 {
     if (!g_str_has_prefix(address, "https://") && !g_str_has_prefix(address, "http://"))
         return sk_bad_input(error, "the address must start with https:// or http://");
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *partial = g_strconcat(path, ".partial-XXXXXX", NULL); /* several jobs may fetch it at once */
-    g_auto(sk_fd) fd = g_mkdir_with_parents(folder, 0777) ? -1 : g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return sk_fail_errno(error, "write in", folder);
-    bool ok = fetch(address, &(transfer){.fd = fd, .path = partial, .error = error}, error) &&
-              check_and_note(partial, path, sha256, error) &&
-              (!(fsync(fd) || rename(partial, path)) || sk_fail_errno(error, "write", path));
-    if (!ok)
-        unlink(partial);
-    return ok;
+    g_autoptr(sk_outfile) file = sk_outfile_begin(path, error);
+    return file && fetch(address, &(transfer){.fd = file->fd, .path = path, .error = error}, error) &&
+           check_and_note(file->partial, path, sha256, error) && sk_outfile_commit(file, error);
 }

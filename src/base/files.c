@@ -6,8 +6,10 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
+#include "base/outfile.h"
 #include "base/text.h"
 
 sk_fd sk_file_open(const char *path, uint64_t *size, sk_error *error)
@@ -107,14 +109,47 @@ char *sk_file_read_text(const char *path, uint64_t limit_bytes, sk_error *error)
 
 bool sk_file_write(const char *path, const void *bytes, size_t size, sk_error *error)
 {
-    g_autoptr(GError) cause = NULL;
-    if (g_file_set_contents_full(path, bytes, (gssize)size,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause))
-        return true;
-    bool wrong_path = cause->code == G_FILE_ERROR_NOENT || cause->code == G_FILE_ERROR_NOTDIR ||
-                      cause->code == G_FILE_ERROR_ISDIR || cause->code == G_FILE_ERROR_ACCES;
-    sk_error_set(error, wrong_path ? SK_BAD_INPUT : SK_FAILURE, "cannot write %s: %s", path, cause->message);
-    return false;
+    g_autoptr(sk_outfile) file = sk_outfile_begin(path, error);
+    return file && sk_file_append(file->fd, path, bytes, size, error) && sk_outfile_commit(file, error);
+}
+
+bool sk_sync_name(const char *path, sk_error *error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_auto(sk_fd) fd = open(folder, O_RDONLY | O_CLOEXEC);
+    return fd < 0 || !fsync(fd) || errno == EINVAL || sk_fail_errno(error, "sync", folder);
+}
+
+bool sk_make_folder(const char *path, sk_error *error)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR) || !g_mkdir_with_parents(path, 0777) ||
+           sk_fail_errno(error, "make the folder", path);
+}
+
+static sk_stamp stamp_of(const struct stat *status)
+{
+    return (sk_stamp){(uint64_t)status->st_size,
+                      (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec)};
+}
+
+sk_stamp sk_file_stamp(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) ? (sk_stamp){0} : stamp_of(&status);
+}
+
+sk_stamp sk_fd_stamp(sk_fd fd)
+{
+    struct stat status;
+    return fstat(fd, &status) ? (sk_stamp){0} : stamp_of(&status);
+}
+
+sk_lock_outcome sk_file_lock(sk_fd fd, const char *path, bool exclusive)
+{
+    if (flock(fd, (exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB))
+        return errno == EWOULDBLOCK ? SK_LOCK_BUSY : SK_LOCK_UNSUPPORTED;
+    struct stat held, named;
+    return fstat(fd, &held) || stat(path, &named) || held.st_ino != named.st_ino ? SK_LOCK_BUSY : SK_LOCK_HELD;
 }
 
 GPtrArray *sk_folder_files(const char *folder, sk_error *error)

@@ -22,8 +22,31 @@ SK_MUST_USE bool sk_file_append(sk_fd fd, const char *path, const void *bytes, s
 SK_MUST_USE char *sk_file_read(const char *path, uint64_t limit_bytes, size_t *size, sk_error *error);
 /* As sk_file_read, for UTF-8 text; a byte-order mark is dropped. */
 SK_MUST_USE char *sk_file_read_text(const char *path, uint64_t limit_bytes, sk_error *error);
-/* Writes under a temporary name, syncs, and renames. */
+/* Whole or not at all, as an sk_outfile. */
 SK_MUST_USE bool sk_file_write(const char *path, const void *bytes, size_t size, sk_error *error);
+/* Makes it last that `path` was made or renamed, by syncing its folder. */
+SK_MUST_USE bool sk_sync_name(const char *path, sk_error *error);
+/* With those above it. It may be there already. */
+SK_MUST_USE bool sk_make_folder(const char *path, sk_error *error);
+
+/* Tells a file from one that has taken its place. Zeros stand for none. */
+typedef struct {
+    uint64_t bytes;
+    int64_t changed_ns;
+} sk_stamp;
+
+sk_stamp sk_file_stamp(const char *path);
+sk_stamp sk_fd_stamp(sk_fd fd);
+
+static inline bool sk_same_stamp(sk_stamp a, sk_stamp b)
+{
+    return a.bytes == b.bytes && a.changed_ns == b.changed_ns;
+}
+
+/* Some cluster file systems have no locks. A file that its last holder removed from `path` counts as busy. */
+typedef enum { SK_LOCK_HELD, SK_LOCK_BUSY, SK_LOCK_UNSUPPORTED } sk_lock_outcome;
+/* Does not wait. The lock ends when `fd` is closed, or its process dies. */
+sk_lock_outcome sk_file_lock(sk_fd fd, const char *path, bool exclusive);
 
 /* Paths of all files below a folder, relative to it, in byte order. Links are followed. Names that start with a
    dot, and archivers' __MACOSX folders, are passed over. */

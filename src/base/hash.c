@@ -1,8 +1,5 @@
 #include "base/hash.h"
 
-#include <inttypes.h>
-#include <unistd.h>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -29,7 +26,9 @@ sk_hash sk_hasher_result(const sk_hasher *hasher)
 {
     XXH128_hash_t value = XXH3_128bits_digest(&hasher->state);
     sk_hash hash;
-    g_snprintf(hash.text, sizeof hash.text, "%016" PRIx64 "%016" PRIx64, value.high64, value.low64);
+    for (int digit = 0; digit < 32; digit++)
+        hash.text[digit] = "0123456789abcdef"[(digit < 16 ? value.high64 : value.low64) >> (60 - digit % 16 * 4) & 15];
+    hash.text[32] = '\0';
     return hash;
 }
 
@@ -40,9 +39,11 @@ void sk_hasher_free(sk_hasher *hasher)
 
 sk_hash sk_hash_bytes(const void *bytes, size_t size)
 {
-    g_autoptr(sk_hasher) hasher = sk_hasher_new();
-    sk_hasher_add(hasher, bytes, size);
-    return sk_hasher_result(hasher);
+    sk_hasher hasher;
+    XXH3_INITSTATE(&hasher.state);
+    XXH3_128bits_reset(&hasher.state);
+    sk_hasher_add(&hasher, bytes, size);
+    return sk_hasher_result(&hasher);
 }
 
 bool sk_hash_file(const char *path, sk_hash *hash, sk_error *error)
@@ -52,7 +53,7 @@ bool sk_hash_file(const char *path, sk_hash *hash, sk_error *error)
     g_auto(sk_fd) fd = sk_file_open(path, &size, error);
     if (fd < 0)
         return false;
-    g_autofree uint8_t *block = g_malloc(block_size);
+    g_autofree uint8_t *block = g_malloc(MIN(size, block_size));
     g_autoptr(sk_hasher) hasher = sk_hasher_new();
     for (uint64_t offset = 0; offset < size; offset += block_size) {
         size_t count = MIN(block_size, size - offset);

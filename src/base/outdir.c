@@ -5,13 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
-#include "base/files.h"
-#include "base/text.h"
+#include "base/marker.h"
 
-#define MARKER ".stimkiln"
 #define FINGERPRINT ".fingerprint"
 
 struct sk_outdir {
@@ -19,95 +16,91 @@ struct sk_outdir {
     char *final;     /* with links resolved */
     char *workspace; /* .NAME.partial, which holds the five below */
     char *lock, *fresh, *displaced, *notes, *parts;
-    char *heading; /* the marker's first line */
+    char *kind;
     sk_fd lock_fd, part_lock_fd;
     sk_part part;
     size_t dealt;
     bool discards, resumable;
     uint64_t resumed_bytes;
+    sk_inspection earlier;
+    GHashTable *hashes; /* of what was written in one piece, by name */
 };
 
-/* Unlike sk_folder_files, this lists hidden files too and follows no link: all of them would be deleted. */
-static bool list_entries(const char *root, const char *relative, GPtrArray *entries, sk_error *error)
+G_LOCK_DEFINE_STATIC(hashes);
+
+/* No reader takes an edited set or run, and the remedy is to make it again. So its edited files are saved, while any
+   other folder with one is left alone. */
+static bool check_replaceable(sk_outdir *outdir, sk_error *error)
 {
-    g_autofree char *folder = g_build_filename(root, relative, NULL);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    if (!listing)
-        return sk_bad_input(error, "%s exists and is not a folder that can be read. Choose another -o", folder);
-    for (const char *name; (name = g_dir_read_name(listing));) {
-        g_autofree char *entry = g_build_filename(relative, name, NULL);
-        g_autofree char *path = g_build_filename(root, entry, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-            if (!list_entries(root, entry, entries, error))
-                return false;
-        } else if (!g_str_equal(name, ".DS_Store") && !g_str_equal(name, "Thumbs.db")) {
-            g_ptr_array_add(entries, g_steal_pointer(&entry));
-        }
+    if (!sk_marker_inspect(outdir->final, outdir->typed, outdir->kind, &outdir->earlier, error))
+        return false;
+    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(outdir->earlier.edited, NULL);
+    return !*edited || g_str_equal(outdir->kind, "set") || g_str_equal(outdir->kind, "run") ||
+           sk_bad_input(error,
+                        "%s holds %s, which has been changed since stimkiln wrote it and would be lost. Move it out or "
+                        "delete it, or choose another -o",
+                        outdir->typed, *edited);
+}
+
+/* The copies are named by their content, so none takes the place of another. */
+static bool save_edited(const sk_outdir *outdir, sk_error *error)
+{
+    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(outdir->earlier.edited, NULL);
+    for (const char **name = edited; *name; name++) {
+        size_t size = 0;
+        g_autofree char *path = g_build_filename(outdir->final, *name, NULL), *file = g_path_get_basename(*name);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        g_autofree char *bytes = sk_file_read(path, G_MAXINT64, &size, error);
+        if (!bytes)
+            return false;
+        g_autofree char *copy =
+            g_strdup_printf("%s-edited-%.8s-%s", outdir->final, sk_hash_bytes(bytes, size).text, file);
+        if (!sk_file_write(copy, bytes, size, error))
+            return false;
+        fprintf(stderr, "Note: %s had been changed in %s, and is kept as %s.\n", *name, outdir->typed, copy);
     }
     return true;
 }
 
-static bool check_replaceable(const sk_outdir *outdir, sk_error *error)
+static bool is_mount_point(const char *path)
 {
-    if (!g_file_test(outdir->final, G_FILE_TEST_EXISTS))
-        return true;
-    g_autofree char *marker_path = g_build_filename(outdir->final, MARKER, NULL);
-    g_autofree char *marker = NULL;
-    if (!g_file_get_contents(marker_path, &marker, NULL, NULL)) {
-        g_autoptr(GDir) listing = g_dir_open(outdir->final, 0, NULL);
-        return (listing && !g_dir_read_name(listing)) ||
-               sk_bad_input(error, "%s exists and stimkiln did not write it, so it is left alone. Choose another -o",
-                            outdir->typed);
-    }
-    g_auto(GStrv) lines = g_strsplit(marker, "\n", -1);
-    if (g_strcmp0(lines[0], outdir->heading) != 0)
-        return sk_bad_input(error, "%s holds a %.40s, not a %s, so it is left alone. Choose another -o", outdir->typed,
-                            lines[0] ? lines[0] : "damaged marker", outdir->heading);
-    g_autoptr(GHashTable) ours = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_add(ours, MARKER);
-    for (char **line = lines + 1; *line; line++)
-        g_hash_table_add(ours, *line);
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    if (!list_entries(outdir->final, "", entries, error))
-        return false;
-    for (guint i = 0; i < entries->len; i++)
-        if (!g_hash_table_contains(ours, entries->pdata[i]))
-            return sk_bad_input(error,
-                                "%s holds %s, which is no part of that %s and would be lost. Move it out, or choose "
-                                "another -o",
-                                outdir->typed, (char *)entries->pdata[i], outdir->heading);
-    return true;
+    g_autofree char *parent = g_path_get_dirname(path);
+    struct stat own, above;
+    return !stat(path, &own) && S_ISDIR(own.st_mode) && !stat(parent, &above) && own.st_dev != above.st_dev;
 }
 
 static bool resolve_final(sk_outdir *outdir, sk_error *error)
 {
     if (!*outdir->typed)
         return sk_bad_input(error, "the output path is empty");
+    g_autofree char *name = g_path_get_basename(outdir->typed);
+    g_autofree char *parent = g_strndup(outdir->typed, g_strrstr(outdir->typed, name) - outdir->typed);
+    if (*parent && !sk_make_folder(parent, error))
+        return false;
     outdir->final = realpath(outdir->typed, NULL);
     if (!outdir->final) {
-        g_autofree char *name = g_path_get_basename(outdir->typed);
-        g_autofree char *trimmed = g_strndup(outdir->typed, g_strrstr(outdir->typed, name) - outdir->typed);
-        const char *parent = *trimmed ? trimmed : ".";
-        g_autofree char *real_parent = g_mkdir_with_parents(parent, 0777) ? NULL : realpath(parent, NULL);
+        g_autofree char *real_parent = realpath(*parent ? parent : ".", NULL);
         if (!real_parent)
-            return sk_fail_errno(error, "make the folder", parent);
+            return sk_fail_errno(error, "find the folder of", outdir->typed);
         outdir->final = g_build_filename(real_parent, name, NULL);
     }
-    g_autofree char *working = realpath(".", NULL);
-    if (g_strcmp0(working, outdir->final) == 0)
-        return sk_bad_input(error, "-o %s is the working folder, which cannot be replaced. Name a folder inside it",
+    if (g_file_test(outdir->final, G_FILE_TEST_IS_SYMLINK))
+        return sk_bad_input(error, "-o %s is a link to something that is not there. Make that folder, or name it",
                             outdir->typed);
-    return true;
+    g_autofree char *working = realpath(".", NULL);
+    const bool is_working = g_strcmp0(working, outdir->final) == 0;
+    return !(is_working || is_mount_point(outdir->final)) ||
+           sk_bad_input(error, "-o %s is %s, which cannot be replaced. Name a folder inside it", outdir->typed,
+                        is_working ? "the working folder" : "where a disk is mounted");
 }
 
-static bool take_lock(const sk_outdir *outdir, const char *path, int operation, sk_fd *holder, sk_error *error)
+static bool take_lock(const sk_outdir *outdir, const char *path, bool exclusive, sk_fd *holder, sk_error *error)
 {
     g_auto(sk_fd) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
+    if (fd < 0 && errno != ENOENT) /* which means that another command has just cleared the workspace away */
         return sk_fail_errno(error, "write", path);
-    struct stat held, named;
-    bool busy = flock(fd, operation | LOCK_NB) && errno == EWOULDBLOCK; /* some cluster file systems have no locks */
-    if (busy || fstat(fd, &held) || stat(path, &named) || held.st_ino != named.st_ino)
+    if (fd < 0 || sk_file_lock(fd, path, exclusive) == SK_LOCK_BUSY)
         return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->typed);
     *holder = g_steal_fd(&fd);
     return true;
@@ -118,7 +111,10 @@ static bool lock_workspace(sk_outdir *outdir, sk_error *error)
 {
     if (mkdir(outdir->workspace, 0777) && errno != EEXIST)
         return sk_fail_errno(error, "make the folder", outdir->workspace);
-    return take_lock(outdir, outdir->lock, outdir->part.count ? LOCK_SH : LOCK_EX, &outdir->lock_fd, error);
+    if (take_lock(outdir, outdir->lock, !outdir->part.count, &outdir->lock_fd, error))
+        return true;
+    rmdir(outdir->workspace); /* only if it is empty */
+    return false;
 }
 
 /* Brings back a folder that was moved aside for one that never arrived. */
@@ -142,11 +138,12 @@ sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part
 {
     g_autoptr(sk_outdir) outdir = g_new(sk_outdir, 1);
     *outdir = (sk_outdir){.typed = g_strdup(path),
-                          .heading = g_strconcat("stimkiln ", kind, NULL),
+                          .kind = g_strdup(kind),
                           .lock_fd = -1,
                           .part_lock_fd = -1,
-                          .part = part};
-    if (!resolve_final(outdir, error) || !check_replaceable(outdir, error))
+                          .part = part,
+                          .hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    if (!resolve_final(outdir, error))
         return NULL;
     g_autofree char *parent = g_path_get_dirname(outdir->final);
     g_autofree char *name = g_path_get_basename(outdir->final);
@@ -156,12 +153,17 @@ sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part
     outdir->displaced = g_build_filename(outdir->workspace, "old", NULL);
     outdir->notes = g_build_filename(outdir->workspace, "notes", NULL);
     outdir->parts = g_build_filename(outdir->workspace, "parts", NULL);
-    if (part.count)
-        return g_steal_pointer(&outdir);
-    if (!lock_workspace(outdir, error))
-        return NULL;
-    settle_displaced(outdir);
-    return g_steal_pointer(&outdir);
+    if (!part.count) {
+        if (!lock_workspace(outdir, error))
+            return NULL;
+        settle_displaced(outdir);
+    }
+    bool ok = check_replaceable(outdir, error);
+    if (!ok && part.count) { /* another part may have replaced the folder as this one looked at it */
+        sk_inspection_clear(&outdir->earlier);
+        ok = check_replaceable(outdir, error);
+    }
+    return ok ? g_steal_pointer(&outdir) : NULL;
 }
 
 sk_outdir *sk_outdir_claim(const char *path, const char *kind, sk_error *error)
@@ -180,6 +182,19 @@ bool sk_outdir_matches(const sk_outdir *outdir, const char *fingerprint)
     return has_fingerprint(outdir->final, fingerprint);
 }
 
+/* Unfinished work on another recipe is spared. After an exchange, `fresh` is the earlier folder, with its marker. */
+void sk_outdir_accept(sk_outdir *outdir, const char *fingerprint)
+{
+    if (g_file_test(outdir->notes, G_FILE_TEST_EXISTS) && g_file_test(outdir->fresh, G_FILE_TEST_EXISTS) &&
+        !sk_outdir_is_ours(outdir->fresh) && !has_fingerprint(outdir->fresh, fingerprint))
+        return;
+    if (outdir->part.count && (!g_file_test(outdir->workspace, G_FILE_TEST_EXISTS) ||
+                               !take_lock(outdir, outdir->lock, true, &outdir->lock_fd, &(sk_error){0})))
+        return;
+    outdir->part = (sk_part){0};
+    outdir->discards = true;
+}
+
 char *sk_outdir_note_path(const sk_outdir *outdir, const char *name)
 {
     g_autofree char *flat = g_strdelimit(g_strdup(name), "/", ' ');
@@ -193,8 +208,8 @@ uint64_t sk_outdir_resumed_bytes(const sk_outdir *outdir)
 
 static bool keep_noted_files(sk_outdir *outdir, sk_error *error)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    if (!list_entries(outdir->fresh, "", entries, error))
+    g_autoptr(GPtrArray) entries = sk_folder_entries(outdir->fresh, error);
+    if (!entries)
         return false;
     for (guint i = 0; i < entries->len; i++) {
         g_autofree char *path = g_build_filename(outdir->fresh, entries->pdata[i], NULL);
@@ -228,11 +243,8 @@ static bool start_part(sk_outdir *outdir, const char *fingerprint, sk_error *err
             ? !sk_bad_input(error, "a stopped command with another recipe, other inputs or another stimkiln began it")
             : !sk_parts_join(outdir->parts, outdir->part, fingerprint, error))
         return refuse_part(outdir, error);
-    if (g_mkdir_with_parents(outdir->notes, 0777))
-        return sk_fail_errno(error, "make a folder in", outdir->workspace);
-    g_autoptr(GString) text = g_string_new(fingerprint);
-    return take_lock(outdir, own_lock, LOCK_EX, &outdir->part_lock_fd, error) &&
-           (begun || sk_outdir_write(outdir, FINGERPRINT, text, error));
+    return sk_make_folder(outdir->notes, error) && take_lock(outdir, own_lock, true, &outdir->part_lock_fd, error) &&
+           (begun || sk_file_write(stored, fingerprint, strlen(fingerprint), error));
 }
 
 bool sk_outdir_is_part(const sk_outdir *outdir)
@@ -283,8 +295,8 @@ bool sk_outdir_start(sk_outdir *outdir, const char *fingerprint, sk_error *error
     discard_work(outdir);
     if (mkdir(outdir->fresh, 0777) || mkdir(outdir->notes, 0777))
         return sk_fail_errno(error, "make a folder in", outdir->workspace);
-    g_autoptr(GString) text = g_string_new(fingerprint);
-    return !fingerprint || sk_outdir_write(outdir, FINGERPRINT, text, error);
+    g_autofree char *stored = g_build_filename(outdir->fresh, FINGERPRINT, NULL);
+    return !fingerprint || sk_file_write(stored, fingerprint, strlen(fingerprint), error);
 }
 
 sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
@@ -295,22 +307,8 @@ sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error)
 
 bool sk_outdir_is_ours(const char *path)
 {
-    g_autofree char *marker = g_build_filename(path, MARKER, NULL);
+    g_autofree char *marker = g_build_filename(path, SK_MARKER, NULL);
     return g_file_test(marker, G_FILE_TEST_EXISTS);
-}
-
-GPtrArray *sk_outdir_files(const char *path, sk_error *error)
-{
-    g_autofree char *marker = g_build_filename(path, MARKER, NULL);
-    g_autofree char *text = sk_file_read(marker, G_MAXINT32, NULL, error);
-    if (!text)
-        return NULL;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (char **line = lines; *line; line++)
-        if (line > lines && **line)
-            g_ptr_array_add(names, g_strdup(*line));
-    return names;
 }
 
 const char *sk_outdir_final(const sk_outdir *outdir)
@@ -322,17 +320,48 @@ char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error)
 {
     g_autofree char *path = g_build_filename(outdir->fresh, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(folder, 0777)) {
-        sk_error_from_errno(error, "make the folder", folder);
-        return NULL;
+    return sk_make_folder(folder, error) ? g_steal_pointer(&path) : NULL;
+}
+
+sk_fd sk_outdir_create(const sk_outdir *outdir, const char *name, sk_error *error)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    g_autofree char *path = g_build_filename(outdir->fresh, name, NULL);
+    sk_fd fd = open(path, flags, 0666);
+    if (fd < 0 && errno == ENOENT) {
+        g_autofree char *made = sk_outdir_path(outdir, name, error);
+        if (!made)
+            return -1;
+        fd = open(made, flags, 0666);
     }
-    return g_steal_pointer(&path);
+    if (fd < 0)
+        sk_error_from_errno(error, "write", path);
+    return fd;
+}
+
+static bool write_file(const sk_outdir *outdir, const char *name, const GString *content, bool synced, sk_error *error)
+{
+    g_autofree char *shown = g_build_filename(outdir->typed, name, NULL);
+    g_auto(sk_fd) fd = sk_outdir_create(outdir, name, error);
+    if (fd < 0 || !sk_file_append(fd, shown, content->str, content->len, error))
+        return false;
+    if ((synced && fsync(fd)) || close(g_steal_fd(&fd)))
+        return sk_fail_errno(error, "write", shown);
+    const sk_hash hash = sk_hash_bytes(content->str, content->len);
+    G_LOCK(hashes);
+    g_hash_table_insert(outdir->hashes, g_strdup(name), g_memdup2(&hash, sizeof hash));
+    G_UNLOCK(hashes);
+    return true;
 }
 
 bool sk_outdir_write(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error)
 {
-    g_autofree char *path = sk_outdir_path(outdir, name, error);
-    return path && sk_file_write(path, content->str, content->len, error);
+    return write_file(outdir, name, content, true, error);
+}
+
+bool sk_outdir_add(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error)
+{
+    return write_file(outdir, name, content, false, error);
 }
 
 static bool move_into_place(const sk_outdir *outdir, sk_error *error)
@@ -347,22 +376,18 @@ static bool move_into_place(const sk_outdir *outdir, sk_error *error)
 
 bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    if (!list_entries(outdir->fresh, "", entries, error))
+    g_autoptr(GString) marker = sk_marker_text(outdir->fresh, outdir->kind, outdir->hashes, error);
+    if (!marker || !sk_outdir_write(outdir, SK_MARKER, marker, error) || !sk_keep_going(error))
         return false;
-    g_ptr_array_sort(entries, sk_compare_strings);
-    g_autoptr(GString) marker = g_string_new(outdir->heading);
-    for (guint i = 0; i < entries->len; i++)
-        g_string_append_printf(marker, "\n%s", (char *)entries->pdata[i]);
-    g_string_append_c(marker, '\n');
-    /* Checked again, since the user may have saved something there while we worked. */
-    if (!sk_outdir_write(outdir, MARKER, marker, error) || !sk_keep_going(error) || !check_replaceable(outdir, error) ||
-        !move_into_place(outdir, error))
+    /* The user may have saved something there while we worked. That is no fault of the input, whose work is kept. */
+    if (!check_replaceable(outdir, error)) {
+        error->status = SK_FAILURE;
+        return false;
+    }
+    if (!save_edited(outdir, error) || !move_into_place(outdir, error))
         return false;
     outdir->resumable = false;
-    g_autofree char *parent = g_path_get_dirname(outdir->final);
-    g_auto(sk_fd) fd = open(parent, O_RDONLY | O_CLOEXEC);
-    return fd < 0 || !fsync(fd) || errno == EINVAL || sk_fail_errno(error, "sync", parent);
+    return sk_sync_name(outdir->final, error);
 }
 
 const char *sk_outdir_keep(sk_outdir *outdir)
@@ -396,6 +421,8 @@ void sk_outdir_free(sk_outdir *outdir)
     g_free(outdir->displaced);
     g_free(outdir->notes);
     g_free(outdir->parts);
-    g_free(outdir->heading);
+    g_free(outdir->kind);
+    sk_inspection_clear(&outdir->earlier);
+    g_hash_table_unref(outdir->hashes);
     g_free(outdir);
 }

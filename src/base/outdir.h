@@ -1,22 +1,20 @@
 /* An output folder that appears whole or not at all, and never takes the place of someone else's files.
 
-   Files are written in a hidden folder beside the final one. A list of them, in the file .stimkiln, marks the result
-   as ours: a later command replaces the folder only if it is of the same kind and holds nothing else. */
+   Files are written in a hidden folder beside the final one, and a marker (see marker.h) makes the result ours. */
 #ifndef SK_BASE_OUTDIR_H
 #define SK_BASE_OUTDIR_H
 
 #include <stdint.h>
 
+#include "base/files.h"
 #include "base/parts.h"
 
 typedef struct sk_outdir sk_outdir;
 
-/* `kind` is "set", "run" or "report". Call it before the work: it refuses a folder that may not be replaced. */
+/* `kind` is such as "set" or "report". Call it before the work: it refuses a folder that may not be replaced. */
 SK_MUST_USE sk_outdir *sk_outdir_begin(const char *path, const char *kind, sk_error *error);
 /* Whether a command wrote the folder at `path`, whatever its kind. */
 bool sk_outdir_is_ours(const char *path);
-/* The names of the files that it wrote there, sorted. */
-SK_MUST_USE GPtrArray *sk_outdir_files(const char *path, sk_error *error);
 /* Where the folder will be once committed: an absolute path with no links. */
 const char *sk_outdir_final(const sk_outdir *outdir);
 /* sk_outdir_begin in two steps, for work that can be resumed. If a command with the same `fingerprint` was stopped
@@ -25,6 +23,9 @@ SK_MUST_USE sk_outdir *sk_outdir_claim(const char *path, const char *kind, sk_er
 SK_MUST_USE bool sk_outdir_start(sk_outdir *outdir, const char *fingerprint, sk_error *error);
 /* Whether the folder that is there now was written with that fingerprint. */
 bool sk_outdir_matches(const sk_outdir *outdir, const char *fingerprint);
+/* Call it instead of starting, if that folder is to stay. Clears away what a command left that was killed after it had
+   put the folder in place. */
+void sk_outdir_accept(sk_outdir *outdir, const char *fingerprint);
 /* Where to keep a note on the finished file `name`, or NULL if the work cannot be resumed. Free with g_free. */
 char *sk_outdir_note_path(const sk_outdir *outdir, const char *name);
 /* The size of the files that were resumed. */
@@ -44,7 +45,13 @@ SK_MUST_USE bool sk_outdir_missing_parts(const char *path, const char *kind, boo
 
 /* Where to write the file `name`; its folders are made. The writer must sync it. Free with g_free. */
 SK_MUST_USE char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error);
+/* Writes and syncs. */
 SK_MUST_USE bool sk_outdir_write(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error);
+/* For many small files, whose writer syncs the whole file system at the end. Two names that the file system takes for
+   one are an error. Safe to call from several threads. */
+SK_MUST_USE bool sk_outdir_add(const sk_outdir *outdir, const char *name, const GString *content, sk_error *error);
+/* The same for a file that the caller fills and closes. Gives -1 on failure. */
+SK_MUST_USE sk_fd sk_outdir_create(const sk_outdir *outdir, const char *name, sk_error *error);
 SK_MUST_USE bool sk_outdir_commit(sk_outdir *outdir, sk_error *error);
 /* After a failure: spares the files that have notes, and lends the folder that holds them, or NULL if there are none.
  */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/isa.h"
 #include "stimkiln/version.h"
 
@@ -19,8 +20,8 @@ char *sk_pin(const char *path, const char *text, sk_error *error)
 
 bool sk_parts_join(const char *folder, sk_part part, const char *fingerprint, sk_error *error)
 {
-    if (g_mkdir_with_parents(folder, 0777))
-        return sk_fail_errno(error, "make the folder", folder);
+    if (!sk_make_folder(folder, error))
+        return false;
     g_autofree char *path = g_build_filename(folder, "plan", NULL);
     g_autofree char *maker =
         g_strdup_printf("%d parts by stimkiln %s (%s)", part.count, SK_VERSION, sk_isa_name(sk_isa_current()));

@@ -1,8 +1,13 @@
-#include "base/files.h"
+#include "base/outfile.h"
 #include "cli/commands.h"
 #include "models/graph_json.h"
 #include "models/passes.h"
 #include "models/zoo.h"
+
+static bool is_graph(const char *start, size_t size G_GNUC_UNUSED)
+{
+    return g_regex_match_simple("\\A{\n  \"format\": \\d+,\n  \"model\": ", start, G_REGEX_RAW, 0);
+}
 
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
@@ -23,7 +28,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     sk_graph_write_json(graph, json);
     const GString *text = sk_json_written(json);
     const char *path = cli_value(arguments, "output");
-    return path ? sk_file_write(path, text->str, text->len, error)
+    return path ? sk_outfile_check(path, "graph", is_graph, error) && sk_file_write(path, text->str, text->len, error)
                 : sk_file_append(STDOUT_FILENO, "standard output", text->str, text->len, error);
 }
 

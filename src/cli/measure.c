@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "base/csv.h"
-#include "base/files.h"
+#include "base/outfile.h"
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "image/codec.h"
@@ -76,16 +76,20 @@ static bool tabulate_set(const char *path, int threads, GString *csv, sk_error *
     return all != NULL;
 }
 
-/* A table in a set's folder could take the place of one of the set's own, and would keep it from being rebuilt. */
-static bool prepare_output(const char *path, sk_error *error)
+static bool is_table_of_measures(const char *start, size_t size G_GNUC_UNUSED)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *index = g_build_filename(folder, "set.json", NULL);
+    g_autoptr(GString) of_files = g_string_new("image,mean,sd,"), of_set = g_string_new("id,");
+    append_names(of_files, SK_PROPERTY_OBJECT_SIZE);
+    append_names(of_set, SK_PROPERTY_COUNT);
+    return g_str_has_prefix(start, of_files->str) || g_str_has_prefix(start, of_set->str);
+}
+
+static bool check_output(const char *path, sk_error *error)
+{
     g_autofree char *lower = g_ascii_strdown(path, -1);
     if (!g_str_has_suffix(lower, ".csv"))
         return sk_bad_input(error, "the table is CSV, so its name must end in .csv, which %s does not", path);
-    if (g_file_test(index, G_FILE_TEST_EXISTS))
-        return sk_bad_input(error, "%s is inside a set, which holds only its own files. Write it elsewhere", path);
-    return !g_mkdir_with_parents(folder, 0777) || sk_fail_errno(error, "make the folder", folder);
+    return sk_outfile_check(path, "table of measures", is_table_of_measures, error);
 }
 
 static bool run(const cli_arguments *arguments, sk_error *error)
@@ -93,7 +97,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     const char *output = cli_value(arguments, "output"), *first = arguments->operands[0];
     const bool is_set = arguments->operand_count == 1 && g_file_test(first, G_FILE_TEST_IS_DIR);
     g_autoptr(GString) csv = g_string_new(NULL);
-    if ((output && !prepare_output(output, error)) ||
+    if ((output && !check_output(output, error)) ||
         !(is_set ? tabulate_set(first, arguments->threads, csv, error) : tabulate_files(arguments, csv, error)))
         return false;
     if (output)

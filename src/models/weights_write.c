@@ -1,6 +1,6 @@
 #include <inttypes.h>
-#include <stdio.h>
 
+#include "base/outfile.h"
 #include "models/network.h"
 #include "models/weights.h"
 
@@ -51,10 +51,6 @@ static bool write_parameters(const sk_network *network, const char *path, sk_err
 
 bool sk_network_write(const sk_network *network, const char *path, sk_error *error)
 {
-    g_autofree char *partial = g_strdup_printf("%s.partial-%d", path, getpid());
-    bool ok =
-        write_parameters(network, partial, error) && (!rename(partial, path) || sk_fail_errno(error, "write", path));
-    if (!ok)
-        unlink(partial);
-    return ok;
+    g_autoptr(sk_outfile) file = sk_outfile_begin(path, error);
+    return file && write_parameters(network, file->partial, error) && sk_outfile_commit(file, error);
 }

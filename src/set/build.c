@@ -121,6 +121,7 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
     if (is_up_to_date(draft->outdir, fingerprint.text, options)) {
         if (options->log)
             fprintf(options->log, "Nothing has changed since %s was built, so it is kept.\n", options->folder);
+        sk_outdir_accept(draft->outdir, fingerprint.text);
         *whole = true;
         return true;
     }

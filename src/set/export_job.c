@@ -1,7 +1,5 @@
 #include "set/export_job.h"
 
-#include <fcntl.h>
-
 #include "image/codec.h"
 #include "set/read.h"
 
@@ -43,24 +41,7 @@ GString *sk_export_encode(const sk_export_job *job, size_t image, sk_error *erro
     return ok ? sk_png_encode(&stored, error) : NULL;
 }
 
-sk_fd sk_export_create(const sk_export_job *job, const char *name, sk_error *error)
-{
-    g_autofree char *path = sk_outdir_path(job->outdir, name, error);
-    /* With O_EXCL, two names that the file system takes for one are an error and not a lost image. */
-    sk_fd fd = path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
-    if (path && fd < 0)
-        sk_error_from_errno(error, "write", path);
-    return fd;
-}
-
-bool sk_export_close(sk_fd fd, const char *name, sk_error *error)
-{
-    return !close(fd) || sk_fail_errno(error, "write", name);
-}
-
 bool sk_export_write(const sk_export_job *job, const char *name, const GString *content, sk_error *error)
 {
-    g_auto(sk_fd) fd = sk_export_create(job, name, error);
-    return fd >= 0 && sk_file_append(fd, name, content->str, content->len, error) &&
-           sk_export_close(g_steal_fd(&fd), name, error);
+    return sk_outdir_add(job->outdir, name, content, error);
 }

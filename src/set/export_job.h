@@ -40,10 +40,8 @@ const char *sk_export_split(const sk_export_job *job, size_t image);
 /* The caller frees the result. */
 SK_MUST_USE GString *sk_export_encode(const sk_export_job *job, size_t image, sk_error *error);
 
-/* These do not sync, since the whole folder is synced at the end. The first gives -1 on failure. */
-SK_MUST_USE sk_fd sk_export_create(const sk_export_job *job, const char *name, sk_error *error);
+/* It does not sync, since the whole folder is synced at the end. */
 SK_MUST_USE bool sk_export_write(const sk_export_job *job, const char *name, const GString *content, sk_error *error);
-SK_MUST_USE bool sk_export_close(sk_fd fd, const char *name, sk_error *error);
 
 /* stimuli.csv, masks.csv and attribution.csv. */
 SK_MUST_USE bool sk_export_tables(const sk_export_job *job, sk_error *error);

@@ -76,9 +76,9 @@ static bool write_table(const sk_export_job *job, const char *name, size_t first
 
 static bool copy_file(const sk_export_job *job, const char *name, sk_error *error)
 {
-    g_autofree char *path = g_build_filename(job->set->path, name, NULL);
     GString content = {0};
-    g_autofree char *bytes = content.str = sk_file_read(path, job->set->bytes, &content.len, error);
+    g_autofree char *bytes = content.str =
+        sk_manifest_read(sk_set_manifest(job->set), job->set->path, name, &content.len, error);
     return bytes && sk_export_write(job, name, &content, error);
 }
 

@@ -1,6 +1,7 @@
 /* An export as tar files in WebDataset's layout: a sample is <id>.png, <id>.cls and <id>.json, side by side. */
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/csv.h"
@@ -20,8 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tar_entry, archive_entry_free)
 
 static bool tar_failed(tar_writer *tar, const char *name, sk_error *error)
 {
-    int cause = archive_errno(tar);
-    return sk_fail(error, "cannot write %s: %s", name, cause > 0 ? g_strerror(cause) : archive_error_string(tar));
+    errno = archive_errno(tar);
+    return errno > 0 ? sk_fail_errno(error, "write", name)
+                     : sk_fail(error, "cannot write %s: %s", name, archive_error_string(tar));
 }
 
 /* With no time and no owner, so that the bytes repeat. */
@@ -79,7 +81,7 @@ static bool write_tar(sk_export_job *job, const char *name, const size_t *images
         job->tars[images[i]] = name;
         job->paths[images[i]] = sk_export_keep(job, "%s.png", sk_export_id(job, images[i]));
     }
-    g_auto(sk_fd) fd = sk_export_create(job, name, error);
+    g_auto(sk_fd) fd = sk_outdir_create(job->outdir, name, error);
     if (fd < 0)
         return false;
     g_autoptr(tar_writer) tar = archive_write_new();
@@ -92,7 +94,8 @@ static bool write_tar(sk_export_job *job, const char *name, const size_t *images
             return false;
         sk_progress_add(progress, size);
     }
-    return archive_write_close(tar) ? tar_failed(tar, name, error) : sk_export_close(g_steal_fd(&fd), name, error);
+    return archive_write_close(tar) ? tar_failed(tar, name, error)
+                                    : !close(g_steal_fd(&fd)) || sk_fail_errno(error, "write", name);
 }
 
 /* What the names of an image's tar files start with. Masks are apart, so that DIR's own tar files hold only stimuli. */

@@ -1,7 +1,7 @@
 /* Contact sheets: a grid of tiles with labels. */
 #include <string.h>
 
-#include "base/files.h"
+#include "base/outfile.h"
 #include "base/parallel.h"
 #include "image/codec.h"
 #include "image/label.h"
@@ -99,6 +99,16 @@ static bool place_tile(void *context, size_t index, int worker, sk_error *error)
     return true;
 }
 
+/* A PNG text chunk after the header tells a sheet from a picture of the user's own. */
+static const char SIGNATURE[] = "\0\0\0\x19tEXtSoftware\0stimkiln preview"
+                                "\xb0\xec\x87\x5c";
+enum { SIGNATURE_AT = 33 };
+
+static bool is_sheet(const char *start, size_t size)
+{
+    return size > SIGNATURE_AT + sizeof SIGNATURE && !memcmp(start + SIGNATURE_AT, SIGNATURE, sizeof SIGNATURE - 1);
+}
+
 static bool write_sheet(sheet *self, const char *path, sk_error *error)
 {
     const size_t height = (self->columns + self->across - 1) / self->across * band_height(self);
@@ -113,9 +123,9 @@ static bool write_sheet(sheet *self, const char *path, sk_error *error)
     if (!sk_parallel_for("Drawing", self->rows * self->columns, self->studio->threads, place_tile, self, error))
         return false;
     g_autoptr(GString) png = sk_png_encode(&image, error);
-    g_autofree char *folder = g_path_get_dirname(path);
-    return png && (!g_mkdir_with_parents(folder, 0777) || sk_fail_errno(error, "make the folder", folder)) &&
-           sk_file_write(path, png->str, png->len, error);
+    if (png)
+        g_string_insert_len(png, SIGNATURE_AT, SIGNATURE, sizeof SIGNATURE - 1);
+    return png && sk_file_write(path, png->str, png->len, error);
 }
 
 static bool show_conditions(sk_studio *studio, const sk_preview_options *options, sk_error *error)
@@ -161,6 +171,8 @@ bool sk_preview(const sk_recipe *recipe, const sk_preview_options *options, sk_e
     if (!extension || g_ascii_strcasecmp(extension, ".png") != 0)
         return sk_bad_input(error, "the preview is a PNG, so its name must end in .png, which %s does not",
                             options->png_path);
+    if (!sk_outfile_check(options->png_path, "preview", is_sheet, error))
+        return false;
     g_autoptr(sk_studio) studio = sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error);
     return studio && (options->page ? show_ids : show_conditions)(studio, options, error);
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/manifest.h"
 #include "base/parallel.h"
 #include "base/safetensors.h"
 #include "base/text.h"
@@ -12,6 +11,7 @@
 typedef struct {
     char *path;
     uint64_t rows, images_offset, labels_offset;
+    sk_stamp stamp;
 } shard;
 
 typedef struct {
@@ -137,7 +137,7 @@ static bool add_shard(open_set *self, const char *name, sk_error *error)
         images->shape[3] != (uint64_t)set->channels)
         return sk_bad_input(error, "%s does not hold the images that set.json describes. Copy or make the set again",
                             path);
-    shard added = {g_steal_pointer(&path), images->shape[0], images->offset, labels->offset};
+    shard added = {g_steal_pointer(&path), images->shape[0], images->offset, labels->offset, sk_fd_stamp(file->fd)};
     g_array_append_val(self->shards, added);
     return true;
 }
@@ -244,9 +244,11 @@ sk_set *sk_set_open(const char *path, sk_error *error)
     g_autoptr(sk_set) set = &self->set;
     g_autoptr(GHashTable) object_ids = sk_index_names(NULL, 0);
     self->index = sk_index_read(path, "set", SK_SET_FORMAT, self->manifest, &self->hash, error);
-    bool ok = self->index && read_description(self, error) && read_objects(self, object_ids, error) &&
+    if (!self->index)
+        return NULL;
+    bool ok = read_description(self, error) && read_objects(self, object_ids, error) &&
               read_stimuli(self, object_ids, error) && (!set->mask_count || read_masks(self, error));
-    return ok ? g_steal_pointer(&set) : NULL;
+    return sk_set_check_current(set, error) && ok ? g_steal_pointer(&set) : NULL;
 }
 
 void sk_set_close(sk_set *set)
@@ -268,11 +270,14 @@ void sk_set_close(sk_set *set)
         g_free((void *)owned[i]);
 }
 
-/* A shard is opened for each read, since a set may have more of them than a process may keep open. */
+/* A shard is opened for each read, since a set may have more of them than a process may keep open. So it
+   may be another set's by now. */
 static bool read_shard(const shard *file, uint64_t offset, void *to, size_t size, sk_error *error)
 {
     uint64_t file_size = 0;
     g_auto(sk_fd) fd = sk_file_open(file->path, &file_size, error);
+    if (fd >= 0 && !sk_same_stamp(sk_fd_stamp(fd), file->stamp))
+        return sk_fail(error, "%s was replaced while it was being read. Give the command again", file->path);
     return fd >= 0 && sk_file_read_at(fd, file->path, offset, to, size, error);
 }
 
@@ -301,6 +306,26 @@ const sk_table *sk_set_stimulus_table(const sk_set *set)
 const sk_table *sk_set_mask_table(const sk_set *set)
 {
     return ((const open_set *)set)->masks;
+}
+
+const sk_table *sk_set_object_table(const sk_set *set)
+{
+    return ((const open_set *)set)->objects;
+}
+
+const sk_json *sk_set_index(const sk_set *set)
+{
+    return ((const open_set *)set)->index;
+}
+
+const sk_manifest *sk_set_manifest(const sk_set *set)
+{
+    return ((const open_set *)set)->manifest;
+}
+
+bool sk_set_check_current(const sk_set *set, sk_error *error)
+{
+    return sk_index_check_current(sk_set_manifest(set), set->path, "set", error);
 }
 
 bool sk_set_has_file(const sk_set *set, const char *name)
@@ -336,8 +361,10 @@ static bool verify_labels(const open_set *self, sk_error *error)
 
 bool sk_set_verify(const sk_set *set, int threads, sk_error *error)
 {
-    return sk_parallel_for("Verifying", set->file_count, sk_thread_count(threads), verify_file, (void *)set, error) &&
-           verify_labels((const open_set *)set, error);
+    const bool whole =
+        sk_parallel_for("Verifying", set->file_count, sk_thread_count(threads), verify_file, (void *)set, error) &&
+        verify_labels((const open_set *)set, error);
+    return sk_set_check_current(set, error) && whole;
 }
 
 bool sk_set_check_elsewhere(const sk_set *set, const char *folder, sk_error *error)

@@ -136,16 +136,10 @@ static bool write_list(image_list *list, const sk_subset *added, sk_error *error
            sk_manifest_write(job->manifest, job->outdir, list->file, csv, error);
 }
 
-static sk_table *read_table(const sk_set *set, const char *file, const char *key, sk_error *error)
-{
-    g_autofree char *path = g_build_filename(set->path, file, NULL);
-    return sk_table_read(path, (const char *const[]){key, NULL}, error);
-}
-
 static bool write_objects(const copying *job, const GArray *stimuli, sk_error *error)
 {
     const sk_set *set = job->set;
-    g_autoptr(sk_table) table = read_table(set, "objects.csv", "object", error);
+    const sk_table *table = sk_set_object_table(set);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
     g_autofree bool *shown = g_new0(bool, set->object_count);
     for (guint i = 0; i < stimuli->len; i++)
@@ -153,21 +147,22 @@ static bool write_objects(const copying *job, const GArray *stimuli, sk_error *e
     for (size_t row = 0; row < set->object_count; row++)
         if (shown[row])
             g_array_append_val(rows, row);
-    return table && write_list(&(image_list){job,
-                                             "objects.csv",
-                                             table,
-                                             rows,
-                                             {"objects/", {set->width, set->height, 1}},
-                                             *cell_of(table, 0, "shard") ? read_opacity : NULL,
-                                             object_category},
-                               NULL, error);
+    return write_list(&(image_list){job,
+                                    "objects.csv",
+                                    table,
+                                    rows,
+                                    {"objects/", {set->width, set->height, 1}},
+                                    *cell_of(table, 0, "shard") ? read_opacity : NULL,
+                                    object_category},
+                      NULL, error);
 }
 
 static bool write_credits(const copying *job, sk_error *error)
 {
     if (!sk_set_has_file(job->set, "attribution.csv"))
         return true;
-    g_autoptr(sk_table) table = read_table(job->set, "attribution.csv", "stimulus", error);
+    g_autofree char *path = g_build_filename(job->set->path, "attribution.csv", NULL);
+    g_autoptr(sk_table) table = sk_table_read(path, (const char *const[]){"stimulus", NULL}, error);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t row = 0; table && row < table->rows; row++)
         if (g_hash_table_contains(job->ids, cell_of(table, row, "stimulus")))
@@ -213,13 +208,11 @@ static void number_categories(const copying *job, const GArray *stimuli)
 
 bool sk_subset_write(const sk_set *set, const sk_subset *subset, int threads, sk_outdir *outdir, sk_error *error)
 {
-    g_autofree char *index_path = g_build_filename(set->path, "set.json", NULL);
-    g_autoptr(sk_json) index = sk_json_read(index_path, error);
     g_autoptr(sk_manifest) manifest = sk_manifest_new();
     g_autoptr(GPtrArray) categories = g_ptr_array_new();
     g_autofree int64_t *labels = g_new0(int64_t, set->category_count);
     g_autoptr(GHashTable) ids = sk_index_names(NULL, 0);
-    const copying job = {set, subset, threads, outdir, manifest, index, categories, labels, ids};
+    const copying job = {set, subset, threads, outdir, manifest, sk_set_index(set), categories, labels, ids};
     const sk_table *mask_table = sk_set_mask_table(set);
     g_autoptr(GArray) stimuli = g_array_new(FALSE, FALSE, sizeof(size_t)),
                       masks = g_array_new(FALSE, FALSE, sizeof(size_t));
@@ -237,8 +230,7 @@ bool sk_subset_write(const sk_set *set, const sk_subset *subset, int threads, sk
     }
     number_categories(&job, stimuli);
     const sk_image shape = {set->width, set->height, set->channels};
-    return index &&
-           write_list(&(image_list){&job,
+    return write_list(&(image_list){&job,
                                     "stimuli.csv",
                                     sk_set_stimulus_table(set),
                                     stimuli,
@@ -249,5 +241,6 @@ bool sk_subset_write(const sk_set *set, const sk_subset *subset, int threads, sk
            write_objects(&job, stimuli, error) &&
            (!masks->len || write_list(&(image_list){&job, "masks.csv", mask_table, masks, {"masks/", shape}, read_mask},
                                       NULL, error)) &&
-           write_credits(&job, error) && write_index(&job, stimuli->len, masks->len, error);
+           write_credits(&job, error) && sk_set_check_current(set, error) &&
+           write_index(&job, stimuli->len, masks->len, error);
 }

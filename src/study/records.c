@@ -5,7 +5,7 @@
 #include "backends/onnx/model_file.h"
 #include "base/files.h"
 #include "base/manifest.h"
-#include "base/outdir.h"
+#include "base/marker.h"
 #include "base/parallel.h"
 #include "set/fingerprint.h"
 #include "set/pack_list.h"
@@ -25,7 +25,7 @@ static bool add_file_or_folder(sk_hasher *hasher, const sk_product *product, sk_
     const char *path = product->path;
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return add_file(hasher, path, error);
-    g_autoptr(GPtrArray) names = (product->name ? sk_outdir_files : sk_folder_files)(path, error);
+    g_autoptr(GPtrArray) names = (product->name ? sk_marker_files : sk_folder_files)(path, error);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
         sk_hasher_add(hasher, names->pdata[i], strlen(names->pdata[i]) + 1);

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from exports import build_with_masks, export, pack_rows, pack_with_splits, write_table
 from PIL import Image
-from support import instruction_sets, read_csv, read_images, refusal, run
+from support import instruction_sets, read_csv, read_images, refusal, run, write_index
 
 from recipes import contents, save
 
@@ -230,7 +230,7 @@ def rewrite(source, name, data):
     digest, index = xxh128(data, ctypes.c_size_t(len(data))), json.loads((source / "set.json").read_text())
     index["files"][name] = {"bytes": len(data), "xxh128": f"{digest.high:016x}{digest.low:016x}"}
     (source / name).write_bytes(data)
-    (source / "set.json").write_text(json.dumps(index))
+    write_index(source / "set.json", index)
 
 
 @pytest.mark.parametrize("to", FORMATS)

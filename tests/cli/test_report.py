@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 import re
 import shutil
 from html.parser import HTMLParser
@@ -15,7 +14,7 @@ from run_support import CATEGORIES, cornet_z_weights, design, evaluate, index_of
 from safetensors.numpy import save_file
 from scipy import stats
 from sklearn.metrics import confusion_matrix
-from support import read_csv, read_images, refusal, run
+from support import read_csv, read_images, refusal, run, write_index
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -309,7 +308,7 @@ def test_the_same_run_twice_is_refused(project, tmp_path, again):
 
 
 def edit_index(folder, **changes):
-    (folder / "run.json").write_text(json.dumps(index_of(folder) | changes))
+    write_index(folder / "run.json", index_of(folder) | changes)
 
 
 def edit_trials(folder):

@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
-from support import PROGRAM, instruction_sets, read_csv, read_images, refusal, run
+from support import PROGRAM, instruction_sets, read_csv, read_images, refusal, run, write_index
 
 from recipes import build, contents, save_objects, save_scenes, write_recipe
 
@@ -102,7 +102,7 @@ def test_verify_names_any_changed_cut_or_missing_file(folder):
 def test_a_changed_index_is_refused(folder, change, expected):
     build(folder, {"control": []})
     index = folder / "set/set.json"
-    index.write_text(json.dumps(json.loads(index.read_text()) | change))
+    write_index(index, json.loads(index.read_text()) | change)
     assert expected in refusal("verify", folder / "set")
 
 
