@@ -28,9 +28,16 @@ SHARED_LIBRARY := libstimkiln.so.$(basename $(VERSION))
 
 all: $(BUILD)/stimkiln $(BUILD)/$(SHARED_LIBRARY) cuda
 
-$(BUILD)/stimkiln: $(PROGRAM_OBJECTS) $(BUILD)/libstimkiln.a
+$(BUILD)/stimkiln: $(PROGRAM_OBJECTS) $(BUILD)/libstimkiln.a | $(BUILD)/stimkiln-data/linked
 	@echo "LINK $@"
 	@$(LINK) -o $@ $^ $(LDLIBS)
+
+# In the build folder, these links stand for what is otherwise installed: see src/base/installation.h.
+$(BUILD)/stimkiln-data/linked: $(call record,links,$(CURDIR) $(ONNX_LIBRARY))
+	@mkdir -p $(@D)
+	@ln -sfr assets python recipes $(@D)
+	@$(if $(ONNX_LIBRARY),ln -sf '$(ONNX_LIBRARY)' $(BUILD),rm -f $(BUILD)/libonnxruntime.so)
+	@touch $@
 
 # The program and the tests take the archive, since they call more than the public headers declare.
 $(BUILD)/libstimkiln.a: $(LIBRARY_OBJECTS) $(LINK_RECORD)
@@ -60,9 +67,7 @@ $(BUILD)/src/experiment/jspsych.o: $(wildcard src/experiment/page/*)
 $(BUILD)/src/analysis/maniquet.o $(BUILD)/src/experiment/jspsych.o: COMPILE += -fno-lto
 
 demo: $(BUILD)/stimkiln
-	$< run recipes/demo-study.yaml -o out/demo
-	$< preview recipes/demo.yaml -o out/demo/conditions.png
-	@echo "Open $(CURDIR)/out/demo/report/index.html"
+	$< demo
 
 clean:
 	rm -rf $(BUILD)

@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 
-enum { FIRST_OPTION_CODE = 256 };
+enum { FIRST_OPTION_CODE = 256, OPTION_COLUMNS = 22 };
 
 const char *const *cli_values(const cli_arguments *arguments, const char *name, size_t *count)
 {
@@ -65,36 +65,44 @@ static bool is_output(const cli_option *option)
     return g_str_equal(option->name, "output");
 }
 
-static char *spell(const cli_option *option)
+char *cli_spell(const cli_option *option)
 {
     g_autofree char *flag = is_output(option) ? g_strdup("-o") : g_strconcat("--", option->name, NULL);
     return g_strjoin(" ", flag, option->value, NULL);
 }
 
-static char *usage(const cli_command *command)
+char *cli_usage(const cli_command *command, bool every_option)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "stimkiln %s%s%s", command->name, *command->operands ? " " : "", command->operands);
+    bool left_out = false;
     for (const cli_option *option = command->options; option->name; option++) {
-        g_autofree char *spelled = spell(option);
-        g_string_append_printf(text, option->required ? " %s%s" : " [%s]%s", spelled, option->repeatable ? "..." : "");
+        g_autofree char *spelled = cli_spell(option);
+        const char *again = option->repeatable ? "..." : "";
+        if (option->required || every_option)
+            g_string_append_printf(text, option->required ? " %s%s" : " [%s]%s", spelled, again);
+        else
+            left_out = true;
     }
+    g_string_append(text, left_out ? " [OPTION]..." : "");
     return g_string_free(text, FALSE);
 }
 
-static void print_help(const cli_command *command)
+void cli_print_help(const cli_command *command)
 {
-    g_autofree char *line = usage(command);
+    g_autofree char *line = cli_usage(command, true);
     printf("usage: %s\n\n%s\n\n", line, command->summary);
     for (const cli_option *option = command->options; option->name; option++) {
-        g_autofree char *spelled = spell(option);
-        printf("  %-22s %s\n", spelled, option->help);
+        g_autofree char *spelled = cli_spell(option);
+        const bool wide = strlen(spelled) > OPTION_COLUMNS;
+        printf("  %s%s%-*s %s\n", wide ? spelled : "", wide ? "\n  " : "", OPTION_COLUMNS, wide ? "" : spelled,
+               option->help);
     }
 }
 
 static bool misused(const cli_command *command, sk_error *error)
 {
-    g_autofree char *line = usage(command);
+    g_autofree char *line = cli_usage(command, true);
     g_autofree char *cause = g_strdup(error->message);
     return sk_bad_input(error, "%s\nusage: %s", cause, line);
 }
@@ -121,6 +129,7 @@ static bool parse_options(const cli_command *command, int argc, char **argv, cli
         output = is_output(option) ? option : output;
     }
     g_array_append_vals(known, &(struct option){"help", no_argument, NULL, 'h'}, 1);
+    optind = 0; /* a command may call another */
     for (int code; (code = getopt_long(argc, argv, output ? ":ho:" : ":h", (void *)known->data, NULL)) != -1;) {
         if (code == 'h')
             *wants_help = true;
@@ -147,10 +156,17 @@ static bool check_arguments(const cli_command *command, cli_arguments *arguments
         return sk_bad_input(
             error, "unexpected argument '%s'. An option takes one value; one marked ... below can be given again",
             arguments->operands[command->most_operands]);
+    /* An unset shell variable gives an empty word, which as a path would mean the current folder. */
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (!*arguments->operands[i])
+            return sk_bad_input(error, "%s is empty", command->operands);
     for (const cli_option *option = command->options; option->name; option++) {
-        g_autofree char *spelled = spell(option);
-        if (option->required && !cli_value(arguments, option->name))
+        g_autofree char *spelled = cli_spell(option);
+        const char *value = cli_value(arguments, option->name);
+        if (option->required && !value)
             return sk_bad_input(error, "%s is missing", spelled);
+        if (is_output(option) && value && !*value)
+            return sk_bad_input(error, "%s is empty", spelled);
     }
     return cli_integer(arguments, "threads", 1, SK_MAX_THREADS, &arguments->threads, error);
 }
@@ -164,7 +180,7 @@ bool cli_execute(const cli_command *command, int argc, char **argv, sk_error *er
     if (!parse_options(command, argc, argv, &arguments, &wants_help, error))
         return misused(command, error);
     if (wants_help) {
-        print_help(command);
+        cli_print_help(command);
         return true;
     }
     return check_arguments(command, &arguments, error) ? command->run(&arguments, error) : misused(command, error);

@@ -1,4 +1,4 @@
-/* A command of the program: its arguments, declared once for parsing and for help. */
+/* A command of the program: its arguments, declared once for parsing, help, the manual page and completion. */
 #ifndef SK_CLI_COMMAND_H
 #define SK_CLI_COMMAND_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *name;  /* without dashes; "output" is also -o */
-    const char *value; /* what help calls its value; NULL for a switch */
+    const char *value; /* what help calls its value, such as MODEL,... or cpu|cuda; NULL for a switch */
     const char *help;
     bool required, repeatable;
 } cli_option;
@@ -44,6 +44,11 @@ SK_MUST_USE bool cli_integer(const cli_arguments *arguments, const char *name, i
 
 /* From --part K/N; a count of 0 if it was not given. */
 SK_MUST_USE bool cli_part(const cli_arguments *arguments, sk_part *part, sk_error *error);
+
+/* Such as "-o DIR", and a line with a command's operands and options. Free both with g_free. */
+char *cli_spell(const cli_option *option);
+char *cli_usage(const cli_command *command, bool every_option);
+void cli_print_help(const cli_command *command);
 
 /* argv[0] is the command's name. */
 SK_MUST_USE bool cli_execute(const cli_command *command, int argc, char **argv, sk_error *error);

@@ -6,6 +6,8 @@
 
 /* clang-format off */
 #define CLI_COMMANDS(X) \
+    X(demo) \
+    X(init) \
     X(build) \
     X(preview) \
     X(pack) \
@@ -24,10 +26,16 @@
     X(models) \
     X(measure) \
     X(weights) \
-    X(graph)
+    X(graph) \
+    X(help)
 /* clang-format on */
 
 #define CLI_DECLARE(name) extern const cli_command cli_##name;
 CLI_COMMANDS(CLI_DECLARE)
+
+/* Ends with NULL. */
+extern const cli_command *const cli_commands[];
+
+SK_MUST_USE const cli_command *cli_find_command(const char *name, sk_error *error);
 
 #endif

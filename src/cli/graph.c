@@ -35,7 +35,9 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 static const cli_option OPTIONS[] = {
     {.name = "classes", .value = "N", .help = "outputs of the last layer (default: the model's own)"},
     {.name = "steps", .value = "N", .help = "time steps (default: the model's own)"},
-    {.name = "schedule", .value = "NAME", .help = "default, or sweep: each area reads the one below at the same step"},
+    {.name = "schedule",
+     .value = "default|sweep",
+     .help = "with sweep, each area reads the one below at the same step"},
     {.name = "every-step", .help = "compute the logits at every step"},
     {.name = "pruned", .help = "leave out work that is repeated or cannot reach the logits"},
     {.name = "output", .value = "FILE", .help = "where to write (default: standard output)"},

@@ -1,17 +1,12 @@
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "base/isa.h"
-#include "base/text.h"
+#include "base/settings.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "stimkiln/version.h"
-
-#define ADDRESS(name) &cli_##name,
-#define NAME(name) #name,
-static const cli_command *const commands[] = {CLI_COMMANDS(ADDRESS)};
-static const char *const names[] = {CLI_COMMANDS(NAME)};
 
 static volatile sig_atomic_t caught_signal;
 
@@ -46,38 +41,24 @@ static void catch_signals(void)
    a sixth. We never use them. Only its threaded builds have this function. */
 extern int blas_thread_shutdown_(void) __attribute__((weak));
 
-static void print_overview(FILE *stream)
-{
-    fputs("usage: stimkiln COMMAND ...\n\n", stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n`stimkiln COMMAND --help` describes one; `stimkiln --version` gives the version.\n", stream);
-}
-
 static bool dispatch(int argc, char **argv, sk_error *error)
 {
-    const char *isa = getenv("STIMKILN_ISA");
-    if (isa && *isa && !sk_isa_use(isa, error))
+    const char *isa = sk_setting("STIMKILN_ISA");
+    if (isa && !sk_isa_use(isa, error))
         return sk_fail_within(error, "STIMKILN_ISA");
-    if (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h") || g_str_equal(argv[0], "help")) {
-        print_overview(stdout);
-        return true;
-    }
     if (g_str_equal(argv[0], "--version")) {
         printf("stimkiln %s (%s)\n", SK_VERSION, sk_isa_name(sk_isa_current()));
         return true;
     }
-    int found = sk_find_name(names, G_N_ELEMENTS(names), argv[0]);
-    if (found < 0)
-        return sk_bad_input(error, "unknown command '%s'. Did you mean '%s'? See stimkiln --help", argv[0],
-                            sk_nearest_name(names, G_N_ELEMENTS(names), argv[0]));
-    return cli_execute(commands[found], argc, argv, error);
+    const bool wants_help = g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h");
+    const cli_command *command = wants_help ? &cli_help : cli_find_command(argv[0], error);
+    return command && cli_execute(command, argc, argv, error);
 }
 
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        print_overview(stderr);
+        cli_print_overview(stderr);
         return SK_BAD_INPUT;
     }
     if (blas_thread_shutdown_)

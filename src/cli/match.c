@@ -64,7 +64,7 @@ static const cli_option options[] = {
     {"rounds", "N", "how often that list is gone through (default: 1)"},
     {"mean", "GREY", "the mean for luminance (default: the images' average)"},
     {"sd", "GREY", "the SD for luminance (default: the images' average)"},
-    {"rescale", "HOW", "into 0..255 after matching frequencies: extremes (default), average or none"},
+    {"rescale", "extremes|average|none", "into 0..255 after matching frequencies (default: extremes)"},
     {"seed", "N", "for ranking pixels of one grey (default: 1)"},
     CLI_THREADS_OPTION,
     {0},

@@ -1,5 +1,7 @@
 #include <stdio.h>
 
+#include "base/installation.h"
+#include "base/settings.h"
 #include "cli/commands.h"
 #include "study/run.h"
 
@@ -14,8 +16,18 @@ static GArray *options_of(const cli_command *command)
     return all;
 }
 
+/* Training then uses the Python package that came with this program, whether or not pip has installed one. */
+static void offer_python_package(void)
+{
+    const char *users = sk_setting("PYTHONPATH");
+    g_autofree char *ours = sk_data_path("python"),
+                    *both = g_strjoin(":", users ? users : ours, users ? ours : NULL, NULL);
+    g_setenv("PYTHONPATH", both, TRUE);
+}
+
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
+    offer_python_package();
     g_autoptr(GArray) eval_options = options_of(&cli_eval), report_options = options_of(&cli_report);
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     sk_study_options settings = {.path = arguments->operands[0],

@@ -14,7 +14,10 @@ static bool run(const cli_arguments *arguments, sk_error *error)
 }
 
 static const cli_option options[] = {
-    {.name = "weights", .value = "WEIGHTS", .help = "a .pth or safetensors file, or pretrained", .required = true},
+    {.name = "weights",
+     .value = "FILE|pretrained",
+     .help = "a .pth or safetensors file, or pretrained",
+     .required = true},
     {.name = "output", .value = "FILE", .help = "the safetensors file to write", .required = true},
     {0}};
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "backends/cuda/rehearsal.h"
+#include "base/installation.h"
 #include "base/settings.h"
 
 #define MODULE_FILE "stimkiln-cuda.so"
@@ -21,9 +22,7 @@ static char *find_module(sk_error *error)
         sk_error_set(error, SK_FAILURE, "no NVIDIA driver is installed (%s)", dlerror());
         return NULL;
     }
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
-    return g_build_filename(folder, MODULE_FILE, NULL);
+    return sk_module_path(MODULE_FILE);
 }
 
 static bool load_module(sk_error *error)
@@ -32,7 +31,7 @@ static bool load_module(sk_error *error)
     if (!path)
         return false;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return sk_fail(error, "the CUDA module %s is missing. Run make where nvcc and cuDNN are installed", path);
+        return sk_fail(error, "the CUDA module %s is missing. Build stimkiln where nvcc and cuDNN are installed", path);
     void *library = dlopen(path, RTLD_NOW);
     const sk_cuda_module *entry = library ? dlsym(library, SK_CUDA_ENTRY) : NULL;
     if (!entry)

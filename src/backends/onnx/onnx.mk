@@ -6,8 +6,8 @@ ONNX_HEADER := $(firstword $(wildcard $(foreach folder,. onnxruntime onnxruntime
 UNUSED_ONNX_SOURCE := src/backends/onnx/$(if $(ONNX_HEADER),session_absent.c,session.c)
 C_FILES_WITHOUT_ONNXRUNTIME := $(if $(ONNX_HEADER),,$(UNUSED_ONNX_SOURCE))
 
-ONNX_INCLUDES := $(if $(ONNX_HEADER),-isystem $(dir $(ONNX_HEADER))) \
-                 -DSK_ONNXRUNTIME_LIBRARY='"$(realpath $(ONNXRUNTIME))/lib/libonnxruntime.so"'
+ONNX_INCLUDES := $(if $(ONNX_HEADER),-isystem $(dir $(ONNX_HEADER)))
+ONNX_LIBRARY := $(if $(ONNX_HEADER),$(realpath $(ONNXRUNTIME))/lib/libonnxruntime.so)
 
 $(BUILD)/src/backends/onnx/session.o: COMPILE += $(ONNX_INCLUDES)
 $(BUILD)/src/backends/onnx/session.o: $(call record,onnx,$(ONNX_INCLUDES))

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <onnxruntime_c_api.h>
 
+#include "base/installation.h"
 #include "base/settings.h"
 
 /* 1.21 is the first that finds the data files of a model that is given in memory. */
@@ -30,7 +31,8 @@ static bool passes(const sk_onnx_session *self, OrtStatus *status, sk_error *err
 
 static bool load_library(sk_onnx_session *self, sk_error *error)
 {
-    const char *chosen = sk_setting("STIMKILN_ONNXRUNTIME"), *path = chosen ? chosen : SK_ONNXRUNTIME_LIBRARY;
+    const char *chosen = sk_setting("STIMKILN_ONNXRUNTIME");
+    g_autofree char *path = chosen ? g_strdup(chosen) : sk_module_path("libonnxruntime.so");
     void *library = dlopen(path, RTLD_NOW);
     const OrtApiBase *(*base)(void) = library ? dlsym(library, "OrtGetApiBase") : NULL;
     if (!base)

@@ -1,0 +1,24 @@
+# What stimkiln needs to be built without root. See docs/install.md.
+name: stimkiln
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - make
+  - pkg-config
+  - fftw
+  - glib
+  - gsl
+  - isa-l
+  - libarchive
+  - libcurl
+  - libexif
+  - libjpeg-turbo
+  - liblapacke
+  - libpng
+  - openblas
+  - xxhash
+  - yajl
+  - yaml
+  - zlib
