@@ -1,4 +1,4 @@
-"""One job in a fresh interpreter, as a user's script would do it: python -m bench.scale.through_python FUNCTION ARGUMENT..."""
+"""One job in a fresh interpreter, as a user's script would do it. The arguments are a function and its own."""
 
 import runpy
 import sys
@@ -52,7 +52,7 @@ def train(folder: str, program: str, weights: str) -> None:
 
 
 def command(*arguments: str) -> None:
-    """Runs the program, prints its own seconds and peak kilobytes, and reads the whole of any set or run that it made."""
+    """Runs the program, prints its seconds and peak kilobytes, and reads all of any set or run that it made."""
     start = time.perf_counter()
     call("time", "-f", "%M", "-o", "peak", *arguments)
     print(time.perf_counter() - start, Path("peak").read_text())
