@@ -152,7 +152,7 @@ class Inputs:
         random = np.random.default_rng(5)
         with open(self.set() / "stimuli.csv") as file:
             stimuli = [(row["id"], row["category"], row["condition"]) for row in csv.DictReader(file)]
-        ease = random.uniform(0.6, 0.99, len(stimuli))
+        ease = random.uniform(0.2, 0.99, len(stimuli))
         with open(folder / "people.csv", "w") as file:
             print("observer,stimulus,category,condition,response,rt_ms", file=file)
             for person in range(self.size.participants):

@@ -73,6 +73,10 @@ def neural(inputs: Inputs, _: Path) -> list[object]:
     return ["neural", folder / "recordings.safetensors", "--groups", folder / "groups.csv", *layer]
 
 
+def challenge(inputs: Inputs, _: Path) -> list[object]:
+    return ["challenge", inputs.run(), "--behaviour", inputs.trials() / "choices.csv", "--unbalanced"]
+
+
 def export(target: str, inputs: Inputs, _: Path) -> list[object]:
     for_people = ["--set", "experiment.response=two_names"] if target in ("jspsych", "psychopy") else []
     return ["export", inputs.set(), "--to", target, *for_people]
@@ -94,10 +98,10 @@ COMMANDS: dict[str, Job] = {
     "match spectrum": lambda inputs, _: ["match", inputs.set(), "--equal", "spectrum"],
     **{f"export {target}": partial(export, target) for target in ("png", "webdataset", "jspsych", "psychopy")},
     "eval": lambda inputs, _: ["eval", inputs.set(), *FEEDFORWARD],
-    "eval, steps and masks": lambda inputs, _: ["eval", inputs.set(), *RECURRENT, "--steps", 5, "--mask-step", 2],
+    "eval, steps and masks": lambda inputs, _: ["eval", inputs.set(), *RECURRENT, "--steps", 5, "--mask-step", 1],
     "report": lambda inputs, _: ["report", inputs.run(), "--human", inputs.trials() / "people.csv"],
     "i1": lambda inputs, _: ["i1", inputs.run(), inputs.trials() / "choices.csv"],
-    "challenge": lambda inputs, _: ["challenge", inputs.run(), "--behaviour", inputs.trials() / "choices.csv"],
+    "challenge": challenge,
     "neural": neural,
     "run": study,
     "run, finished": partial(study, finished=True),
@@ -105,6 +109,7 @@ COMMANDS: dict[str, Job] = {
 
 OF_ONE_SIZE: dict[str, Job] = {
     "init": lambda *_: ["init"],
+    "demo": lambda *_: ["demo"],
     "ops": lambda *_: ["ops"],
     "models": lambda *_: ["models"],
     "graph": lambda *_: ["graph", "cornet_s"],

@@ -47,7 +47,7 @@ def train(folder: str, program: str, weights: str) -> None:
     """One epoch in which only the last layers learn."""
     sys.argv[1:] = [folder, "--model", "cornet_z", "--weights", "random", "-o", weights, "--program", program]
     sys.argv += ["--regimen", "fine-tuning", "--cycles", "1", "--partial-epochs", "1", "--full-epochs", "0"]
-    sys.argv += ["--learning-rate", "0.001"]
+    sys.argv += ["--learning-rate", "0.001", "--seed", "1"]
     runpy.run_module("stimkiln.train", run_name="__main__")
 
 
