@@ -24,7 +24,7 @@ with open(here / "calls", "a") as calls:
     print(json.dumps(vars(args)), file=calls)
 while (here / f"hold-{args.seed}").exists():
     time.sleep(0.02)
-shutil.copy(here / f"{args.seed}.safetensors", args.output)
+pathlib.Path(shutil.copy(here / f"{args.seed}.safetensors", args.output + ".partial")).replace(args.output)
 """
 
 

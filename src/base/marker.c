@@ -172,6 +172,16 @@ bool sk_marker_inspect(const char *folder, const char *shown, const char *kind, 
     return entries;
 }
 
+bool sk_check_unedited(const sk_inspection *found, const char *shown, sk_error *error)
+{
+    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(found->edited, NULL);
+    return !*edited ||
+           sk_bad_input(error,
+                        "%s holds %s, which has been changed since stimkiln wrote it and would be lost. Move it out or "
+                        "delete it, or choose another -o",
+                        shown, *edited);
+}
+
 void sk_inspection_clear(sk_inspection *found)
 {
     g_clear_pointer(&found->edited, g_hash_table_unref);

@@ -32,14 +32,9 @@ G_LOCK_DEFINE_STATIC(hashes);
    other folder with one is left alone. */
 static bool check_replaceable(sk_outdir *outdir, sk_error *error)
 {
-    if (!sk_marker_inspect(outdir->final, outdir->typed, outdir->kind, &outdir->earlier, error))
-        return false;
-    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(outdir->earlier.edited, NULL);
-    return !*edited || g_str_equal(outdir->kind, "set") || g_str_equal(outdir->kind, "run") ||
-           sk_bad_input(error,
-                        "%s holds %s, which has been changed since stimkiln wrote it and would be lost. Move it out or "
-                        "delete it, or choose another -o",
-                        outdir->typed, *edited);
+    return sk_marker_inspect(outdir->final, outdir->typed, outdir->kind, &outdir->earlier, error) &&
+           (g_str_equal(outdir->kind, "set") || g_str_equal(outdir->kind, "run") ||
+            sk_check_unedited(&outdir->earlier, outdir->typed, error));
 }
 
 /* The copies are named by their content, so none takes the place of another. */

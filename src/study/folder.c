@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/marker.h"
 #include "base/parts.h"
 
 enum { FOLDER_BYTE = 0 };
@@ -14,6 +16,13 @@ static const char *state_path(const sk_study *study, const char *name)
     return sk_study_text(study, "%s/" SK_STUDY_STATE "/%s", study->folder, name);
 }
 
+/* A folder that does not say has the first. */
+static bool check_format(const sk_study *study, sk_error *error)
+{
+    g_autofree char *text = sk_file_read(state_path(study, "format_version"), 100, NULL, &(sk_error){0});
+    return !text || sk_check_format(g_ascii_strtoull(text, NULL, 10), study->folder, error);
+}
+
 bool sk_study_check_folder(const sk_study *study, sk_error *error)
 {
     if (!*study->folder)
@@ -21,9 +30,11 @@ bool sk_study_check_folder(const sk_study *study, sk_error *error)
     if (!g_file_test(study->folder, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(GDir) listing = g_dir_open(study->folder, 0, NULL);
-    return (listing && !g_dir_read_name(listing)) || g_file_test(state_path(study, ""), G_FILE_TEST_IS_DIR) ||
-           sk_bad_input(error, "%s exists and is no study's folder, so it is left alone. Choose another -o",
-                        study->folder);
+    const bool empty = listing && !g_dir_read_name(listing); /* asked first, since another part may be making it */
+    if (g_file_test(state_path(study, ""), G_FILE_TEST_IS_DIR))
+        return check_format(study, error);
+    return empty || sk_bad_input(error, "%s exists and is no study's folder, so it is left alone. Choose another -o",
+                                 study->folder);
 }
 
 /* 0, or why not. */
@@ -85,22 +96,47 @@ void sk_study_end_parts(const sk_study *study)
     unlink(state_path(study, "parts"));
 }
 
-static const char *aside_path(const sk_study *study)
+const char *sk_report_aside_path(const sk_study *study)
 {
     return sk_study_text(study, "%s/outdated-report", study->folder);
 }
 
 bool sk_report_set_aside(const sk_study *study, const sk_product *report, sk_error *error)
 {
-    if (rename(report->path, aside_path(study)))
-        return errno == ENOENT || sk_fail_errno(error, "move the earlier report to", aside_path(study));
-    fprintf(study->options->log, "Until the study is finished, %s is called %s.\n", report->path, aside_path(study));
+    const char *aside = sk_report_aside_path(study);
+    if (!g_file_test(report->path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!sk_report_discard_aside(study, error))
+        return false;
+    if (rename(report->path, aside)) /* where locks do not hold between machines, another job may have been first */
+        return errno == ENOENT || sk_fail_errno(error, "move the earlier report to", aside);
+    fprintf(study->options->log, "Until the study is finished, %s is called %s.\n", report->path, aside);
     return true;
 }
 
-void sk_report_bring_back(const sk_study *study, const sk_product *report)
+bool sk_report_bring_back(const sk_study *study, const sk_product *report, sk_error *error)
 {
-    rename(aside_path(study), report->path);
+    return !rename(sk_report_aside_path(study), report->path) || sk_fail_errno(error, "bring back", report->path);
+}
+
+bool sk_report_check_aside(const sk_study *study, sk_error *error)
+{
+    const char *aside = sk_report_aside_path(study);
+    g_auto(sk_inspection) found = {0};
+    return sk_marker_inspect(aside, aside, "report", &found, error) && sk_check_unedited(&found, aside, error);
+}
+
+/* It is moved out of sight first, so that a kill leaves no half of it. */
+bool sk_report_discard_aside(const sk_study *study, sk_error *error)
+{
+    const char *aside = sk_report_aside_path(study), *bin = state_path(study, "discarded");
+    sk_remove_tree(bin);
+    if (!sk_report_check_aside(study, error))
+        return false;
+    if (g_file_test(aside, G_FILE_TEST_EXISTS) && rename(aside, bin))
+        return sk_fail_errno(error, "remove", aside);
+    sk_remove_tree(bin);
+    return true;
 }
 
 static off_t byte_of(const sk_product *product)

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "study/study.h"
 
-/* Refuses a folder that has files and is no study's. */
+/* Refuses a folder that has files and is no study's, or is a newer stimkiln's. */
 SK_MUST_USE bool sk_study_check_folder(const sk_study *study, sk_error *error);
 /* Makes the folder and gives its lock file, or -1. A whole study has the folder to itself. Parts and jobs share it,
    and parts must all be of one study. */
@@ -13,10 +13,14 @@ SK_MUST_USE sk_fd sk_study_enter(const sk_study *study, sk_error *error);
 /* Lets parts of another study begin. */
 void sk_study_end_parts(const sk_study *study);
 
-/* A report must not pass for current while the study is unfinished. It is brought back to be checked and replaced.
-   Hold its lock for both. */
+/* A report must not pass for current while the study is unfinished, so it stands aside under another name. Hold its
+   lock for all of these. */
+const char *sk_report_aside_path(const sk_study *study);
 SK_MUST_USE bool sk_report_set_aside(const sk_study *study, const sk_product *report, sk_error *error);
-void sk_report_bring_back(const sk_study *study, const sk_product *report);
+SK_MUST_USE bool sk_report_bring_back(const sk_study *study, const sk_product *report, sk_error *error);
+/* Both refuse one that holds anything of the user's. */
+SK_MUST_USE bool sk_report_check_aside(const sk_study *study, sk_error *error);
+SK_MUST_USE bool sk_report_discard_aside(const sk_study *study, sk_error *error);
 
 bool sk_product_try_lock(sk_fd locks, const sk_product *product);
 SK_MUST_USE bool sk_product_lock(const sk_study *study, sk_fd locks, const sk_product *product, sk_error *error);

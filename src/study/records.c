@@ -1,5 +1,7 @@
 #include "study/records.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "backends/onnx/model_file.h"
@@ -116,20 +118,29 @@ static char *record_path(const sk_study *study, const sk_product *product, const
     return g_strdup_printf("%s/" SK_STUDY_STATE "/%s.%s", study->folder, flat, ending);
 }
 
-static bool matches_record(const sk_study *study, sk_product *product)
+enum { KEY, SOURCES, CONTENT, RECORD_LINES };
+
+/* NULL if there is none. Free with g_strfreev. */
+static char **read_record(const sk_study *study, const sk_product *product)
 {
     g_autofree char *path = record_path(study, product, "done"), *text = NULL;
-    g_auto(GStrv) lines = g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", 4);
-    if (g_strv_length(lines) != 4 || !g_str_equal(lines[0], product->key.text))
+    g_auto(GStrv) lines = g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", RECORD_LINES + 1);
+    return g_strv_length(lines) > RECORD_LINES ? g_steal_pointer(&lines) : NULL;
+}
+
+static bool matches_record(const sk_study *study, sk_product *product)
+{
+    g_auto(GStrv) lines = read_record(study, product);
+    if (!lines || !g_str_equal(lines[KEY], product->key.text))
         return false;
     if (product->trusted && product->kind != SK_MADE_SET) {
-        g_strlcpy(product->content.text, lines[2], sizeof product->content.text);
+        g_strlcpy(product->content.text, lines[CONTENT], sizeof product->content.text);
         return g_file_test(product->path, G_FILE_TEST_EXISTS);
     }
-    if ((!product->trusted && !g_str_equal(lines[1], product->sources.text)) ||
+    if ((!product->trusted && !g_str_equal(lines[SOURCES], product->sources.text)) ||
         !hash_content(study, product, &(sk_error){0}))
         return false;
-    product->altered = !g_str_equal(lines[2], product->content.text);
+    product->altered = !g_str_equal(lines[CONTENT], product->content.text);
     return !product->altered;
 }
 
@@ -187,6 +198,51 @@ bool sk_product_record(const sk_study *study, sk_product *product, sk_error *err
     g_autofree char *path = record_path(study, product, "done");
     g_autofree char *text = g_strjoin("\n", product->key.text, product->sources.text, product->content.text, "", NULL);
     return sk_file_write(path, text, strlen(text), error);
+}
+
+typedef struct {
+    const char *weights, *record;
+} shelf_place;
+
+static shelf_place place_for(const sk_study *study, const sk_product *weights, const char *key, const char *sources)
+{
+    const char *both = sk_study_text(study, "%s%s", key, sources), *name = strrchr(weights->name, '/') + 1;
+    const char *tag = sk_study_text(study, "%.12s", sk_hash_bytes(both, strlen(both)).text);
+    return (shelf_place){sk_study_text(study, "%s/earlier-weights/%s-%s", study->folder, tag, name),
+                         sk_tree_keep(study->tree, record_path(study, weights, tag))};
+}
+
+/* By a second link where it can, since the trainer keeps a file that differs only in settings such as the device. */
+static bool keep_weights(const sk_study *study, const sk_product *weights, const char *record, sk_error *error)
+{
+    g_auto(GStrv) lines = read_record(study, weights);
+    if (!lines || !g_file_test(weights->path, G_FILE_TEST_EXISTS))
+        return true;
+    const shelf_place kept = place_for(study, weights, lines[KEY], lines[SOURCES]);
+    g_autofree char *folder = g_path_get_dirname(kept.weights);
+    if (!sk_make_folder(folder, error))
+        return false;
+    if ((link(weights->path, kept.weights) && rename(weights->path, kept.weights)) || rename(record, kept.record))
+        return sk_fail_errno(error, "keep the earlier weights as", kept.weights);
+    fprintf(study->options->log, "%s was trained with other settings or inputs, and is kept as %s.\n", weights->path,
+            kept.weights);
+    return true;
+}
+
+bool sk_weights_exchange(const sk_study *study, const sk_product *weights, sk_error *error)
+{
+    g_autofree char *record = record_path(study, weights, "done");
+    const shelf_place kept = place_for(study, weights, weights->key.text, weights->sources.text);
+    if (!keep_weights(study, weights, record, error))
+        return false;
+    if (!g_file_test(kept.weights, G_FILE_TEST_EXISTS))
+        return true;
+    /* Renaming one link of a file to another does nothing. */
+    if (rename(kept.weights, weights->path) || (unlink(kept.weights) && errno != ENOENT) ||
+        (rename(kept.record, record) && errno != ENOENT))
+        return sk_fail_errno(error, "bring back", kept.weights);
+    fprintf(study->options->log, "%s is brought back from %s.\n", weights->path, kept.weights);
+    return true;
 }
 
 static char *begun_note(const sk_product *set, int part_count)

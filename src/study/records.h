@@ -18,6 +18,10 @@ sk_product *sk_product_lacks(const sk_product *product);
 /* Call it once a product that was checked, and lacked nothing, has been made. */
 SK_MUST_USE bool sk_product_record(const sk_study *study, sk_product *product, sk_error *error);
 
+/* Training takes too long to be thrown away. Call it on weights that were checked, lack nothing and are not finished.
+   It keeps those of other settings in earlier-weights/, and brings back any that were kept for the present ones. */
+SK_MUST_USE bool sk_weights_exchange(const sk_study *study, const sk_product *weights, sk_error *error);
+
 /* A set's parts note what they are building, so that a later submission knows whether their work still serves. */
 SK_MUST_USE bool sk_product_note_begun(const sk_study *study, const sk_product *set, int part_count, sk_error *error);
 bool sk_product_was_begun(const sk_study *study, const sk_product *set, int part_count);

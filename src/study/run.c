@@ -143,14 +143,22 @@ static bool call(const runner *self, const sk_product *product, sk_error *error)
     if (self->options->threads)
         g_ptr_array_add(command, threads);
     g_ptr_array_add(command, NULL);
-    return (!g_mkdir_with_parents(folder, 0777) || sk_fail_errno(error, "make the folder", folder)) &&
-           sk_process_run((const char *const *)command->pdata, error);
+    return sk_make_folder(folder, error) && sk_process_run((const char *const *)command->pdata, error);
+}
+
+/* What it needs may have been made since the last check, or it may itself. */
+static bool check_again(const runner *self, sk_product *product, sk_error *error)
+{
+    product->state = SK_UNCHECKED;
+    return sk_product_check(self->study, product, error);
 }
 
 static bool make_unless_finished(runner *self, sk_product *product, sk_error *error)
 {
-    product->state = SK_UNCHECKED; /* what it needs may have been made since, or it may itself */
-    if (!sk_product_check(self->study, product, error))
+    if (!check_again(self, product, error))
+        return false;
+    if (product->kind == SK_MADE_WEIGHTS && product->state != SK_FINISHED && !sk_product_lacks(product) &&
+        !(sk_weights_exchange(self->study, product, error) && check_again(self, product, error)))
         return false;
     if (product->state == SK_FINISHED)
         return true;
@@ -165,7 +173,8 @@ static bool make_unless_finished(runner *self, sk_product *product, sk_error *er
                        "only what is left",
                        product->path, list);
     }
-    if (product->kind == SK_MADE_WEIGHTS && !sk_check_no_leak(self->study, product, error))
+    if ((product->kind == SK_MADE_WEIGHTS && !sk_check_no_leak(self->study, product, error)) ||
+        (product->kind == SK_MADE_REPORT && !sk_report_check_aside(self->study, error)))
         return false;
     if (product->recipe || product->kind == SK_MADE_WEIGHTS)
         fprintf(self->options->log, "%s %s\n", product->recipe ? "Building" : "Training", product->path);
@@ -173,12 +182,22 @@ static bool make_unless_finished(runner *self, sk_product *product, sk_error *er
     if (!(product->recipe ? build(self, product, &whole, error) : call(self, product, error)))
         return sk_fail_within(error, "%s", product->path);
     self->made++;
+    if (product->kind == SK_MADE_REPORT && !sk_report_discard_aside(self->study, error))
+        return false;
     return !whole || sk_product_record(self->study, product, error);
 }
 
 static bool make_report(runner *self, sk_product *report, sk_error *error)
 {
-    sk_report_bring_back(self->study, report);
+    if (!check_again(self, report, error))
+        return false;
+    if (report->state == SK_FINISHED)
+        return true;
+    sk_product earlier = *report;
+    earlier.path = sk_report_aside_path(self->study);
+    if (!sk_report_set_aside(self->study, report, error) || !check_again(self, &earlier, error) ||
+        (earlier.state == SK_FINISHED && !sk_report_bring_back(self->study, report, error)))
+        return false;
     if (make_unless_finished(self, report, error))
         return true;
     if (!sk_report_set_aside(self->study, report, &(sk_error){0}))

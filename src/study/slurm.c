@@ -199,8 +199,6 @@ bool sk_slurm_submit(const sk_study *study, sk_error *error)
                              all_ids};
     if (study->options->plan)
         return submit_jobs(&self, error);
-    if (g_mkdir_with_parents(logs, 0777))
-        return sk_fail_errno(error, "make the folder", logs);
     if (!check_none_queued(&self, error) || !sk_file_write(self.script_path, script, strlen(script), error))
         return false;
     if (!submit_jobs(&self, error) || !save_ids(&self, error)) {

@@ -188,6 +188,20 @@ def test_pretraining_is_done_once_and_each_seed_is_tuned_from_it(tmp_path, train
     assert "Did you mean 'cycles'" in message and not (tmp_path / "new").exists()
 
 
+def test_weights_of_other_settings_are_kept_and_come_back(tmp_path, trainer):
+    study = training_study(tmp_path, pretraining=None, seeds=1)
+    weights = tmp_path / "out/weights/cornet_z-1.safetensors"
+    redo(study, env=trainer.env)
+    first = weights.read_bytes()
+    (trainer.folder / "2.safetensors").replace(trainer.folder / "1.safetensors")
+    redo(study, "--set", "fine_tuning.cycles=1", env=trainer.env)
+    second = weights.read_bytes()
+    assert [path.read_bytes() for path in tmp_path.glob("out/earlier-weights/*")] == [first] != [second]
+    redo(study, env=trainer.env)
+    assert weights.read_bytes() == first and len(trainer.calls()) == 2
+    assert [path.read_bytes() for path in tmp_path.glob("out/earlier-weights/*")] == [second]
+
+
 def test_no_training_starts_on_the_photographs_of_a_test_set(tmp_path, trainer):
     change = f"sets.tuning.objects.from={tmp_path}/objects"
     message = refusal("run", training_study(tmp_path), "-o", tmp_path / "out", "--set", change, env=trainer.env)
