@@ -74,6 +74,7 @@ clean:
 
 include make/tests.mk
 include tests/fuzz/fuzz.mk
+include tests/faults/faults.mk
 include src/backends/cuda/cuda.mk
 include make/lint.mk
 include make/bench.mk

@@ -1,6 +1,7 @@
 """The index and the tables of a set or a run."""
 
 import csv
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from stimkiln.program import InputError
 
 FORMAT = 1
+_CHECKSUM_TAIL = 64 + len('"\n}\n')
 
 Table = dict[str, NDArray[Any]]
 """Columns by name. `pandas.DataFrame(table)` takes it as it is."""
@@ -20,15 +22,27 @@ Table = dict[str, NDArray[Any]]
 _GUARDED = re.compile(r"'[' ]*(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]")
 
 
+def _check_checksum(path: Path, text: bytes, index: dict[str, Any]) -> None:
+    """It is the last value, and covers all before its digits. The first indexes had none."""
+    stored = list(index.values())[-1]
+    computed = hashlib.sha256(text[:-_CHECKSUM_TAIL]).hexdigest()
+    if (isinstance(stored, str) or "checksum" in index) and stored != computed:
+        raise InputError(f"{path} has changed since it was written. Copy or make it again")
+
+
 def read_index(folder: Path, kind: str) -> dict[str, Any]:
     """Checks that every file is there at its size. `stimkiln verify` checks their hashes."""
+    path = folder / f"{kind}.json"
     try:
-        index: dict[str, Any] = json.loads((folder / f"{kind}.json").read_bytes())
-        version, sizes = index["format_version"], {name: file["bytes"] for name, file in index["files"].items()}
-    except (OSError, ValueError, KeyError, TypeError) as cause:
+        text = path.read_bytes()
+        index: dict[str, Any] = json.loads(text)
+        version = index["format_version"]
+        sizes = {name: file["bytes"] for name, file in index["files"].items()} if version == FORMAT else {}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as cause:
         raise InputError(f"{folder} is not a {kind}: {kind}.json is missing or damaged") from cause
     if version != FORMAT:
-        raise InputError(f"{folder} has format {version}, not {FORMAT}. Use the package that came with the program")
+        raise InputError(f"{folder} has format version {version}; this package reads {FORMAT}. Install a newer one")
+    _check_checksum(path, text, index)
     for name, size in sizes.items():
         if not (folder / name).is_file() or (folder / name).stat().st_size != size:
             raise InputError(f"{folder / name} is missing, or has changed its size. Copy or make the {kind} again")

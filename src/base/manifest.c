@@ -8,6 +8,7 @@
 
 /* It is the SHA-256, which Python can compute too, of all that precedes its own digits. */
 #define CHECKSUM "checksum"
+#define ENDING "\"\n}\n"
 
 enum { CHECKSUM_DIGITS = 64, MOST_INDEX_BYTES = 100000000 };
 
@@ -75,7 +76,7 @@ bool sk_index_commit(sk_json_writer *index, const char *kind, const sk_manifest 
     sk_json_close_object(index);
     g_autoptr(GString) text = g_string_append(g_string_new(sk_json_written(index)->str), ",\n  \"" CHECKSUM "\": \"");
     g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
-    g_string_append_printf(text, "%s\"\n}\n", checksum);
+    g_string_append_printf(text, "%s" ENDING, checksum);
     g_autofree char *name = g_strconcat(kind, ".json", NULL);
     return sk_outdir_write(outdir, name, text, error) && sk_outdir_commit(outdir, error);
 }
@@ -140,7 +141,8 @@ static bool take_checksum(sk_json *index, const char *text, size_t size, const c
     const char *stored = YAJL_GET_STRING(index->u.object.values[last]);
     if (!stored && !sk_json_get(index, CHECKSUM, yajl_t_any))
         return true;
-    const char *digits = stored && strlen(stored) == CHECKSUM_DIGITS ? g_strrstr_len(text, (gssize)size, stored) : NULL;
+    const size_t tail = CHECKSUM_DIGITS + strlen(ENDING);
+    const char *digits = stored && size > tail && g_str_has_suffix(text, ENDING) ? text + size - tail : NULL;
     g_autofree char *computed = digits ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, digits - text) : NULL;
     if (!computed || !g_str_equal(computed, stored))
         return sk_bad_input(error, "%s has changed since it was written: its checksum differs. Copy or make it again",

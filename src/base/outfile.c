@@ -51,6 +51,10 @@ sk_outfile *sk_outfile_begin(const char *path, sk_error *error)
     g_autoptr(sk_outfile) file = g_new(sk_outfile, 1);
     *file = (sk_outfile){g_strdup(path), followed(path), NULL, -1};
     g_autofree char *folder = g_path_get_dirname(file->final);
+    if (g_file_test(file->final, G_FILE_TEST_IS_SYMLINK)) {
+        sk_error_set(error, SK_BAD_INPUT, "%s is a link to something that is not there. Name the file itself", path);
+        return NULL;
+    }
     return sk_make_folder(folder, error) && open_partial(file, error) ? g_steal_pointer(&file) : NULL;
 }
 

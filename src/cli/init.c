@@ -58,8 +58,12 @@ static bool copy_samples(const char *subfolder, const sk_outdir *outdir, sk_erro
 static bool write_samples(const char *folder, sk_error *error)
 {
     g_autofree char *path = g_build_filename(folder, "samples", NULL);
-    if (sk_outdir_is_ours(path)) /* its images may have been edited since */
+    if (sk_outdir_is_ours(path)) { /* its images may have been edited since */
+        g_autoptr(sk_outdir) earlier = sk_outdir_claim(path, "samples", &(sk_error){0});
+        if (earlier)
+            sk_outdir_accept(earlier, NULL);
         return true;
+    }
     g_autoptr(sk_outdir) outdir = sk_outdir_begin(path, "samples", error);
     bool ok = outdir;
     for (size_t i = 0; ok && i < G_N_ELEMENTS(samples); i++)

@@ -1,12 +1,11 @@
 #include <fcntl.h>
 
 #include "base/manifest.h"
+#include "base/marker.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "set/export_job.h"
 #include "set/export_names.h"
-
-enum { EXPORT_FORMAT = 1 };
 
 static bool check_id(const sk_set *set, const char *id, sk_error *error)
 {
@@ -15,17 +14,20 @@ static bool check_id(const sk_set *set, const char *id, sk_error *error)
                         id);
 }
 
-/* IDs and splits become file names, and a set may come from anyone. */
+/* IDs become file names, and a set may come from anyone. */
 static bool check_ids(const sk_export_job *job, sk_error *error)
 {
     const sk_set *set = job->set;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t image = 0; image < job->image_count; image++) {
-        const char *id = sk_export_id(job, image), *split = sk_export_split(job, image);
-        if (!check_id(set, id, error) || (*split && !check_id(set, split, error)))
+        const char *id = sk_export_id(job, image);
+        if (!check_id(set, id, error))
             return false;
-        if (image < set->stimulus_count && !g_hash_table_add(seen, (char *)id))
-            return sk_bad_input(error, "%s: two stimuli have the ID %s. Copy or make the set again", set->path, id);
+        if (image == set->stimulus_count)
+            g_hash_table_remove_all(seen);
+        if (!g_hash_table_add(seen, (char *)id))
+            return sk_bad_input(error, "%s: two %s have the ID %s. Copy or make the set again", set->path,
+                                image < set->stimulus_count ? "stimuli" : "masks", id);
     }
     for (size_t object = 0; object < set->object_count; object++)
         if (!check_id(set, set->objects[object].id, error))
@@ -36,7 +38,7 @@ static bool check_ids(const sk_export_job *job, sk_error *error)
 static bool write_index(const sk_export_job *job, const char *format, sk_error *error)
 {
     const sk_set *set = job->set;
-    g_autoptr(sk_json_writer) index = sk_index_begin("export", EXPORT_FORMAT);
+    g_autoptr(sk_json_writer) index = sk_index_begin("export", SK_NEWEST_FORMAT);
     sk_json_text(index, "to", format);
     sk_json_text(index, "set", set->name);
     sk_json_text(index, "set_hash", set->hash);

@@ -36,8 +36,10 @@ static bool read_names(const sk_json *index, const char *key, const char *const 
     *count = list ? list->u.array.len : 0;
     const char **texts = g_new(const char *, *count);
     *names = texts;
+    g_autoptr(GHashTable) seen = sk_index_names(NULL, 0);
     for (size_t i = 0; i < *count; i++)
-        if (!(texts[i] = YAJL_GET_STRING(list->u.array.values[i])))
+        if (!(texts[i] = YAJL_GET_STRING(list->u.array.values[i])) || !g_utf8_validate(texts[i], -1, NULL) ||
+            !g_hash_table_add(seen, (char *)texts[i]))
             return false;
     return *count > 0;
 }
@@ -92,7 +94,7 @@ static bool disagrees(const sk_table *table, size_t row, sk_error *error)
 static double number_in(const char *cell)
 {
     double value = 0;
-    return sk_parse_number(cell, &value) ? value : NAN;
+    return *cell && sk_parse_number(cell, &value) ? value : NAN;
 }
 
 static bool read_objects(open_set *self, GHashTable *object_ids, sk_error *error)
@@ -111,7 +113,7 @@ static bool read_objects(open_set *self, GHashTable *object_ids, sk_error *error
         const char *cells[COLUMNS];
         sk_table_cells(self->objects, row, places, COLUMNS, cells);
         ptrdiff_t category = sk_look_up(categories, cells[CATEGORY]);
-        if (category < 0)
+        if (category < 0 || g_hash_table_contains(object_ids, cells[ID]))
             return disagrees(self->objects, row, error);
         objects[row] = (sk_set_object){cells[ID],         cells[SOURCE],          cells[SOURCE_ID],
                                        cells[LICENCE],    number_in(cells[AREA]), cells[SOURCE_HASH],
@@ -146,17 +148,23 @@ static bool add_shard(open_set *self, const char *name, sk_error *error)
 static bool locate(open_set *self, GHashTable *known, const sk_table *table, size_t row, const char *shard_cell,
                    const char *row_cell, image_place *place, sk_error *error)
 {
-    if (sk_look_up(known, shard_cell) < 0) {
-        sk_index_name(known, shard_cell, self->shards->len);
+    ptrdiff_t file = sk_look_up(known, shard_cell);
+    if (file < 0) {
+        file = self->shards->len;
+        sk_index_name(known, shard_cell, (size_t)file);
         if (!add_shard(self, shard_cell, error))
             return false;
     }
-    size_t file = (size_t)sk_look_up(known, shard_cell);
-    double within = number_in(row_cell);
-    if (!(within >= 0 && within < (double)g_array_index(self->shards, shard, file).rows))
-        return disagrees(table, row, error);
-    *place = (image_place){file, (size_t)within};
-    return true;
+    char *end = NULL;
+    *place = (image_place){(size_t)file, g_ascii_strtoull(row_cell, &end, 10)};
+    return (g_ascii_isdigit(*row_cell) && !*end && place->row < g_array_index(self->shards, shard, file).rows) ||
+           disagrees(table, row, error);
+}
+
+/* Exports make file names of it. */
+static bool is_split(const char *text)
+{
+    return !*text || g_str_equal(text, "train") || g_str_equal(text, "validation");
 }
 
 static void read_optional_columns(const sk_table *table, sk_stimulus *stimuli)
@@ -191,7 +199,7 @@ static bool read_stimuli(open_set *self, GHashTable *object_ids, sk_error *error
         if (!locate(self, shards, self->stimuli, row, cells[SHARD], cells[ROW], &place, error))
             return false;
         ptrdiff_t object = sk_look_up(object_ids, cells[OBJECT]), condition = sk_look_up(conditions, cells[CONDITION]);
-        if (object < 0 || condition < 0)
+        if (object < 0 || condition < 0 || !is_split(cells[SPLIT]))
             return disagrees(self->stimuli, row, error);
         stimuli[row] = (sk_stimulus){cells[ID],
                                      (size_t)object,

@@ -243,7 +243,7 @@ def test_the_attribution_table_is_copied(tmp_path, to):
 @pytest.mark.parametrize("to", FORMATS)
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
-    [(b"o1__control", b"../o1", "'../o1'"), (b"validation", b"../v", "'../v'"), (b"o1__", b"o2__", "two stimuli")],
+    [(b"o1__control", b"../o1", "'../o1'"), (b"validation", b"../v", "not agree"), (b"o1__", b"o2__", "two stimuli")],
 )
 def test_an_edited_set_cannot_choose_paths(tmp_path, to, old, new, expected):
     source = pack_with_splits(tmp_path)
