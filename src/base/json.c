@@ -5,27 +5,35 @@
 
 #include "base/files.h"
 
-enum { MAX_DEPTH = 64, MAX_FILE_BYTES = 100000000 };
+enum { MAX_DEPTH = 64, MAX_VALUES = 2000000, MAX_FILE_BYTES = 100000000 };
 
-/* yajl frees a tree by recursion, so a deep one would overflow the stack. */
-static bool is_too_deep(const char *text)
+/* yajl takes 100 bytes for each value, and frees a tree by recursion, so a deep one would overflow the stack. */
+static bool check_size(const char *text, const char *origin, sk_error *error)
 {
-    int depth = 0;
-    for (bool quoted = false; *text && depth <= MAX_DEPTH; text++) {
-        if (quoted && *text == '\\' && text[1])
+    int depth = 0, values = 0;
+    for (bool quoted = false; *text && depth <= MAX_DEPTH && values <= MAX_VALUES; text++) {
+        if (quoted && *text == '\\' && text[1]) {
             text++;
-        else if (*text == '"')
+        } else if (*text == '"') {
             quoted = !quoted;
-        else if (!quoted)
+        } else if (!quoted && *text == '/') { /* yajl would take it for a comment, which could hide a quote */
+            return sk_bad_input(error, "%s is not valid JSON (a / outside quotes). Copy or make it again", origin);
+        } else if (!quoted) {
             depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
+            values += *text == ',' || *text == '[' || *text == '{';
+        }
     }
-    return depth > MAX_DEPTH;
+    return (depth <= MAX_DEPTH && values <= MAX_VALUES) ||
+           sk_bad_input(error, "%s is nested too deeply or is too long: JSON may nest %d deep and hold %d values",
+                        origin, MAX_DEPTH, MAX_VALUES);
 }
 
 sk_json *sk_json_parse(const char *text, const char *origin, sk_error *error)
 {
-    char reason[200] = "nested too deeply";
-    sk_json *root = is_too_deep(text) ? NULL : yajl_tree_parse(text, reason, sizeof reason);
+    char reason[200] = "";
+    if (!check_size(text, origin, error))
+        return NULL;
+    sk_json *root = yajl_tree_parse(text, reason, sizeof reason);
     if (!root)
         sk_error_set(error, SK_BAD_INPUT, "%s is not valid JSON (%.*s). Copy or make it again", origin,
                      (int)strcspn(reason, "\n"), reason);

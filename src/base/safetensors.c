@@ -64,8 +64,11 @@ static bool parse_tensors(sk_safetensors *file, uint64_t data_start, uint64_t fi
     if (!YAJL_IS_OBJECT(file->header))
         return sk_bad_input(error, "%s is not a safetensors file: its header lists no tensors", file->path);
     file->tensors = g_new0(sk_tensor, file->header->u.object.len + 1);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < file->header->u.object.len; i++) {
         const char *name = file->header->u.object.keys[i];
+        if (!g_hash_table_add(names, (char *)name))
+            return sk_bad_input(error, "%s has two tensors called '%s'. Copy or make it again", file->path, name);
         if (g_str_equal(name, "__metadata__"))
             continue;
         sk_tensor *tensor = &file->tensors[file->count++];

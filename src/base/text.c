@@ -36,13 +36,28 @@ ptrdiff_t sk_look_up(GHashTable *index, const char *name)
     return (ptrdiff_t)GPOINTER_TO_SIZE(g_hash_table_lookup(index, name)) - 1;
 }
 
+guint sk_caseless_hash(const void *id)
+{
+    guint hash = 0;
+    for (const guint8 *c = id; *c; c++)
+        hash = hash * 131 + (*c | 0x20U);
+    return hash;
+}
+
+gboolean sk_caseless_equal(const void *a, const void *b)
+{
+    return !g_ascii_strcasecmp(a, b);
+}
+
+/* Of their beginnings, since the work is the product of the lengths. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    size_t length = strlen(b);
-    g_autofree size_t *row = g_new(size_t, length + 1);
+    enum { COMPARED = 64 };
+    const size_t length = strnlen(b, COMPARED);
+    size_t row[COMPARED + 1];
     for (size_t j = 0; j <= length; j++)
         row[j] = j;
-    for (; *a; a++) {
+    for (; *a && row[0] < COMPARED; a++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
             size_t replaced = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
@@ -72,12 +87,12 @@ const char *sk_nearest_name(const char *const *names, size_t count, const char *
 char *sk_make_id(const char *text)
 {
     const size_t longest = 80; /* two IDs and an extension still make a file name */
-    g_autofree char *ascii = g_str_to_ascii(text, "C");
+    if (sk_is_id(text, longest))
+        return g_strdup(text);
+    g_autofree char *valid = g_utf8_make_valid(text, -1), *ascii = g_str_to_ascii(valid, "C");
     g_strcanon(ascii, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    g_autofree char *id = g_strdup_printf("%s%.*s", g_ascii_isalpha(*ascii) ? "" : "n", (int)longest, ascii);
-    if (g_str_equal(id, text))
-        return g_steal_pointer(&id);
-    return g_strdup_printf("%s_%.8s", id, sk_hash_bytes(text, strlen(text)).text);
+    return g_strdup_printf("%s%.*s_%.8s", g_ascii_isalpha(*ascii) ? "" : "n", (int)longest, ascii,
+                           sk_hash_bytes(text, strlen(text)).text);
 }
 
 bool sk_is_id(const char *text, size_t longest)
@@ -88,7 +103,7 @@ bool sk_is_id(const char *text, size_t longest)
 
 char *sk_fold_name(const char *text)
 {
-    g_autofree char *lower = g_utf8_casefold(text, -1);
+    g_autofree char *valid = g_utf8_make_valid(text, -1), *lower = g_utf8_casefold(valid, -1);
     char *folded = g_strstrip(g_utf8_normalize(lower, -1, G_NORMALIZE_NFKC));
     if (g_str_has_suffix(folded, "."))
         folded[strlen(folded) - 1] = '\0';

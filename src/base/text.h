@@ -16,6 +16,10 @@ GHashTable *sk_index_names(const char *const *names, size_t count);
 void sk_index_name(GHashTable *index, const char *name, size_t position);
 ptrdiff_t sk_look_up(GHashTable *index, const char *name);
 
+/* For a table of IDs that a disk which ignores letter case must tell apart. */
+guint sk_caseless_hash(const void *id);
+gboolean sk_caseless_equal(const void *a, const void *b);
+
 /* The name among `count` that takes the fewest edits to reach from `typed`; NULL if there are none. */
 const char *sk_nearest_name(const char *const *names, size_t count, const char *typed);
 
