@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { LONGEST_MS = 600000 };
+enum { LONGEST_MS = 600000, MOST_GROUPS = 1000 };
 
 static const sk_param timeline[] = {
     {"fixation_ms", SK_NUMBER, offsetof(sk_timeline, fixation_ms), "The cross.", .preset = "500", .most = LONGEST_MS},
@@ -87,12 +87,11 @@ static bool read_durations(const sk_yaml *node, sk_timeline *times, sk_error *er
     times->target_count = 1;
     if (!node || sk_yaml_is_null(node))
         return true;
-    const bool several = node->kind == SK_YAML_LIST;
-    times->target_count = several ? node->children->len : 1;
+    times->target_count = sk_item_count(node);
     bool ok = times->target_count && times->target_count <= SK_MOST_DURATIONS;
     for (size_t i = 0; ok && i < times->target_count; i++) {
         double *ms = &times->target_ms[i];
-        ok = sk_parse_number((several ? sk_yaml_at(node, i) : node)->text, ms) && *ms >= 1 && *ms <= LONGEST_MS;
+        ok = sk_parse_number(sk_item_at(node, i)->text, ms) && *ms >= 1 && *ms <= LONGEST_MS;
         for (size_t earlier = 0; earlier < i; earlier++)
             ok &= times->target_ms[earlier] != *ms;
     }
@@ -109,6 +108,9 @@ static bool read_groups(sk_tree *tree, const sk_yaml *map, sk_experiment *experi
     if (map->kind != SK_YAML_MAP)
         return sk_bad_input(
             error, "%s: experiment.groups must be a map, such as {a: {masked: all}, b: {unmasked: all}}", map->place);
+    if (map->children->len > MOST_GROUPS)
+        return sk_bad_input(error, "%s: experiment.groups has %u, and the limit is %d", map->place, map->children->len,
+                            MOST_GROUPS);
     experiment->groups = sk_tree_keep(tree, g_new0(sk_group_settings, map->children->len + 1));
     for (guint i = 0; i < map->children->len; i++) {
         const sk_yaml *node = sk_yaml_at(map, i);

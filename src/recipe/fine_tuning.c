@@ -1,5 +1,3 @@
-
-
 #include "base/text.h"
 #include "recipe/recipe.h"
 
@@ -46,9 +44,10 @@ static bool read_shares(sk_recipe *recipe, double *shares, sk_error *error)
 {
     const sk_texts *given = &recipe->fine_tuning.shares;
     const char *const *names = recipe->condition_names;
+    g_autoptr(GHashTable) index = sk_index_names(names, recipe->condition_count);
     double rest = 1;
     for (size_t i = 0; i < given->count; i++) {
-        int condition = sk_find_name(names, recipe->condition_count, given->items[i]);
+        const ptrdiff_t condition = sk_look_up(index, given->items[i]);
         if (condition < 0)
             return sk_bad_input(error, "shares names '%s', which is no condition. Did you mean '%s'?", given->items[i],
                                 sk_nearest_name(names, recipe->condition_count, given->items[i]));
@@ -81,11 +80,11 @@ static bool spread_shares(sk_recipe *recipe, sk_error *error)
     for (size_t i = 0; i < recipe->condition_count; i++)
         confined += sk_needs_plain_background(&recipe->conditions[i]) ? on_plain[i] : 0;
     if (confined > 0 && confined > plain + (plain > 0) * slack)
-        return sk_bad_input(
-            error,
-            "clutter, scene, place and deform have a share of %g, but need a plain background, which only %g of the "
-            "images have. Lower their share, or set backgrounds: plain",
-            confined, plain);
+        return sk_bad_input(error,
+                            "conditions with clutter, scene, place, deform or silhouette have a share of %g, but need "
+                            "a plain background, which only %g of the "
+                            "images have. Lower their share, or set backgrounds: plain",
+                            confined, plain);
     for (size_t i = 0; plain < 1 && i < recipe->condition_count; i++) {
         bool is_confined = sk_needs_plain_background(&recipe->conditions[i]);
         on_original[i] = is_confined ? 0 : on_plain[i] / (1 - confined);

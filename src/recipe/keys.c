@@ -114,6 +114,8 @@ static const sk_param output[] = {
 
 const sk_param sk_recipe_params[] = {
     {"extends", SK_CUSTOM, .summary = "The path of a recipe to start from.", .preset = "none"},
+    {"format_version", SK_CUSTOM, .summary = "A stimkiln that knows only lower versions refuses the recipe.",
+     .preset = "1"},
     {"name", SK_TEXT, offsetof(sk_recipe, name), "What reports call the set; by default, the recipe's file name.",
      .preset = "none", .word = "none"},
     {"seed", SK_SEED, offsetof(sk_recipe, seed), "Every random draw follows from this and the item's ID.",

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/marker.h"
 #include "base/text.h"
 #include "recipe/values.h"
 
@@ -30,9 +31,20 @@ static sk_yaml *merge(sk_yaml *under, sk_yaml *over)
 
 static bool load_file(sk_tree *tree, const char *path, int depth, sk_yaml **root, sk_error *error);
 
+static bool check_format(const sk_yaml *map, sk_error *error)
+{
+    const sk_yaml *node = sk_yaml_child(map, "format_version");
+    guint64 format = 1;
+    if (node && !g_ascii_string_to_unsigned(node->text, 10, 1, G_MAXUINT64, &format, NULL))
+        return sk_bad_input(error, "%s: format_version must be a whole number, such as 1", node->place);
+    return !node || sk_check_format(format, node->place, error);
+}
+
 static bool extend(sk_tree *tree, sk_yaml **map, int depth, sk_error *error)
 {
     sk_yaml *extends = sk_yaml_child(*map, "extends"), *base = NULL;
+    if (!check_format(*map, error))
+        return false;
     if (!extends)
         return true;
     if (extends->kind != SK_YAML_SCALAR)
@@ -85,6 +97,8 @@ static bool set_value(sk_tree *tree, sk_yaml **slot, char **keys, sk_yaml *value
                                 *keys, node->children->len);
         index = (guint)number;
     } else {
+        node->replaced = node->kind == SK_YAML_SCALAR ? node->text : node->replaced;
+        node->text = "";
         node->kind = SK_YAML_MAP;
         if (!g_ptr_array_find(node->children, sk_yaml_child(node, *keys), &index)) {
             sk_yaml *child = sk_yaml_new(tree, SK_YAML_NULL, NULL, value->place);
@@ -99,7 +113,9 @@ static bool set_value(sk_tree *tree, sk_yaml **slot, char **keys, sk_yaml *value
 bool sk_tree_override(sk_tree *tree, sk_yaml **root, const char *override, sk_error *error)
 {
     const char *equals = strchr(override, '=');
-    if (!equals || equals == override)
+    if (!sk_yaml_is_text(override, strlen(override)))
+        return sk_bad_input(error, "--set takes UTF-8 text without control characters");
+    if (!equals || equals == override + strspn(override, ".[]") || equals - override > SK_MAX_KEY_BYTES)
         return sk_bad_input(error, "--set takes KEY=VALUE, such as canvas.size=512, not '%s'", override);
     g_autofree char *path = g_strndup(override, (gsize)(equals - override));
     const char *place = sk_tree_keep(tree, g_strconcat("--set ", path, NULL)), *text = equals + 1;

@@ -4,7 +4,7 @@
 #include "recipe/sweeps.h"
 #include "recipe/values.h"
 
-enum { MOST_DRAWS = 1000000 };
+enum { MOST_DRAWS = 1000000, MOST_SOURCES = 1000 };
 
 static sk_param *with_shared_params(const sk_param *own)
 {
@@ -45,6 +45,9 @@ static bool read_sources(sk_recipe *recipe, const sk_yaml *from, sk_error *error
     sk_object_settings *objects = &recipe->objects;
     bool several = from->kind == SK_YAML_LIST && from->children->len;
     objects->source_count = several ? from->children->len : 1;
+    if (objects->source_count > MOST_SOURCES)
+        return sk_bad_input(error, "%s: objects.from has %zu sources, and the limit is %d", from->place,
+                            objects->source_count, MOST_SOURCES);
     objects->sources = sk_tree_keep(recipe->tree, g_new0(sk_source, objects->source_count));
     for (size_t i = 0; i < objects->source_count; i++)
         if (!read_source(recipe->tree, several ? sk_yaml_at(from, i) : from, &objects->sources[i], error))
@@ -102,6 +105,9 @@ static bool read_condition(sk_recipe *recipe, const sk_yaml *node, sk_condition 
     if (node->kind != SK_YAML_LIST)
         return sk_bad_input(error, "%s: %s must be a list, such as [{blobs: {hidden: 0.4}}], or [] for no operation",
                             node->place, title);
+    if (node->children->len > SK_MOST_STEPS)
+        return sk_bad_input(error, "%s: %s has %u operations, and the limit is %d", node->place, title,
+                            node->children->len, SK_MOST_STEPS);
     *condition =
         (sk_condition){node->key, node->place, sk_tree_keep(recipe->tree, g_new0(sk_step, node->children->len + 1)),
                        node->children->len, 1};
@@ -118,10 +124,16 @@ static bool read_condition(sk_recipe *recipe, const sk_yaml *node, sk_condition 
 static bool read_conditions(sk_recipe *recipe, const sk_yaml *map, sk_error *error)
 {
     recipe->conditions = sk_tree_keep(recipe->tree, g_new0(sk_condition, map->children->len));
-    for (guint i = 0; map->kind == SK_YAML_MAP && i < map->children->len; i++)
-        if (sk_yaml_at(map, i)->kind != SK_YAML_REMOVED &&
-            !read_condition(recipe, sk_yaml_at(map, i), &recipe->conditions[recipe->condition_count++], error))
+    for (guint i = 0; map->kind == SK_YAML_MAP && i < map->children->len; i++) {
+        const sk_yaml *node = sk_yaml_at(map, i);
+        if (node->kind == SK_YAML_REMOVED)
+            continue;
+        if (recipe->condition_count == SK_MOST_CONDITIONS)
+            return sk_bad_input(error, "%s: a recipe may have %d conditions. Divide this one", node->place,
+                                SK_MOST_CONDITIONS);
+        if (!read_condition(recipe, node, &recipe->conditions[recipe->condition_count++], error))
             return false;
+    }
     recipe->condition_names = sk_tree_keep(recipe->tree, g_new(const char *, recipe->condition_count));
     g_autoptr(GHashTable) folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < recipe->condition_count; i++) {
@@ -134,18 +146,17 @@ static bool read_conditions(sk_recipe *recipe, const sk_yaml *map, sk_error *err
            sk_bad_input(error, "%s: conditions must be a map with at least one, such as {control: []}", map->place);
 }
 
-static bool read_draws(sk_recipe *recipe, const sk_yaml *conditions, sk_error *error)
+static bool read_draws(sk_recipe *recipe, sk_error *error)
 {
     const sk_texts *draws = &recipe->draws;
     const char *const *names = recipe->condition_names;
     if (draws->count && recipe->fine_tuning.images_per_category)
         return sk_bad_input(error, "%s has no effect on a fine-tuning set. Use fine_tuning.shares, and draws: null",
                             draws->place);
+    g_autoptr(GHashTable) index = sk_index_names(names, recipe->condition_count);
     for (size_t i = 0; i < draws->count; i++) {
-        const int found = sk_find_name(names, recipe->condition_count, draws->items[i]);
+        const ptrdiff_t found = sk_look_up(index, draws->items[i]);
         guint64 count = 0;
-        if (found < 0 && sk_yaml_child(conditions, draws->items[i]))
-            continue; /* it was removed */
         if (found < 0)
             return sk_bad_input(error, "%s names '%s', which is no condition. Did you mean '%s'?", draws->place,
                                 draws->items[i], sk_nearest_name(names, recipe->condition_count, draws->items[i]));
@@ -169,7 +180,7 @@ static bool read_match(sk_recipe *recipe, const sk_yaml *section, sk_error *erro
 static bool check_whole(const sk_recipe *recipe, const sk_yaml *root, sk_error *error)
 {
     const sk_yaml *objects = sk_yaml_child(root, "objects"), *size = sk_yaml_child(objects, "size");
-    const sk_yaml *extends = sk_yaml_child(root, "extends");
+    const sk_yaml *extends = sk_yaml_child(root, "extends"), *masks = sk_yaml_child(root, "masks");
     if (extends)
         return sk_bad_input(error, "%s: extends can be given only in a recipe's file", extends->place);
     if (recipe->objects.size_px > recipe->canvas.size_px)
@@ -177,13 +188,14 @@ static bool check_whole(const sk_recipe *recipe, const sk_yaml *root, sk_error *
                             (size ? size : objects)->place, recipe->objects.size_px, recipe->canvas.size_px);
     if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_STIMULI)
         return sk_bad_input(error, "%s: masks from stimuli are one for each, so they take no count. Give count: null",
-                            sk_yaml_child(root, "masks")->place);
+                            masks->place);
     if (!recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_PINK_NOISE)
-        return sk_bad_input(error, "%s: masks of pink noise need a count, such as count: 80",
-                            sk_yaml_child(root, "masks")->place);
+        return sk_bad_input(error, "%s: masks of pink noise need a count, such as count: 80", masks->place);
+    if (masks && masks->children->len && !sk_yaml_child(masks, "count") && recipe->masks.from == SK_MASKS_FROM_SCENES)
+        return sk_bad_input(error, "%s: masks need a count, such as count: 80", masks->place);
     if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES && !recipe->scenes.from.actual)
         return sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}, or give them from: pink_noise",
-                            sk_yaml_child(root, "masks")->place);
+                            masks->place);
     if (recipe->objects.equalise_to.actual && recipe->objects.equalise == SK_EQUALISE_NONE)
         return sk_bad_input(error, "%s has no effect with equalise: none. Remove one of them",
                             recipe->objects.equalise_to.place);
@@ -198,8 +210,7 @@ sk_recipe *sk_recipe_read(sk_tree *tree, const sk_yaml *root, const char *name, 
         !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_yaml_child(sk_yaml_child(root, "objects"), "from"), error) ||
         !read_conditions(recipe, sk_yaml_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||
-        !read_draws(recipe, sk_yaml_child(root, "conditions"), error) ||
-        !read_match(recipe, sk_yaml_child(root, "match"), error) ||
+        !read_draws(recipe, error) || !read_match(recipe, sk_yaml_child(root, "match"), error) ||
         !sk_read_fine_tuning(recipe, sk_yaml_child(root, "fine_tuning"), error))
         return NULL;
     recipe->uses_scenes = recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { MAX_DEPTH = 32, MAX_NODES = 500000 };
+enum { MAX_DEPTH = 32, MAX_VALUES = 500000, MAX_TEXT_BYTES = 16000000, MAX_VALUE_BYTES = 32000 };
 
 static void free_node(void *node)
 {
@@ -54,6 +54,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; /* the latest */
     GHashTable *anchors;
+    sk_yaml_size *size;
 } reader;
 
 static const char *place_of(const reader *self, yaml_mark_t mark)
@@ -74,17 +75,21 @@ static bool advance(reader *self, sk_error *error)
                         parser->problem, context ? context : "");
 }
 
-static bool within_limits(const reader *self, const char *place, int depth, sk_error *error)
+static bool count_node(const reader *self, const sk_yaml *node, int depth, sk_error *error)
 {
-    return (depth <= MAX_DEPTH && self->tree->nodes->len <= MAX_NODES) ||
-           sk_bad_input(error, "%s: a recipe may nest %d deep and hold %d values, and this is past that", place,
-                        MAX_DEPTH, MAX_NODES);
+    self->size->values++;
+    self->size->bytes += strlen(node->text) + (node->key ? strlen(node->key) : 0);
+    return (depth <= MAX_DEPTH && self->size->values <= MAX_VALUES && self->size->bytes <= MAX_TEXT_BYTES) ||
+           sk_bad_input(
+               error,
+               "%s: a recipe or study may nest %d deep and hold %d values of %d MB in all, and this is past that",
+               node->place, MAX_DEPTH, MAX_VALUES, MAX_TEXT_BYTES / 1000000);
 }
 
 /* An alias is a copy, so that overriding a value in one place leaves the other alone. */
 static sk_yaml *copy_node(reader *self, const sk_yaml *original, int depth, sk_error *error)
 {
-    if (!within_limits(self, original->place, depth, error))
+    if (!count_node(self, original, depth, error))
         return NULL;
     sk_yaml *copy = sk_yaml_new(self->tree, original->kind, original->file, original->place);
     copy->text = original->text;
@@ -98,40 +103,99 @@ static sk_yaml *copy_node(reader *self, const sk_yaml *original, int depth, sk_e
     return copy;
 }
 
+static bool is_plain(const yaml_event_t *event)
+{
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+}
+
 static sk_yaml *read_node(reader *self, int depth, sk_error *error);
 
-static bool read_children(reader *self, sk_yaml *parent, int depth, sk_error *error)
+/* `<<: *anchor` lends a map the entries of another, or of a list of them. They come first, and its own win. */
+static bool borrow_entries(sk_yaml *map, const sk_yaml *lent, GHashTable *keys, sk_error *error)
+{
+    g_autoptr(GPtrArray) own = map->children;
+    map->children = g_ptr_array_new();
+    for (size_t i = 0; i < sk_item_count(lent); i++) {
+        const sk_yaml *other = sk_item_at(lent, i);
+        if (other->kind != SK_YAML_MAP)
+            return sk_bad_input(error, "%s: << takes a map or a list of maps, as in <<: *anchor", lent->place);
+        for (guint j = 0; j < other->children->len; j++)
+            if (g_hash_table_add(keys, (char *)sk_yaml_at(other, j)->key))
+                g_ptr_array_add(map->children, sk_yaml_at(other, j));
+    }
+    g_ptr_array_extend(map->children, own, NULL, NULL);
+    return true;
+}
+
+static bool check_key(const sk_yaml *key, GHashTable *keys, sk_error *error)
+{
+    if (!*key->text || strlen(key->text) > SK_MAX_KEY_BYTES)
+        return sk_bad_input(error, "%s: a key must be a name of up to %d bytes", key->place, SK_MAX_KEY_BYTES);
+    return g_hash_table_add(keys, (char *)key->text) ||
+           sk_bad_input(error, "%s: '%s' is given twice. Remove or rename one", key->place, key->text);
+}
+
+static bool read_entries(reader *self, sk_yaml *map, int depth, sk_error *error)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+    const sk_yaml *lent = NULL;
     while (advance(self, error)) {
-        if (self->event.type == YAML_SEQUENCE_END_EVENT || self->event.type == YAML_MAPPING_END_EVENT)
-            return true;
-        sk_yaml *child = read_node(self, depth + 1, error);
-        if (child && parent->kind == SK_YAML_MAP) {
-            const sk_yaml *key = child;
-            if (!*key->text)
-                return sk_bad_input(error, "%s: a key must be a name", key->place);
-            if (!g_hash_table_add(keys, (char *)key->text))
-                return sk_bad_input(error, "%s: '%s' is given twice. Remove or rename one", key->place, key->text);
-            if (!advance(self, error) || !(child = read_node(self, depth + 1, error)))
-                return false;
-            child->key = key->text;
-            child->place = key->place;
-        }
-        if (!child)
+        if (self->event.type == YAML_MAPPING_END_EVENT)
+            return !lent || borrow_entries(map, lent, keys, error);
+        const sk_yaml *key = read_node(self, depth + 1, error);
+        const bool merges = key && g_str_equal(key->text, "<<") && is_plain(&self->event);
+        sk_yaml *value =
+            key && check_key(key, keys, error) && advance(self, error) ? read_node(self, depth + 1, error) : NULL;
+        if (!value)
             return false;
-        g_ptr_array_add(parent->children, child);
+        value->key = key->text;
+        value->place = key->place;
+        if (merges)
+            lent = value;
+        else
+            g_ptr_array_add(map->children, value);
     }
     return false;
 }
 
-static void take_scalar(const reader *self, sk_yaml *node)
+static bool read_items(reader *self, sk_yaml *list, int depth, sk_error *error)
+{
+    while (advance(self, error)) {
+        if (self->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        sk_yaml *item = read_node(self, depth + 1, error);
+        if (!item)
+            return false;
+        g_ptr_array_add(list->children, item);
+    }
+    return false;
+}
+
+bool sk_yaml_is_text(const char *text, size_t length)
+{
+    bool ok = g_utf8_validate_len(text, length, NULL);
+    for (const char *at = text; ok && at < text + length; at = g_utf8_next_char(at)) {
+        const gunichar c = g_utf8_get_char(at);
+        ok = c == '\t' || c == '\n' || c == '\r' ||
+             !(g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029 || c == 0xFFFE || c == 0xFFFF);
+    }
+    return ok;
+}
+
+static bool take_scalar(const reader *self, sk_yaml *node, sk_error *error)
 {
     const char *text = (const char *)self->event.data.scalar.value;
-    bool plain = self->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-    bool null = g_str_equal(text, "~") || !g_ascii_strcasecmp(text, "null");
+    const size_t length = self->event.data.scalar.length;
+    if (length > MAX_VALUE_BYTES)
+        return sk_bad_input(error, "%s: a value may have %d bytes, and this is past that", node->place,
+                            MAX_VALUE_BYTES);
+    if (!sk_yaml_is_text(text, length))
+        return sk_bad_input(error, "%s: this holds a control character. Put text with a backslash in 'single quotes'",
+                            node->place);
+    const bool plain = is_plain(&self->event), null = g_str_equal(text, "~") || !g_ascii_strcasecmp(text, "null");
     node->kind = plain && !*text ? SK_YAML_BLANK : plain && null ? SK_YAML_NULL : SK_YAML_SCALAR;
     node->text = sk_tree_keep(self->tree, g_strdup(text));
+    return true;
 }
 
 static sk_yaml *read_node(reader *self, int depth, sk_error *error)
@@ -149,9 +213,8 @@ static sk_yaml *read_node(reader *self, int depth, sk_error *error)
                                                       : list ? event->data.sequence_start.anchor
                                                              : event->data.mapping_start.anchor));
     sk_yaml *node = sk_yaml_new(self->tree, list ? SK_YAML_LIST : SK_YAML_MAP, self->file, place);
-    if (scalar)
-        take_scalar(self, node);
-    if (!within_limits(self, place, depth, error) || (!scalar && !read_children(self, node, depth, error)))
+    if ((scalar && !take_scalar(self, node, error)) || !count_node(self, node, depth, error) ||
+        (!scalar && !(list ? read_items : read_entries)(self, node, depth, error)))
         return NULL;
     if (anchor)
         g_hash_table_insert(self->anchors, g_steal_pointer(&anchor), node);
@@ -183,7 +246,7 @@ static sk_yaml *read_stream(reader *self, sk_error *error)
 sk_yaml *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place, sk_error *error)
 {
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    reader self = {tree, file, place, .anchors = anchors};
+    reader self = {tree, file, place, .anchors = anchors, .size = file ? &tree->from_files : &(sk_yaml_size){0}};
     if (!yaml_parser_initialize(&self.parser)) {
         sk_error_set(error, SK_FAILURE, "out of memory");
         return NULL;

@@ -13,24 +13,35 @@ typedef enum {
     SK_YAML_MAP,
 } sk_yaml_kind;
 
+enum { SK_MAX_KEY_BYTES = 500 }; /* YAML allows 1024 characters, and JSON's escapes may double them */
+
 typedef struct sk_yaml {
     sk_yaml_kind kind;
-    const char *key; /* if it is in a map */
-    const char *text;
+    const char *key;      /* if it is in a map */
+    const char *text;     /* empty in a list or a map */
+    const char *replaced; /* the text of a scalar that an override made a map of, or NULL */
     GPtrArray *children;
     const char *file;  /* NULL for an override, whose paths start at the working folder */
     const char *place; /* "FILE:LINE" or "--set KEY" */
 } sk_yaml;
 
+typedef struct {
+    size_t values, bytes;
+} sk_yaml_size;
+
 /* Owns all nodes, and whatever else lives as long as the recipe. */
 typedef struct {
     GPtrArray *nodes, *blocks;
+    sk_yaml_size from_files; /* with aliases written out */
 } sk_tree;
 
 sk_tree *sk_tree_new(void);
 void sk_tree_free(sk_tree *tree);
 /* Takes over memory from g_malloc, and gives it back. */
 void *sk_tree_keep(sk_tree *tree, void *block);
+
+/* Whether it is UTF-8 with no control character but tabs and line breaks, so that it can be written and read back. */
+bool sk_yaml_is_text(const char *text, size_t length);
 
 /* Both give a node of the tree. */
 SK_MUST_USE sk_yaml *sk_tree_parse(sk_tree *tree, const char *yaml, const char *file, const char *place,
@@ -56,6 +67,17 @@ static inline bool sk_yaml_is_null(const sk_yaml *node)
 static inline sk_yaml *sk_yaml_at(const sk_yaml *node, size_t index)
 {
     return node->children->pdata[index];
+}
+
+/* Calls anything else a list of one. NULL has no items. */
+static inline size_t sk_item_count(const sk_yaml *node)
+{
+    return !node ? 0 : node->kind == SK_YAML_LIST ? node->children->len : 1;
+}
+
+static inline const sk_yaml *sk_item_at(const sk_yaml *node, size_t index)
+{
+    return node->kind == SK_YAML_LIST ? sk_yaml_at(node, index) : node;
 }
 
 #endif

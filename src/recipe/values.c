@@ -1,6 +1,7 @@
 #include "recipe/values.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -88,29 +89,43 @@ static bool read_texts(sk_tree *tree, const sk_yaml *node, const char *title, sk
     return true;
 }
 
-/* A table whose first column is `object`, such as a set's objects.csv, serves as a list too. */
-static const sk_yaml *read_list_file(sk_tree *tree, const sk_yaml *node, sk_error *error)
+/* Cuts the name out of a line, in place. A table whose first column is `object`, such as objects.csv, serves too. */
+static char *name_in_line(char *line)
 {
-    g_autofree char *text = sk_file_read_text(sk_yaml_path(tree, node), 100000000, error);
-    g_auto(GStrv) lines = text ? g_strsplit_set(text, "\r\n", -1) : NULL;
-    sk_yaml *list = lines ? sk_yaml_new(tree, SK_YAML_LIST, node->file, node->place) : NULL;
-    for (char **line = lines; line && *line; line++) {
-        char *name = g_strchug(*line);
-        bool quoted = *name == '"';
-        name[quoted + strcspn(name + quoted, quoted ? "\"" : ",;\t#")] = '\0';
-        name = g_strstrip(name + quoted);
-        if (!*name || (!list->children->len && !g_ascii_strcasecmp(name, "object")))
-            continue;
-        sk_yaml *item = sk_yaml_new(tree, SK_YAML_SCALAR, node->file, node->place);
-        item->text = sk_tree_keep(tree, g_strdup(name));
-        g_ptr_array_add(list->children, item);
+    char *name = g_strchug(line);
+    const bool quoted = *name == '"';
+    name[quoted + strcspn(name + quoted, quoted ? "\"" : ",;\t#")] = '\0';
+    return g_strstrip(name + quoted);
+}
+
+static bool read_list_file(sk_tree *tree, const sk_yaml *node, const char *title, sk_texts *texts, sk_error *error)
+{
+    enum { MAX_LIST_BYTES = 100000000 };
+    char *text = sk_tree_keep(tree, sk_file_read_text(sk_yaml_path(tree, node), MAX_LIST_BYTES, error)), *rest = NULL;
+    if (!text)
+        return sk_fail_within(error, "%s: %s is not in [brackets], so it is taken for a file", node->place, title);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *names = g_ptr_array_sized_new(1);
+    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        char *name = name_in_line(line);
+        if (*name && (names->len || g_ascii_strcasecmp(name, "object")) && g_hash_table_add(seen, name))
+            g_ptr_array_add(names, name);
     }
-    return list;
+    *texts =
+        (sk_texts){(const char **)names->pdata, (const char **)names->pdata, names->len, place_of(tree, node, title)};
+    sk_tree_keep(tree, g_ptr_array_free(names, FALSE));
+    return true;
 }
 
 static bool is_word(const sk_yaml *node, const sk_param *param)
 {
     return param->word && !g_ascii_strcasecmp(node->text, param->word);
+}
+
+/* Where no list means all, an empty one would too. */
+static bool is_enough(const sk_param *param, const sk_texts *texts)
+{
+    return texts->count || g_strcmp0(param->word, "all") != 0;
 }
 
 static bool read_value(sk_tree *tree, const sk_yaml *node, const char *title, const sk_param *param, void *value)
@@ -136,9 +151,8 @@ static bool read_value(sk_tree *tree, const sk_yaml *node, const char *title, co
     case SK_TEXTS:
     case SK_LISTED:
     case SK_PAIRS:
-    case SK_PATHS: /* where no list means all, an empty one would too */
-        return read_texts(tree, node, title, param->type, value) &&
-               (((sk_texts *)value)->count || g_strcmp0(param->word, "all") != 0);
+    case SK_PATHS:
+        return read_texts(tree, node, title, param->type, value) && is_enough(param, value);
     case SK_PATH:
         *(sk_path *)value = (sk_path){node->text, sk_yaml_path(tree, node), place_of(tree, node, title)};
         return *node->text;
@@ -146,6 +160,24 @@ static bool read_value(sk_tree *tree, const sk_yaml *node, const char *title, co
         *(const char **)value = node->text;
         return *node->text;
     }
+}
+
+static bool refuse_value(const sk_yaml *node, const char *title, const sk_param *param, sk_error *error)
+{
+    g_autofree char *accepts = sk_param_accepts(param);
+    if (*node->text)
+        return sk_bad_input(error, "%s: %s must be %s, not '%s'", node->place, title, accepts, node->text);
+    return sk_bad_input(error, "%s: %s must be %s%s", node->replaced ? sk_yaml_at(node, 0)->place : node->place, title,
+                        accepts, node->kind == SK_YAML_LIST && !node->children->len ? ", and is empty" : "");
+}
+
+/* Most defaults are one word or number, for which a parser would cost more than all the rest. */
+static bool read_preset(sk_tree *tree, const char *place, const char *title, const sk_param *param, void *value,
+                        sk_error *error)
+{
+    const sk_yaml *node = *param->preset == '[' ? sk_tree_parse(tree, param->preset, NULL, place, error)
+                                                : &(sk_yaml){SK_YAML_SCALAR, .text = param->preset, .place = place};
+    return node && (read_value(tree, node, title, param, value) || sk_fail(error, "the default of %s is wrong", title));
 }
 
 static bool read_param(sk_tree *tree, const sk_yaml *map, const sk_yaml *around, const char *map_title,
@@ -157,26 +189,22 @@ static bool read_param(sk_tree *tree, const sk_yaml *map, const sk_yaml *around,
         return sk_bad_input(error, "%s: %s has no value. Give one, or null for the default", node->place, title);
     if (param->type == SK_SECTION)
         return sk_read_values(tree, node, around, title, param->members, value, error);
-    g_autofree char *accepts = sk_param_accepts(param);
     if (node && sk_yaml_is_null(node))
         node = NULL;
-    if (!node && !param->preset)
+    if (!node && !param->preset) {
+        g_autofree char *accepts = sk_param_accepts(param);
         return sk_bad_input(error, "%s: %s is missing. %s%s%s", around->place, title, param->summary,
                             *accepts ? " Give " : "", accepts);
+    }
     if (param->type == SK_CUSTOM)
         return true;
-    if (!node && !(node = sk_tree_parse(tree, param->preset, NULL, around->place, error)))
-        return false;
-    const char *place = node->place;
-    if (param->type == SK_LISTED && node->kind == SK_YAML_SCALAR && !is_word(node, param) &&
-        !(node = read_list_file(tree, node, error)))
-        return sk_fail_within(error, "%s: %s is not in [brackets], so it is taken for a file", place, title);
-    return read_value(tree, node, title, param, value) ||
-           sk_bad_input(error, "%s: %s must be %s%s%s%s", place, title, accepts,
-                        *node->text                                          ? ", not '"
-                        : node->kind == SK_YAML_LIST && !node->children->len ? ", and is empty"
-                                                                             : "",
-                        node->text, *node->text ? "'" : "");
+    if (!node)
+        return read_preset(tree, around->place, title, param, value, error);
+    if (param->type == SK_LISTED && node->kind == SK_YAML_SCALAR && !is_word(node, param))
+        return read_list_file(tree, node, title, value, error) &&
+               (is_enough(param, value) ||
+                sk_bad_input(error, "%s: %s is the file %s, which is empty", node->place, title, node->text));
+    return read_value(tree, node, title, param, value) || refuse_value(node, title, param, error);
 }
 
 bool sk_read_values(sk_tree *tree, const sk_yaml *map, const sk_yaml *parent, const char *title, const sk_param *params,
@@ -185,7 +213,7 @@ bool sk_read_values(sk_tree *tree, const sk_yaml *map, const sk_yaml *parent, co
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (const sk_param *param = params; param->name; param++)
         g_ptr_array_add(known, (char *)param->name);
-    if (!params->name && map && (*map->text || map->children->len))
+    if (!params->name && map && (map->kind == SK_YAML_SCALAR || map->children->len))
         return sk_bad_input(error, "%s: %s takes no values. Write its name alone", map->place, title);
     if (params->name && map && (map->kind == SK_YAML_SCALAR || map->kind == SK_YAML_LIST))
         return sk_bad_input(error, "%s: %s must be a map, such as {%s: ...}", map->place, title, params->name);

@@ -3,6 +3,7 @@
 
 static const sk_param study_keys[] = {
     {"extends", SK_CUSTOM, .preset = "none"},
+    {"format_version", SK_CUSTOM, .preset = "1"},
     {"sets", SK_CUSTOM, .summary = "Name each set and its recipe, such as {test: RECIPE.yaml}."},
     {"models", SK_CUSTOM, .summary = "Name the networks, such as [resnet18, cornet_rt]."},
     {"experiment", SK_CUSTOM, .preset = "none"},
@@ -32,8 +33,13 @@ static bool read_report(sk_study *study, const sk_yaml *root, sk_error *error)
         if (sk_product_has_trials(sk_product_at(study->products, i)))
             g_ptr_array_add(runs, sk_product_at(study->products, i));
     const sk_yaml *map = sk_overlay(study, sk_given(root, "report"), NULL, "report", error);
-    if (!map || !runs->len)
-        return map;
+    if (!map)
+        return false;
+    if (!runs->len)
+        return !map->children->len ||
+               sk_bad_input(error,
+                            "%s: there will be no report, since every readout is none. Give a readout, or report: null",
+                            map->place);
     sk_job *job = sk_study_add_job(study, SK_JOB_REPORT, NULL, 1);
     sk_product *report = sk_study_add_made(study, SK_MADE_REPORT, "report", job, 0);
     for (guint i = 0; i < runs->len; i++)

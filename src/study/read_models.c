@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     sk_study *study;
     const sk_yaml *root, *node; /* the second is the model's map, or its name in a list */
+    const sk_yaml *test_sets;   /* for an eval that names none */
     const char *name, *id, *network;
     sk_product *onnx;
     const sk_yaml *weights, *pretraining, *fine_tuning; /* each may be NULL */
@@ -204,42 +205,56 @@ static bool add_eval_options(sk_study *study, sk_product *run, const sk_yaml *ma
     return true;
 }
 
-/* Whether any model or readout of the study learns from the set. */
-static bool is_learned_from(const sk_yaml *node, const char *set)
+/* Adds the sets that a model, or the study on behalf of all, trains on or fits a readout to. */
+static void note_learned_from(const sk_yaml *node, GHashTable *names)
 {
-    const sk_yaml *named = sk_given(node, "set");
-    if (node->key && (g_str_equal(node->key, "pretraining") || g_str_equal(node->key, "fine_tuning")))
-        return named && g_str_equal(named->text, set);
-    if (g_strcmp0(node->key, "readout") == 0)
-        return g_str_has_prefix(node->text, "fit:") && g_str_equal(node->text + strlen("fit:"), set);
-    for (guint i = 0; i < node->children->len; i++)
-        if (is_learned_from(sk_yaml_at(node, i), set))
-            return true;
-    return false;
+    for (const char *const *key = SK_CHOICES("pretraining", "fine_tuning"); *key; key++) {
+        const sk_yaml *set = sk_given(sk_given(node, *key), "set");
+        if (set)
+            g_hash_table_add(names, (char *)set->text);
+    }
+    const sk_yaml *evals = sk_given(node, "eval");
+    for (size_t i = 0; i < sk_item_count(evals); i++) {
+        const sk_yaml *readout = sk_given(sk_item_at(evals, i), "readout");
+        if (readout && g_str_has_prefix(readout->text, "fit:"))
+            g_hash_table_add(names, (char *)readout->text + strlen("fit:"));
+    }
 }
 
-static const sk_yaml *test_sets(const model *self)
+/* Those that nothing in the study learns from. */
+static const sk_yaml *list_test_sets(const sk_study *study, const sk_yaml *root)
 {
-    const sk_yaml *sets = sk_given(self->root, "sets");
-    sk_yaml *list = sk_yaml_new(self->study->tree, SK_YAML_LIST, NULL, sets->place);
+    const sk_yaml *sets = sk_given(root, "sets"), *models = sk_given(root, "models");
+    g_autoptr(GHashTable) learned_from = g_hash_table_new(g_str_hash, g_str_equal);
+    note_learned_from(root, learned_from);
+    for (guint i = 0; i < models->children->len; i++)
+        note_learned_from(sk_yaml_at(models, i), learned_from);
+    sk_yaml *list = sk_yaml_new(study->tree, SK_YAML_LIST, NULL, sets->place);
     for (guint i = 0; i < sets->children->len; i++) {
         const sk_yaml *set = sk_yaml_at(sets, i);
-        sk_yaml *item = sk_yaml_new(self->study->tree, SK_YAML_SCALAR, NULL, set->place);
+        sk_yaml *item = sk_yaml_new(study->tree, SK_YAML_SCALAR, NULL, set->place);
         item->text = set->key;
-        if (!sk_yaml_is_null(set) && !is_learned_from(self->root, set->key))
+        if (!sk_yaml_is_null(set) && !g_hash_table_contains(learned_from, set->key))
             g_ptr_array_add(list->children, item);
     }
     return list;
 }
 
+static bool check_size(const model *self, sk_error *error)
+{
+    return self->study->products->len <= MOST_PRODUCTS ||
+           sk_bad_input(error, "%s: a study may have %d runs and checkpoints. Divide this one", self->node->place,
+                        MOST_PRODUCTS);
+}
+
 /* `label` is the model's ID and any seed. */
-static bool add_runs(const model *self, sk_job *job, int part, const char *label, weights final, const sk_yaml *unnamed,
-                     sk_error *error)
+static bool add_runs(const model *self, sk_job *job, int part, const char *label, weights final, sk_error *error)
 {
     sk_study *study = self->study;
     g_autoptr(GHashTable) uses = sk_index_names(NULL, 0);
     for (guint e = 0; e < self->evals->len; e++) {
-        const sk_yaml *map = self->evals->pdata[e], *sets = sk_given(map, "set") ? sk_given(map, "set") : unnamed;
+        const sk_yaml *map = self->evals->pdata[e],
+                      *sets = sk_given(map, "set") ? sk_given(map, "set") : self->test_sets;
         if (!sk_item_count(sets))
             return sk_bad_input(error, "%s: no set is left to test %s on. Add one that nothing is trained on",
                                 sets->place, self->name);
@@ -259,13 +274,11 @@ static bool add_runs(const model *self, sk_job *job, int part, const char *label
                 sk_product_add_word(run, sk_study_text(study, "--seed=%s", final.seed));
             if (!g_str_equal(self->name, self->network))
                 sk_product_add_word(run, sk_study_text(study, "--name=%s", self->name));
-            if (!add_eval_options(study, run, map, error))
+            if (!add_eval_options(study, run, map, error) || !check_size(self, error))
                 return false;
         }
     }
-    return study->products->len <= MOST_PRODUCTS ||
-           sk_bad_input(error, "%s: a study may have %d runs and checkpoints. Divide this one", self->node->place,
-                        MOST_PRODUCTS);
+    return true;
 }
 
 static sk_job *add_job(const model *self, sk_job_kind kind, int part_count, sk_error *error)
@@ -290,7 +303,6 @@ static bool add_seeds(const model *self, sk_error *error)
         return false;
     const char *start = self->start && !self->pretraining ? self->start : "";
     const bool seeded = self->fine_tuning || g_str_equal(start, RANDOM) || strstr(start, "{seed}");
-    const sk_yaml *unnamed = test_sets(self);
     sk_job *job = add_job(self, SK_JOB_MODEL, seeded ? (int)self->seeds->len : 1, error);
     for (int part = 0; job && part < job->part_count; part++) {
         const char *seed = sk_study_text(self->study, "%" G_GUINT64_FORMAT, g_array_index(self->seeds, guint64, part));
@@ -301,25 +313,27 @@ static bool add_seeds(const model *self, sk_error *error)
         if (g_strcmp0(current.word, RANDOM) == 0)
             current.word = sk_study_text(self->study, RANDOM ":%s", seed);
         const char *label = seeded ? sk_study_text(self->study, "%s-%s", self->id, seed) : self->id;
-        if (!add_runs(self, job, part, label, current, unnamed, error))
+        if (!add_runs(self, job, part, label, current, error))
             return false;
     }
     return job;
 }
 
-static bool read_model(sk_study *study, const sk_yaml *root, const sk_yaml *node, GHashTable *ids, sk_error *error)
+/* `self` has what all models share. */
+static bool read_model(model self, const sk_yaml *node, GHashTable *taken, sk_error *error)
 {
-    g_autoptr(GPtrArray) evals = g_ptr_array_new();
-    g_autoptr(GArray) seeds = g_array_new(FALSE, FALSE, sizeof(guint64));
-    const char *name = node->key ? node->key : node->text, *title = sk_study_text(study, "models.%s", name);
-    model self = {study, root, node, name, sk_tree_keep(study->tree, sk_make_id(name)), .evals = evals, .seeds = seeds};
+    sk_study *study = self.study;
+    g_autoptr(GPtrArray) evals = self.evals = g_ptr_array_new();
+    g_autoptr(GArray) seeds = self.seeds = g_array_new(FALSE, FALSE, sizeof(guint64));
+    const char *name = self.name = node->key ? node->key : node->text, *title = sk_study_text(study, "models.%s", name);
+    self.node = node;
+    self.id = sk_tree_keep(study->tree, sk_make_id(name));
     if (!*name)
         return sk_bad_input(error, "%s: a list of models holds only names. To give settings, write a map", node->place);
     if (node->kind == SK_YAML_NULL)
         return sk_bad_input(error, "%s: %s is null, but there is no such model to remove", node->place, title);
-    if (!g_hash_table_add(ids, g_ascii_strdown(self.id, -1)))
-        return sk_bad_input(error, "%s: there is already a model '%s'. Rename one", node->place, name);
-    return (!node->key || sk_read_values(study->tree, node, node, title, sk_model_keys, &self, error)) &&
+    return sk_claim_name(taken, node, name, "model", error) &&
+           (!node->key || sk_read_values(study->tree, node, node, title, sk_model_keys, &self, error)) &&
            read_network(&self, error) && read_training(&self, "pretraining", &self.pretraining, error) &&
            read_training(&self, "fine_tuning", &self.fine_tuning, error) && read_seeds(&self, error) &&
            read_evals(&self, error) && add_seeds(&self, error);
@@ -328,14 +342,14 @@ static bool read_model(sk_study *study, const sk_yaml *root, const sk_yaml *node
 bool sk_read_models(sk_study *study, const sk_yaml *root, sk_error *error)
 {
     const sk_yaml *models = sk_given(root, "models");
-    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const model shared = {study, root, .test_sets = list_test_sets(study, root)};
     sk_yaml alone = *models;
     alone.key = NULL;
     if (models->kind == SK_YAML_SCALAR)
-        return read_model(study, root, &alone, ids, error);
+        return read_model(shared, &alone, taken, error);
     for (guint i = 0; i < models->children->len; i++)
-        if (sk_yaml_at(models, i)->kind != SK_YAML_REMOVED &&
-            !read_model(study, root, sk_yaml_at(models, i), ids, error))
+        if (sk_yaml_at(models, i)->kind != SK_YAML_REMOVED && !read_model(shared, sk_yaml_at(models, i), taken, error))
             return false;
-    return g_hash_table_size(ids) || sk_bad_input(error, "%s: models must have at least one", models->place);
+    return g_hash_table_size(taken) || sk_bad_input(error, "%s: models must have at least one", models->place);
 }

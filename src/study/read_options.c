@@ -5,20 +5,23 @@
 #include "study/process.h"
 #include "study/reading.h"
 
+enum { MOST_OPTIONS = 100, MOST_WORD_BYTES = 32000 };
+
 const sk_yaml *sk_given(const sk_yaml *map, const char *key)
 {
     const sk_yaml *node = sk_yaml_child(map, key);
     return node && !sk_yaml_is_null(node) ? node : NULL;
 }
 
-size_t sk_item_count(const sk_yaml *node)
+bool sk_claim_name(GHashTable *taken, const sk_yaml *node, const char *name, const char *what, sk_error *error)
 {
-    return !node ? 0 : node->kind == SK_YAML_LIST ? node->children->len : 1;
-}
-
-const sk_yaml *sk_item_at(const sk_yaml *node, size_t index)
-{
-    return node->kind == SK_YAML_LIST ? sk_yaml_at(node, index) : node;
+    g_autofree char *id = sk_make_id(name), *folded_id = sk_fold_name(id), *folded = sk_fold_name(name);
+    if (g_hash_table_contains(taken, folded_id) || g_hash_table_contains(taken, folded))
+        return sk_bad_input(error, "%s: there is already a %s '%s', if case and form are ignored. Rename one",
+                            node->place, what, name);
+    g_hash_table_add(taken, g_steal_pointer(&folded_id));
+    g_hash_table_add(taken, g_steal_pointer(&folded));
+    return true;
 }
 
 sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_yaml *node, const char *path, sk_error *error)
@@ -62,7 +65,8 @@ bool sk_option_word(const sk_study *study, const sk_yaml *node, const char **wor
     for (size_t i = 0; g_ascii_strcasecmp(node->text, "true") && i < sk_item_count(node); i++)
         g_string_append_printf(text, "%c%s", i ? ',' : '=', sk_item_at(node, i)->text);
     *word = sk_tree_keep(study->tree, g_string_free(text, FALSE));
-    return true;
+    return strlen(*word) <= MOST_WORD_BYTES || sk_bad_input(error, "%s: the values of %s may have %d bytes in all",
+                                                            node->place, node->key, MOST_WORD_BYTES);
 }
 
 const sk_command_option *sk_find_option(const sk_study *study, const sk_yaml *node, const char *title,
@@ -137,6 +141,11 @@ const sk_yaml *sk_overlay(const sk_study *study, const sk_yaml *under, const sk_
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         if (layers[i] && layers[i]->kind != SK_YAML_MAP) {
             sk_error_set(error, SK_BAD_INPUT, "%s: %s must be a map, such as {KEY: VALUE}", layers[i]->place, title);
+            return NULL;
+        }
+        if (layers[i] && layers[i]->children->len > MOST_OPTIONS) {
+            sk_error_set(error, SK_BAD_INPUT, "%s: %s has %u keys, and the limit is %d", layers[i]->place, title,
+                         layers[i]->children->len, MOST_OPTIONS);
             return NULL;
         }
         for (guint j = 0; layers[i] && j < layers[i]->children->len; j++) {

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "study/reading.h"
 
+enum { MOST_SETS = 1000, MOST_CONDITIONS_IN_ALL = 100000 };
+
 typedef struct {
     sk_path pack, root, built;
     const char *control;
@@ -64,11 +66,10 @@ static sk_product *read_packed(sk_study *study, const sk_yaml *root, const sk_ya
 static bool link_set(const sk_study *study, const sk_yaml *root, sk_product *set, const sk_path *path,
                      const char **actual, sk_error *error)
 {
-    if (!path->actual || !sk_given(sk_given(root, "sets"), path->written))
-        return true;
-    sk_product *other = g_hash_table_lookup(study->sets, path->written);
+    sk_product *other = path->actual ? g_hash_table_lookup(study->sets, path->written) : NULL;
     if (!other)
-        return sk_bad_input(error, "%s: the set '%s' must stand above the one that uses it", path->place,
+        return !path->actual || !sk_given(sk_given(root, "sets"), path->written) ||
+               sk_bad_input(error, "%s: the set '%s' must stand above the one that uses it", path->place,
                             path->written);
     *actual = other->path;
     g_ptr_array_add(set->needs, other);
@@ -78,12 +79,14 @@ static bool link_set(const sk_study *study, const sk_yaml *root, sk_product *set
 static sk_product *read_recipe(sk_study *study, const sk_yaml *root, sk_yaml *node, sk_error *error)
 {
     const char *name = node->key;
-    if (*node->text) { /* a file alone, to which --set may have added keys */
+    const char *file = node->replaced ? node->replaced : node->text; /* --set may have added keys to a file alone */
+    if (*file) {
         sk_yaml *extends = sk_yaml_new(study->tree, SK_YAML_SCALAR, node->file, node->place);
         extends->key = "extends";
-        extends->text = node->text;
+        extends->text = file;
         g_ptr_array_add(node->children, extends);
         node->kind = SK_YAML_MAP;
+        node->text = "";
     }
     sk_product *set = add_set(study, root, name, error);
     if (!set || !sk_tree_extend(study->tree, &node, error) ||
@@ -122,14 +125,21 @@ static sk_product *read_set(sk_study *study, const sk_yaml *root, sk_yaml *node,
 bool sk_read_sets(sk_study *study, const sk_yaml *root, sk_error *error)
 {
     const sk_yaml *map = sk_given(root, "sets");
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t conditions = 0;
     for (guint i = 0; map->kind == SK_YAML_MAP && i < map->children->len; i++) {
         sk_yaml *node = sk_yaml_at(map, i);
         if (node->kind == SK_YAML_REMOVED)
             continue;
-        sk_product *set = read_set(study, root, node, error);
+        sk_product *set =
+            sk_claim_name(taken, node, node->key, "set", error) ? read_set(study, root, node, error) : NULL;
         if (!set)
             return false;
         g_hash_table_insert(study->sets, (char *)node->key, set);
+        conditions += set->recipe ? set->recipe->condition_count : 0;
+        if (g_hash_table_size(study->sets) > MOST_SETS || conditions > MOST_CONDITIONS_IN_ALL)
+            return sk_bad_input(error, "%s: a study may have %d sets, with %d conditions in all. Divide this one",
+                                node->place, MOST_SETS, MOST_CONDITIONS_IN_ALL);
     }
     return g_hash_table_size(study->sets) ||
            sk_bad_input(error, "%s: sets must be a map with at least one, such as {test: RECIPE.yaml}", map->place);

@@ -13,9 +13,11 @@ extern const sk_param sk_model_keys[];
 
 /* NULL if `map` lacks the key or has null there. */
 const sk_yaml *sk_given(const sk_yaml *map, const char *key);
-/* Calls a scalar a list of one. NULL has no items. */
-size_t sk_item_count(const sk_yaml *node);
-const sk_yaml *sk_item_at(const sk_yaml *node, size_t index);
+
+/* Fails if a reader, or a disk that ignores letter case, would confuse `name` with one in `taken`, which owns its keys.
+ */
+SK_MUST_USE bool sk_claim_name(GHashTable *taken, const sk_yaml *node, const char *name, const char *what,
+                               sk_error *error);
 
 SK_MUST_USE sk_product *sk_find_set(const sk_study *study, const sk_yaml *node, const char *name, sk_error *error);
 /* `path` was written at `node`, and must exist. */

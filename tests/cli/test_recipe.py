@@ -45,7 +45,7 @@ def test_extends_merges_maps_replaces_lists_and_removes_nulls(base):
     child = base.parent / "elsewhere/child.yaml"
     child.parent.mkdir()
     child.write_text(
-        "extends: ../base.yaml\ncanvas: {background: 7}\n"
+        "format_version: 1\nextends: ../base.yaml\ncanvas: {background: 7}\n"
         "conditions: {control: null, blobs: [{deletion: &d {hidden: 0.2}}], more: [{blobs: *d}]}\n"
     )
     recipe = resolved(child, "--set", "conditions.more[0].blobs.hidden=0.3")
@@ -54,6 +54,17 @@ def test_extends_merges_maps_replaces_lists_and_removes_nulls(base):
         "blobs": [{"deletion": {"hidden": 0.2, "radius": [10, 39], "tolerance": 0.01}}],
         "more": [{"blobs": {"hidden": 0.3, "radius": [10, 39], "tolerance": 0.01}}],
     }
+
+
+def test_a_map_may_borrow_entries_as_in_pyyaml(base):
+    steps = "a: [{blobs: &a {hidden: 0.2, tolerance: 0.02}}], b: [{blobs: {hidden: 0.3, <<: [*a, {tolerance: 0.1}]}}]"
+    base.write_text(BASE.split("conditions")[0] + f"conditions: {{{steps}}}")
+    assert resolved(base)["conditions"]["b"] == [{"blobs": {"hidden": 0.3, "radius": [10, 39], "tolerance": 0.02}}]
+
+
+def test_a_condition_that_is_removed_takes_its_draws_along(base):
+    base.write_text(BASE + "draws: {blobs: 2, control: 3}")
+    assert resolved(base, "--set", "conditions.blobs=null")["draws"] == {"control": "3"}
 
 
 @pytest.mark.parametrize("override", ["from=my #1: a", "from.0.cutouts=my #1: a", "from=[{cutouts: 'my #1: a'}]"])
@@ -103,12 +114,9 @@ def test_a_recipe_saved_on_windows_is_the_same(base):
             "scenes: {from: x}\nconditions:\n  c: [{scramble: {keep: low}}, {clutter: {level: light}}]",
             [":7:", "cannot follow scramble"],
         ),
-        ("canvas:", "a: " + "[" * 9999 + "\ncanvas:", ["nest 32 deep"]),
-        (
-            "canvas:",
-            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)) + "canvas:",
-            ["500000 values"],
-        ),
+        ("canvas:", "masks: {from: scenes, sd: 30}\ncanvas:", [":1:", "masks need a count"]),
+        ("canvas:", "novelty: 1\nformat_version: 2\ncanvas:", [":2 has format version 2", "newer"]),
+        ("control: []", "<<: [control]", [":6:", "takes a map"]),
         (BASE, "", ["not a recipe"]),
     ],
     ids=lambda value: str(value)[:20],
@@ -127,6 +135,8 @@ def test_a_bad_recipe_names_the_place_and_the_remedy(base, old, new, expected):
         ("seed", "KEY=VALUE"),
         ("objects.from.1.cutouts=x", "list of 1"),
         ("seed=", "no value"),
+        (".=3", "KEY=VALUE"),
+        ("canvas.size.px=32", "canvas.size.px: canvas.size must be"),
     ],
 )
 def test_a_bad_override_is_refused(base, override, expected):

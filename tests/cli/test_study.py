@@ -290,6 +290,8 @@ models:
         (BASE + "eval: {readout: ['map:gone.csv']}", ["study.yaml:6", "one value"]),
         (BASE + "fine_tuning: {cycles: 1}", ["study.yaml:6", "set is missing"]),
         (BASE + "fine_tuning: {set: test}", ["no set is left"]),
+        (BASE + "  fine_tuning: {model: b, fine_tuning: {set: test}}", ["no set is left"]),
+        (BASE + "eval: {readout: none}\nreport: {min_accuracy: 0.7}", ["study.yaml:7", "every readout is none"]),
         (BASE + "slurm: {modle: {mem: 1G}}", ["study.yaml:6", "'model'"]),
         (BASE + "slurm: {array: 0-3}", ["study.yaml:6", "sets itself"]),
         (BASE + "slurm: {parts: 2}", ["study.yaml:6", "slurm.set"]),
