@@ -43,8 +43,10 @@ static bool list_scene_parsing(const sk_source *source, const char *table_path, 
     for (size_t row = 0; table && row < table->rows; row++) {
         guint64 value = 0;
         if (!g_ascii_string_to_unsigned(sk_table_cell(table, row, sk_table_column(table, "Idx")), 10, 1,
-                                        SK_LABEL_VALUES - 1, &value, NULL))
-            return sk_bad_input(error, "%s:%u: Idx must be from 1 to 255", table_path, sk_table_line(table, row));
+                                        SK_LABEL_VALUES - 1, &value, NULL) ||
+            names[value])
+            return sk_bad_input(error, "%s:%u: Idx must be from 1 to 255, and differ in each row", table_path,
+                                sk_table_line(table, row));
         names[value] = sk_table_cell(table, row, sk_table_column(table, "Name"));
         pairs.named[value] = true;
     }
@@ -125,14 +127,13 @@ static void add_scene(const sk_source *source, sk_catalogue *catalogue, const sc
     const sk_photograph *photograph = NULL;
     g_autofree char *file = g_strconcat(one->stem, ".jpg", NULL), *base = g_path_get_basename(one->stem);
     g_autofree char *mask = g_strdup_printf("%s/%s" SEGMENTATION_SUFFIX, source->path.actual, one->stem);
+    g_autofree unsigned *counts = g_new0(unsigned, MAX_CLASS), *ranks = g_new0(unsigned, MAX_CLASS);
+    for (guint i = 0; i < one->classes->len; i++)
+        counts[classes[i]]++;
     for (guint i = 0; i < one->classes->len; i++) {
         if (!categories[classes[i]])
             continue;
-        unsigned rank = 0, count = 0;
-        for (guint j = 0; j < one->classes->len; j++) {
-            count += classes[j] == classes[i];
-            rank += classes[j] == classes[i] && j < i;
-        }
+        const unsigned rank = ranks[classes[i]]++, count = counts[classes[i]];
         g_autofree char *name = g_strdup_printf("%s_%u_%u", base, classes[i], rank + 1);
         if (!photograph)
             photograph = sk_catalogue_photograph(catalogue, (sk_photograph){source->path.actual, {file}, .mask = mask});
@@ -171,7 +172,7 @@ static bool list_full(const sk_source *source, sk_catalogue *catalogue, survey *
         const scene *one = &g_array_index(job->scenes, scene, i);
         if (!one->damage)
             add_scene(source, catalogue, one, categories);
-        else if (!sk_bad_input(error, "%s", one->damage) && !sk_catalogue_tolerate(catalogue, error))
+        else if (!sk_catalogue_tolerate(catalogue, one->damage, error))
             return false;
     }
     return true;

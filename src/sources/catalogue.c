@@ -10,7 +10,7 @@ sk_catalogue *sk_catalogue_new(const sk_texts *wanted, bool skips_damage, int th
                                 .photographs = g_ptr_array_new_with_free_func(g_free),
                                 .strings = g_string_chunk_new(1 << 16),
                                 .found = g_hash_table_new(g_str_hash, g_str_equal),
-                                .wanted = wanted,
+                                .wanted = sk_index_names(wanted->items, wanted->count),
                                 .skips_damage = skips_damage,
                                 .skipped = g_ptr_array_new_with_free_func(g_free),
                                 .threads = threads,
@@ -25,6 +25,7 @@ void sk_catalogue_free(sk_catalogue *catalogue)
     g_ptr_array_unref(catalogue->skipped);
     g_hash_table_unref(catalogue->found);
     g_hash_table_unref(catalogue->labels);
+    g_hash_table_unref(catalogue->wanted);
     g_string_chunk_free(catalogue->strings);
     g_free(catalogue);
 }
@@ -39,22 +40,21 @@ static const char *shared_text(sk_catalogue *catalogue, const char *text)
     return text ? g_string_chunk_insert_const(catalogue->strings, text) : NULL;
 }
 
-static bool allows(const sk_texts *names, const char *name)
+static bool allows(GHashTable *names, const char *name)
 {
-    return !names->count || sk_find_name(names->items, names->count, name) >= 0;
+    return !g_hash_table_size(names) || g_hash_table_contains(names, name);
 }
 
 const char *sk_catalogue_category(sk_catalogue *catalogue, const sk_source *source, const char *label,
                                   const char *full_name)
 {
-    const sk_texts *rename = &source->rename;
-    full_name = full_name ? full_name : label;
-    int renamed = sk_find_name(rename->items, rename->count, full_name);
-    renamed = renamed >= 0 ? renamed : sk_find_name(rename->items, rename->count, label);
-    char *category = (char *)shared_text(catalogue, renamed >= 0 ? rename->values[renamed] : label);
+    ptrdiff_t renamed = full_name ? sk_look_up(catalogue->renamed, full_name) : -1;
+    renamed = renamed >= 0 ? renamed : sk_look_up(catalogue->renamed, label);
+    char *category = (char *)shared_text(catalogue, renamed >= 0 ? source->rename.values[renamed] : label);
     g_hash_table_insert(catalogue->labels, (char *)shared_text(catalogue, label), category);
-    g_hash_table_insert(catalogue->labels, (char *)shared_text(catalogue, full_name), category);
-    if (!allows(&source->categories, category))
+    if (full_name)
+        g_hash_table_insert(catalogue->labels, (char *)shared_text(catalogue, full_name), category);
+    if (!allows(catalogue->allowed, category))
         return NULL;
     g_hash_table_add(catalogue->found, category);
     return allows(catalogue->wanted, category) ? category : NULL;
@@ -83,14 +83,11 @@ void sk_catalogue_add(sk_catalogue *catalogue, sk_candidate candidate)
     g_array_append_val(catalogue->candidates, candidate);
 }
 
-bool sk_catalogue_tolerate(sk_catalogue *catalogue, sk_error *error)
+bool sk_catalogue_tolerate(sk_catalogue *catalogue, const char *damage, sk_error *error)
 {
-    if (error->status != SK_BAD_INPUT)
-        return false;
-    g_ptr_array_add(catalogue->skipped, g_strdup(error->message));
+    g_ptr_array_add(catalogue->skipped, g_strdup(damage));
     return catalogue->skips_damage ||
-           sk_bad_input(error, "%s. To leave out whatever is damaged, set objects.damaged: skip",
-                        (char *)catalogue->skipped->pdata[catalogue->skipped->len - 1]);
+           sk_bad_input(error, "%s. To leave out whatever is damaged, set objects.damaged: skip", damage);
 }
 
 /* A slip in a label would otherwise go unnoticed, and change what the set holds. */
@@ -101,8 +98,9 @@ static bool check_known(const sk_texts *names, GList *(*get_known)(GHashTable *)
     for (const GList *item = list; item; item = item->next)
         g_ptr_array_add(known, item->data);
     const char *const *texts = (const char *const *)known->pdata;
+    g_autoptr(GHashTable) index = sk_index_names(texts, known->len);
     for (size_t i = 0; i < names->count; i++)
-        if (sk_find_name(texts, known->len, names->items[i]) < 0)
+        if (sk_look_up(index, names->items[i]) < 0)
             return sk_bad_input(error, "%s names '%s', which this source does not have. The nearest is '%s'",
                                 names->place, names->items[i],
                                 known->len ? sk_nearest_name(texts, known->len, names->items[i]) : "");
@@ -111,10 +109,14 @@ static bool check_known(const sk_texts *names, GList *(*get_known)(GHashTable *)
 
 static bool add_credits(sk_catalogue *catalogue, const sk_source *source, guint first, sk_error *error)
 {
+    if (!source->credits.actual && !source->licence)
+        return true;
     g_autoptr(sk_credits) credits = sk_credits_read(&source->credits, source->licence, error);
     for (guint i = first; credits && i < catalogue->photographs->len; i++) {
         sk_photograph *photograph = catalogue->photographs->pdata[i];
         const char *original = NULL;
+        if (!*photograph->credit.source) /* its fault is told if it is needed */
+            continue;
         if (!sk_credits_apply(credits, &photograph->credit, &original, error))
             return false;
         photograph->credit = keep_credit(catalogue, photograph->credit);
@@ -127,6 +129,9 @@ bool sk_catalogue_list(sk_catalogue *catalogue, const sk_source *source, sk_erro
 {
     const guint first = catalogue->photographs->len;
     g_hash_table_remove_all(catalogue->labels);
+    g_autoptr(GHashTable) allowed = catalogue->allowed =
+        sk_index_names(source->categories.items, source->categories.count);
+    g_autoptr(GHashTable) renamed = catalogue->renamed = sk_index_names(source->rename.items, source->rename.count);
     if (!source->kind->list(source, catalogue, error))
         return sk_fail_within(error, "%s", source->path.place);
     return check_known(&source->rename, g_hash_table_get_keys, catalogue->labels, error) &&

@@ -8,13 +8,14 @@ struct sk_catalogue {
     GArray *candidates; /* of sk_candidate */
     GPtrArray *photographs;
     GStringChunk *strings;
-    GHashTable *found; /* the set of all categories that some source has a label for */
-    const sk_texts *wanted;
+    GHashTable *found;  /* the set of all categories that some source has a label for */
+    GHashTable *wanted; /* an index of names, as are the last two */
     bool skips_damage;
     GPtrArray *skipped; /* a message for each thing that was damaged */
     int threads;
     /* Of the source being listed: */
     GHashTable *labels; /* each one's category */
+    GHashTable *allowed, *renamed;
 };
 
 /* `wanted` is empty for all categories. */
@@ -33,7 +34,7 @@ const char *sk_catalogue_text(sk_catalogue *catalogue, const char *text);
 const sk_photograph *sk_catalogue_photograph(sk_catalogue *catalogue, sk_photograph photograph);
 /* Copies the name. */
 void sk_catalogue_add(sk_catalogue *catalogue, sk_candidate candidate);
-/* For the error about one damaged item: notes it and succeeds if the recipe says to skip such, or else fails. */
-SK_MUST_USE bool sk_catalogue_tolerate(sk_catalogue *catalogue, sk_error *error);
+/* Notes what is wrong with one item, and succeeds if the recipe says to skip such, or else fails. */
+SK_MUST_USE bool sk_catalogue_tolerate(sk_catalogue *catalogue, const char *damage, sk_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "sources/coco_mask.h"
 
 enum { OFFSET, LENGTH }; /* a candidate's locator: where its segmentation is in the file */
+enum { MAX_SEGMENTATION_BYTES = 16000000 };
 
 typedef struct {
     const sk_source *source;
@@ -15,15 +16,15 @@ typedef struct {
 
 static const sk_photograph *photograph_of(const listing *self, sk_coco_id id)
 {
-    bool repeated = false;
-    ptrdiff_t found = sk_coco_find(self->index->images, id, &repeated);
+    const ptrdiff_t found = sk_coco_find(self->index->images, id);
     const sk_coco_record *image = found < 0 ? NULL : &g_array_index(self->index->images, sk_coco_record, found);
     if (image && self->photographs[found])
         return self->photographs[found];
     sk_photograph photograph = {self->source->images.actual, {""}};
-    if (!image || !image->name || repeated) {
-        photograph.fault =
-            repeated ? "its image_id belongs to several images" : "its image_id names no image with a file_name";
+    if (!image || !image->name || image->ambiguous) {
+        photograph.fault = image && image->ambiguous
+                               ? "its image_id belongs to several images"
+                               : "its image_id names no image with a file_name, in UTF-8 and of up to 4096 bytes";
         return sk_catalogue_photograph(self->catalogue, photograph);
     }
     g_autofree char *file = g_strdelimit(g_strdup(image->name), "\\", '/');
@@ -39,16 +40,17 @@ static const sk_photograph *photograph_of(const listing *self, sk_coco_id id)
 
 static bool add_annotation(const listing *self, const sk_coco_annotation *annotation, sk_error *error)
 {
-    bool repeated = false;
-    ptrdiff_t found = sk_coco_find(self->index->categories, annotation->category, &repeated);
-    bool sound = found >= 0 && !repeated && g_array_index(self->index->categories, sk_coco_record, found).name;
+    const ptrdiff_t found = sk_coco_find(self->index->categories, annotation->category);
+    const sk_coco_record *category = found < 0 ? NULL : &g_array_index(self->index->categories, sk_coco_record, found);
+    const bool sound = category && !category->ambiguous && category->name && *category->name;
     if (sound && !self->categories[found])
         return true;
     g_autofree char *name = sk_coco_id_text(self->index, annotation->id);
     if (!sound || annotation->id == SK_COCO_NO_ID) {
-        sk_error_set(error, SK_BAD_INPUT, "%s: annotation %s: %s", self->source->path.actual, name,
-                     sound ? "it has no id" : "its category_id names no one category");
-        return sk_catalogue_tolerate(self->catalogue, error);
+        g_autofree char *damage =
+            g_strdup_printf("%s: annotation %s: %s", self->source->path.actual, name,
+                            sound ? "it has no id" : "its category_id names no one category with a name");
+        return sk_catalogue_tolerate(self->catalogue, damage, error);
     }
     sk_catalogue_add(self->catalogue, (sk_candidate){self->source,
                                                      photograph_of(self, annotation->image),
@@ -73,7 +75,7 @@ static bool list(const sk_source *source, sk_catalogue *catalogue, sk_error *err
     g_autofree const sk_photograph **photographs = g_new0(const sk_photograph *, index->images->len);
     for (guint i = 0; i < index->categories->len; i++) {
         const char *label = g_array_index(index->categories, sk_coco_record, i).name;
-        categories[i] = label ? sk_catalogue_category(catalogue, source, label, NULL) : NULL;
+        categories[i] = label && *label ? sk_catalogue_category(catalogue, source, label, NULL) : NULL;
     }
     const listing self = {source, catalogue, index, categories, photographs};
     for (guint i = 0; i < index->annotations->len; i++)
@@ -90,6 +92,9 @@ static bool read_region(const sk_candidate *candidate, sk_region *region, sk_err
     uint64_t size = 0;
     if (photograph->fault || !length)
         return sk_bad_input(error, "%s", photograph->fault ? photograph->fault : "it has no segmentation");
+    if (length > MAX_SEGMENTATION_BYTES)
+        return sk_bad_input(error, "its segmentation is longer than the limit of %d MB",
+                            MAX_SEGMENTATION_BYTES / 1000000);
     g_auto(sk_fd) fd = sk_file_open(path, &size, error);
     g_autofree char *text = fd < 0 ? NULL : sk_alloc(length + 1, 1, error);
     if (!text || !sk_file_read_at(fd, path, candidate->locator[OFFSET], text, length, error))

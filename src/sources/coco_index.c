@@ -113,7 +113,7 @@ static int parse_side(const char *text)
 static int on_value(void *context, const char *value, size_t length)
 {
     reader *self = context;
-    if (self->field == OTHER_FIELD || self->list == OTHER_LIST)
+    if (self->field == OTHER_FIELD || self->list == OTHER_LIST || length > SK_COCO_LONGEST_TEXT)
         return 1;
     const char *text = g_string_append_len(g_string_truncate(self->text, 0), value, (gssize)length)->str;
     sk_coco_record *record = &self->record;
@@ -139,7 +139,9 @@ static int on_value(void *context, const char *value, size_t length)
 
 static int on_string(void *context, const unsigned char *value, size_t length)
 {
-    return on_value(context, (const char *)value, length);
+    const bool is_wanted = ((reader *)context)->field != OTHER_FIELD;
+    return !is_wanted || !g_utf8_validate_len((const char *)value, length, NULL) ||
+           on_value(context, (const char *)value, length);
 }
 
 static int on_boolean(void *context, int value)
@@ -180,8 +182,10 @@ static const char *skip_nested(const char *next, const char *end)
     return NULL;
 }
 
-static bool not_json(yajl_handle parser, const char *path, size_t offset, sk_error *error)
+static bool not_json(const reader *self, yajl_handle parser, const char *path, size_t offset, sk_error *error)
 {
+    if (self->depth > MAX_DEPTH)
+        return sk_bad_input(error, "%s is nested too deeply near byte %zu: the limit is %d", path, offset, MAX_DEPTH);
     unsigned char *reason = yajl_get_error(parser, 0, NULL, 0);
     sk_error_set(error, SK_BAD_INPUT, "%s is not valid JSON near byte %zu (%s). Download or export it again", path,
                  offset, g_strchomp((char *)reason));
@@ -201,7 +205,7 @@ static bool feed(reader *self, yajl_handle parser, const char *path, const char 
         const char *found = memmem(next, MIN((size_t)(end - next), span + sizeof key), key, sizeof key - 1);
         span = found ? (size_t)(found - next) + sizeof key - 1 : span;
         if (yajl_parse(parser, (const unsigned char *)next, span) != yajl_status_ok)
-            return not_json(parser, path, (size_t)(next - start) + yajl_get_bytes_consumed(parser), error);
+            return not_json(self, parser, path, (size_t)(next - start) + yajl_get_bytes_consumed(parser), error);
         const char *value = next += span, *after = NULL;
         while (value < end && (g_ascii_isspace(*value) || *value == ':'))
             value++;
@@ -221,13 +225,30 @@ static bool feed(reader *self, yajl_handle parser, const char *path, const char 
         if (!sk_keep_going(error))
             return false;
     }
-    return yajl_complete_parse(parser) == yajl_status_ok || not_json(parser, path, size, error);
+    return yajl_complete_parse(parser) == yajl_status_ok || not_json(self, parser, path, size, error);
 }
 
 static int compare_ids(const void *a, const void *b)
 {
     sk_coco_id first = ((const sk_coco_record *)a)->id, second = ((const sk_coco_record *)b)->id;
     return (first > second) - (first < second);
+}
+
+/* Merged files often list one record twice, which does no harm. Those with other names stay, as credits go by name. */
+static void sort_records(GArray *records)
+{
+    g_array_sort(records, compare_ids);
+    sk_coco_record *all = (sk_coco_record *)records->data;
+    guint kept = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const bool shares_id = kept && all[i].id == all[kept - 1].id;
+        if (shares_id && !g_strcmp0(all[i].name, all[kept - 1].name))
+            continue;
+        if (shares_id)
+            all[i].ambiguous = all[kept - 1].ambiguous = true;
+        all[kept++] = all[i];
+    }
+    g_array_set_size(records, kept);
 }
 
 static bool read_file(sk_coco_index *index, const char *path, sk_error *error)
@@ -245,9 +266,9 @@ static bool read_file(sk_coco_index *index, const char *path, sk_error *error)
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &self);
     bool ok = feed(&self, parser, path, size ? g_mapped_file_get_contents(file) : "", size, error);
     yajl_free(parser);
-    g_array_sort(index->images, compare_ids);
-    g_array_sort(index->categories, compare_ids);
-    g_array_sort(index->licences, compare_ids);
+    sort_records(index->images);
+    sort_records(index->categories);
+    sort_records(index->licences);
     return ok &&
            (index->images->len || sk_bad_input(error, "%s lists no images, so it is not a COCO annotation file", path));
 }
@@ -275,18 +296,12 @@ void sk_coco_index_free(sk_coco_index *index)
     g_free(index);
 }
 
-ptrdiff_t sk_coco_find(const GArray *records, sk_coco_id id, bool *repeated)
+ptrdiff_t sk_coco_find(const GArray *records, sk_coco_id id)
 {
     const sk_coco_record *all = (const sk_coco_record *)records->data;
     const sk_coco_record *found = id == SK_COCO_NO_ID || !records->len
                                       ? NULL
                                       : bsearch(&(sk_coco_record){id}, all, records->len, sizeof *all, compare_ids);
-    *repeated = false;
-    /* Merged files often list one record twice, which does no harm. */
-    for (int direction = -1; found && direction <= 1; direction += 2)
-        for (ptrdiff_t i = found - all + direction; i >= 0 && i < (ptrdiff_t)records->len && all[i].id == id;
-             i += direction)
-            *repeated |= g_strcmp0(all[i].name, found->name) != 0;
     return found ? found - all : -1;
 }
 
@@ -298,9 +313,8 @@ char *sk_coco_id_text(const sk_coco_index *index, sk_coco_id id)
 
 sk_credit sk_coco_credit(const sk_coco_index *index, const sk_coco_record *image)
 {
-    bool repeated = false;
-    ptrdiff_t found = sk_coco_find(index->licences, image->licence, &repeated);
-    const sk_coco_record *licence =
-        found < 0 || repeated ? NULL : &g_array_index(index->licences, sk_coco_record, found);
+    const ptrdiff_t found = sk_coco_find(index->licences, image->licence);
+    const sk_coco_record *licence = found < 0 ? NULL : &g_array_index(index->licences, sk_coco_record, found);
+    licence = licence && licence->ambiguous ? NULL : licence;
     return (sk_credit){image->name, licence ? licence->name : NULL, licence ? licence->url : NULL, image->url};
 }

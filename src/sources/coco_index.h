@@ -12,11 +12,15 @@
 typedef int64_t sk_coco_id;
 #define SK_COCO_NO_ID ((sk_coco_id)-2)
 
-/* An image, a category or a licence. What it lacks is NULL, 0 or SK_COCO_NO_ID. */
+enum { SK_COCO_LONGEST_TEXT = 4096 };
+
+/* An image, a category or a licence. What it lacks is NULL, 0 or SK_COCO_NO_ID. So is text that is too long, holds a
+ * NUL or is not UTF-8. */
 typedef struct {
     sk_coco_id id, licence;
     const char *name, *url; /* an image's name is its file_name */
     int width, height;
+    bool ambiguous; /* a record with another name has its ID too */
 } sk_coco_record;
 
 typedef struct {
@@ -37,8 +41,8 @@ SK_MUST_USE sk_coco_index *sk_coco_index_read(const char *path, sk_error *error)
 void sk_coco_index_free(sk_coco_index *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_coco_index, sk_coco_index_free)
 
-/* The position of the record with that ID, or -1. `repeated` says whether records with different names have it. */
-ptrdiff_t sk_coco_find(const GArray *records, sk_coco_id id, bool *repeated);
+/* The position of the record with that ID, or -1. */
+ptrdiff_t sk_coco_find(const GArray *records, sk_coco_id id);
 /* Free with g_free. */
 char *sk_coco_id_text(const sk_coco_index *index, sk_coco_id id);
 sk_credit sk_coco_credit(const sk_coco_index *index, const sk_coco_record *image);

@@ -4,10 +4,12 @@
 #include <stdlib.h>
 
 enum { FINE = 5 }; /* outlines are traced on a grid this much finer than the pixels */
+enum { MAX_OUTLINE_PX = 2000000 };
 
 typedef struct {
     int width, height;
     GArray *flips; /* of uint32_t: where the mask changes, counted down the columns */
+    int traced;    /* steps of the fine grid */
 } tracer;
 
 typedef struct {
@@ -64,7 +66,7 @@ static void add_runs(const tracer *self, GArray *runs)
         g_array_append_vals(runs, &(sk_pixel_run){flips[i], i + 1 < self->flips->len ? flips[i + 1] : total}, 1);
 }
 
-static bool trace_ring(const tracer *self, const sk_json *ring, GArray *runs, sk_error *error)
+static bool trace_ring(tracer *self, const sk_json *ring, GArray *runs, sk_error *error)
 {
     if (!YAJL_IS_ARRAY(ring) || ring->u.array.len % 2)
         return sk_bad_input(error, "its polygon is not a list of x, y pairs");
@@ -74,6 +76,8 @@ static bool trace_ring(const tracer *self, const sk_json *ring, GArray *runs, sk
     for (size_t i = 0; i < count; i++) {
         if (!read_point(self, ring, i, &from) || !read_point(self, ring, (i + 1) % count, &to))
             return sk_bad_input(error, "its polygon has a point that is no number, or is far outside the image");
+        if ((self->traced += MAX(abs(to.x - from.x), abs(to.y - from.y))) > FINE * MAX_OUTLINE_PX)
+            return sk_bad_input(error, "its outline is longer than the limit of %d pixels", MAX_OUTLINE_PX);
         trace_edge(self, from, to, &last);
     }
     g_array_sort(self->flips, compare_places);
@@ -134,7 +138,7 @@ bool sk_coco_mask(const sk_json *segmentation, int width, int height, sk_region 
 {
     g_autoptr(GArray) flips = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(sk_pixel_run));
-    const tracer self = {width, height, flips};
+    tracer self = {width, height, flips};
     bool ok = true;
     if (!YAJL_IS_ARRAY(segmentation))
         ok = read_encoded(&self, segmentation, runs, error);

@@ -16,8 +16,8 @@ const char *sk_verdict_key(sk_verdict verdict)
 typedef struct {
     const sk_texts *names;
     GHashTable *index;
-    const sk_source **answered; /* for each name, the source of the first candidate that had it */
-    const char *ambiguous;      /* a source_id that several sources have */
+    const sk_candidate **answered; /* for each name, the first candidate that had it */
+    const char *ambiguous;         /* a name that stands for several objects or several files */
 } roll;
 
 struct sk_filters {
@@ -27,7 +27,7 @@ struct sk_filters {
 
 static roll new_roll(const sk_texts *names)
 {
-    return (roll){names, sk_index_names(names->items, names->count), g_new0(const sk_source *, names->count)};
+    return (roll){names, sk_index_names(names->items, names->count), g_new0(const sk_candidate *, names->count)};
 }
 
 sk_filters *sk_filters_new(const sk_filter_settings *settings)
@@ -49,14 +49,14 @@ void sk_filters_free(sk_filters *filters)
     g_free(filters);
 }
 
-static bool answers(const roll *list, const sk_source *source, const char *const *aliases, size_t count)
+static bool answers(const roll *list, const sk_candidate *candidate, const char *const *aliases, size_t count)
 {
     bool any = false;
     for (size_t i = 0; list->names->count && i < count; i++) {
         ptrdiff_t found = aliases[i] ? sk_look_up(list->index, aliases[i]) : -1;
         any |= found >= 0;
         if (found >= 0 && !list->answered[found])
-            list->answered[found] = source;
+            list->answered[found] = candidate;
     }
     return any;
 }
@@ -64,12 +64,15 @@ static bool answers(const roll *list, const sk_source *source, const char *const
 static bool is_listed(roll *list, const sk_candidate *candidate, const char *id)
 {
     const char *file = candidate->photograph->credit.source, *slash = strrchr(file, '/');
-    bool listed =
-        answers(list, candidate->source, (const char *[]){id, candidate->name, file, slash ? slash + 1 : NULL}, 4);
-    ptrdiff_t by_name = listed ? sk_look_up(list->index, candidate->name) : -1;
-    if (by_name >= 0 && list->answered[by_name] != candidate->source)
+    if (!answers(list, candidate, (const char *[]){id, candidate->name, file, slash ? slash + 1 : NULL}, 4))
+        return false;
+    const ptrdiff_t by_name = sk_look_up(list->index, candidate->name);
+    const ptrdiff_t by_base = slash ? sk_look_up(list->index, slash + 1) : -1;
+    if (by_name >= 0 && list->answered[by_name] != candidate)
         list->ambiguous = candidate->name;
-    return listed;
+    if (by_base >= 0 && !g_str_equal(list->answered[by_base]->photograph->credit.source, file))
+        list->ambiguous = slash + 1;
+    return true;
 }
 
 sk_verdict sk_judge_candidate(sk_filters *filters, const sk_candidate *candidate, const char *id)
@@ -77,9 +80,8 @@ sk_verdict sk_judge_candidate(sk_filters *filters, const sk_candidate *candidate
     const sk_credit *credit = &candidate->photograph->credit;
     bool included = is_listed(&filters->include, candidate, id) || !filters->include.names->count;
     bool excluded = is_listed(&filters->exclude, candidate, id);
-    bool licensed =
-        answers(&filters->licences, candidate->source, (const char *[]){credit->licence, credit->licence_url}, 2) ||
-        !filters->licences.names->count;
+    bool licensed = answers(&filters->licences, candidate, (const char *[]){credit->licence, credit->licence_url}, 2) ||
+                    !filters->licences.names->count;
     if (credit->licence && !licensed)
         g_hash_table_add(filters->licences_met, (char *)credit->licence);
     return !included                                                            ? SK_NOT_INCLUDED
@@ -102,7 +104,9 @@ bool sk_filters_check(const sk_filters *filters, sk_error *error)
     const roll *const lists[] = {&filters->include, &filters->exclude};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (lists[i]->ambiguous)
-            return sk_bad_input(error, "%s names '%s', which is a source_id in several sources. Give the object's ID",
+            return sk_bad_input(error,
+                                "%s names '%s', which is in several sources, categories or folders. Give the object's "
+                                "ID or the file's path",
                                 lists[i]->names->place, lists[i]->ambiguous);
         else if (first_unanswered(lists[i]))
             return sk_bad_input(

@@ -157,7 +157,7 @@ bool sk_pairs_list(const sk_pairs *settings, const sk_source *source, sk_catalog
     for (guint i = 0; ok && i < pairs->len; i++) {
         const pair *one = &g_array_index(pairs, pair, i);
         if (one->damage)
-            ok = sk_bad_input(error, "%s", one->damage) || sk_catalogue_tolerate(catalogue, error);
+            ok = sk_catalogue_tolerate(catalogue, one->damage, error);
         else if (settings->labelled)
             add_labelled(settings, source, catalogue, one);
         else

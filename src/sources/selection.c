@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "sources/objects.h"
 
-enum { WAVE = 16384, CENSUS_LIMIT = 20000, COST_OF_DECODING = 50 };
+enum { WAVE = 16384, CENSUS_LIMIT = 20000, COST_OF_DECODING = 50, MAX_CATEGORY_BYTES = 500 };
 
 typedef struct {
     const sk_candidate *candidate;
@@ -15,6 +15,27 @@ typedef struct {
     size_t category;
     uint64_t lot;
 } entry;
+
+/* Reports take such names for one, and some disks too. */
+static bool check_category_names(const GPtrArray *categories, sk_error *error)
+{
+    g_autoptr(GHashTable) folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < categories->len; i++) {
+        char *name = categories->pdata[i];
+        if (!*name || strlen(name) > MAX_CATEGORY_BYTES || !g_utf8_validate(name, -1, NULL))
+            return sk_bad_input(error, "a category's name must be UTF-8 text of 1 to %d bytes, unlike '%.60s'",
+                                MAX_CATEGORY_BYTES, name);
+        g_autofree char *key = sk_fold_name(name);
+        const char *twin = g_hash_table_lookup(folded, key);
+        if (twin)
+            return sk_bad_input(error,
+                                "the categories '%s' and '%s' differ only in case or form. Merge them or tell them "
+                                "apart with the source's rename",
+                                twin, name);
+        g_hash_table_insert(folded, g_steal_pointer(&key), name);
+    }
+    return true;
+}
 
 static bool choose_categories(sk_objects *objects, sk_error *error)
 {
@@ -35,10 +56,11 @@ static bool choose_categories(sk_objects *objects, sk_error *error)
     for (guint i = 0; i < count; i++)
         if (g_hash_table_contains(offered, found[i]))
             g_ptr_array_add(objects->categories, (char *)found[i]);
-    return objects->categories->len || sk_bad_input(error, "the sources hold no objects");
+    return objects->categories->len ? check_category_names(objects->categories, error)
+                                    : sk_bad_input(error, "the sources hold no objects");
 }
 
-/* Two sources may use one name; the later then gets a number. */
+/* Two sources may use one name, and two names may differ only in case. The later then gets a number. */
 static const char *assign_id(sk_objects *objects, const sk_candidate *candidate, GHashTable *owners, sk_error *error)
 {
     g_autofree char *plain = sk_object_id(candidate->category, candidate->name), *id = g_strdup(plain);
@@ -74,7 +96,7 @@ static bool queue_candidates(sk_objects *objects, GArray *queue, sk_error *error
     const GArray *candidates = objects->catalogue->candidates;
     g_autoptr(GHashTable) categories =
         sk_index_names((const char *const *)objects->categories->pdata, objects->categories->len);
-    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) owners = g_hash_table_new(sk_caseless_hash, sk_caseless_equal);
     g_autoptr(sk_filters) filters = sk_filters_new(&objects->request.settings->filters);
     for (guint i = 0; i < candidates->len; i++) {
         const sk_candidate *candidate = &g_array_index(candidates, sk_candidate, i);
@@ -135,7 +157,7 @@ static bool run_wave(const wave *job, progress *categories, sk_error *error)
     for (guint i = 0; i < job->trials->len; i++) {
         trial *one = &g_array_index(job->trials, trial, i);
         objects->verdicts[one->verdict]++;
-        if (one->damage && !sk_bad_input(error, "%s", one->damage) && !sk_catalogue_tolerate(objects->catalogue, error))
+        if (one->damage && !sk_catalogue_tolerate(objects->catalogue, one->damage, error))
             return false;
         if (one->verdict != SK_FIT)
             continue;

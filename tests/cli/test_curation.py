@@ -123,7 +123,7 @@ def test_a_photograph_is_recognised_however_each_set_knows_it(folder):
     assert len({row["source_hash"] for row in read_csv(folder / "set/objects.csv")}) == 1
     evaluation = ["eval", folder / "packed", "--model", "cornet_z", "--weights", "random:1", "-o", folder / "run"]
     assert "share a photograph" in refusal(*evaluation, "--readout", f"fit:{folder}/set")
-    assert "source_id in several sources" in refused(folder, CONTROL, **unscaled(sources, exclude=["1"]))
+    assert "is in several sources" in refused(folder, CONTROL, **unscaled(sources, exclude=["1"]))
     assert "from two sources" in refused(folder, CONTROL, **unscaled([SOURCE, SOURCE]))
     (folder / "table.csv").write_text("path,category,condition\nimages/2.png,cat,control\n")
     run("pack", folder / "table.csv", "-o", folder / "packed")
@@ -161,7 +161,7 @@ def test_attribution_names_every_object_and_scene(folder):
     assert table[6][:2] == ["mask1", "scene"] and len(table) == 7
     assert len(read_csv(folder / "set/scenes.csv")) == 2
     assert len({row["source_hash"] for row in read_csv(folder / "set/objects.csv")}) == 2
-    (folder / "dogs.csv").write_text("file\ndog2.png\n")
+    (folder / "dogs.csv").write_text("file,url\ndog2.png\n")
     assert "does not list the file dog/dog1.png" in refusal("build", folder / "recipe.yaml", "-o", folder / "set")
 
 
