@@ -97,7 +97,7 @@ def serving(folder):
     class Handler(SimpleHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            if self.path.startswith("/save?file=results_"):
+            if self.path.startswith(("/save?file=results_", "/save?file=unfinished_")):
                 posted.append(body)
             self.send_response(200 if posted else 404)
             self.end_headers()

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <langinfo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +129,13 @@ static void discard_work(const sk_outdir *outdir)
     sk_remove_tree(outdir->parts);
 }
 
+/* A program that uses the library may have set one. */
+static bool check_locale(sk_error *error)
+{
+    return g_str_equal(nl_langinfo(RADIXCHAR), ".") ||
+           sk_fail(error, "numbers would be written with a decimal comma. Call setlocale(LC_NUMERIC, \"C\") first");
+}
+
 /* A part leaves the workspace alone until it starts, since it could not clear it away under the others. */
 sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part, sk_error *error)
 {
@@ -138,7 +146,7 @@ sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part
                           .part_lock_fd = -1,
                           .part = part,
                           .hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    if (!resolve_final(outdir, error))
+    if (!check_locale(error) || !resolve_final(outdir, error))
         return NULL;
     g_autofree char *parent = g_path_get_dirname(outdir->final);
     g_autofree char *name = g_path_get_basename(outdir->final);

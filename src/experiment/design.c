@@ -8,6 +8,14 @@
 
 enum { MOST_TRIALS = 2000000, MOST_CELLS = 50000000 };
 
+static bool refuse_size(const sk_set *set, sk_error *error)
+{
+    return sk_bad_input(error,
+                        "%s is too large to show to people: the limits are %d stimuli, and %d for objects and draws "
+                        "times conditions. Build a smaller one",
+                        set->path, MOST_TRIALS, MOST_CELLS);
+}
+
 static bool find_items(sk_design *design, sk_error *error)
 {
     const sk_set *set = design->set;
@@ -15,7 +23,7 @@ static bool find_items(sk_design *design, sk_error *error)
     if (*set->stimuli->split)
         return sk_bad_input(error, "%s is a fine-tuning set. Build one without fine_tuning for people", set->path);
     if (set->stimulus_count > MOST_TRIALS || set->object_count * conditions > MOST_CELLS)
-        return sk_bad_input(error, "%s is too large to show to people. Build one with fewer objects", set->path);
+        return refuse_size(set, error);
     g_autofree guint *draws = g_new0(guint, set->object_count * conditions);
     g_autofree size_t *firsts = g_new0(size_t, set->object_count + 1);
     for (const sk_stimulus *one = set->stimuli; one < set->stimuli + set->stimulus_count; one++) {
@@ -24,6 +32,8 @@ static bool find_items(sk_design *design, sk_error *error)
     }
     for (size_t object = 0; object < set->object_count; object++)
         firsts[object + 1] += firsts[object];
+    if (firsts[set->object_count] * conditions > MOST_CELLS)
+        return refuse_size(set, error);
     ptrdiff_t *table = design->item_stimuli = sk_alloc(firsts[set->object_count] * conditions, sizeof *table, error);
     if (!table)
         return false;
@@ -40,23 +50,36 @@ static bool find_items(sk_design *design, sk_error *error)
     return true;
 }
 
-/* Objects draw lots by ID, and those that have a control come first. NULL if the category has none left. */
-static sk_item *next_to_set_aside(const sk_design *design, size_t category)
+typedef struct {
+    size_t category;
+    uint64_t lot;
+    sk_item *first; /* of its object's draws */
+} ticket;
+
+static int compare_tickets(const void *first, const void *second)
+{
+    const ticket *a = first, *b = second;
+    return a->category != b->category ? (a->category > b->category) - (a->category < b->category)
+                                      : (a->lot > b->lot) - (a->lot < b->lot);
+}
+
+/* By category. Objects draw lots by ID, and those that have a control come first. */
+static GArray *draw_lots(const sk_design *design)
 {
     const sk_set *set = design->set;
-    sk_item *winner = NULL;
-    uint64_t lowest = UINT64_MAX;
+    GArray *tickets = g_array_new(FALSE, FALSE, sizeof(ticket));
     for (guint i = 0; i < design->items->len; i++) {
         sk_item *item = &g_array_index(design->items, sk_item, i);
-        if (item->draw || item->set_aside || set->objects[item->object].category != category)
+        if (item->draw)
             continue;
+        const sk_set_object *object = &set->objects[item->object];
         const uint64_t lacks_control = set->control >= 0 && item->stimuli[set->control] < 0;
-        sk_random random = sk_random_child(sk_random_child(design->random, "aside"), set->objects[item->object].id);
-        const uint64_t lot = lacks_control << 63 | sk_random_next(&random) >> 1;
-        winner = lot <= lowest ? item : winner;
-        lowest = MIN(lowest, lot);
+        sk_random random = sk_random_child(sk_random_child(design->random, "aside"), object->id);
+        g_array_append_val(tickets,
+                           ((ticket){object->category, lacks_control << 63 | sk_random_next(&random) >> 1, item}));
     }
-    return winner;
+    g_array_sort(tickets, compare_tickets);
+    return tickets;
 }
 
 static size_t plainest_stimulus(const sk_set *set, const sk_item *item)
@@ -76,20 +99,24 @@ static bool set_objects_aside(sk_design *design, sk_error *error)
     design->set_aside = isnan(settings->set_aside) ? settings->practice || settings->response == SK_TWO_PICTURES
                                                    : (size_t)settings->set_aside;
     design->pictures = g_new0(size_t, design->set->category_count);
-    for (size_t category = 0; design->set_aside && category < design->set->category_count; category++)
-        for (size_t taken = 0; taken <= design->set_aside; taken++) {
-            sk_item *first = next_to_set_aside(design, category);
-            if (!first)
-                return sk_bad_input(error,
-                                    "setting %zu aside for practice or the choices' pictures leaves no object of '%s' "
-                                    "for the lists. Add objects, or lower experiment.set_aside",
-                                    design->set_aside, design->set->categories[category]);
-            if (!taken)
-                design->pictures[category] = plainest_stimulus(design->set, first);
-            for (sk_item *item = first; taken < design->set_aside && item < end && item->object == first->object;
-                 item++)
+    if (!design->set_aside)
+        return true;
+    g_autoptr(GArray) tickets = draw_lots(design);
+    const ticket *next = (const ticket *)tickets->data, *last = next + tickets->len;
+    for (size_t category = 0; category < design->set->category_count; category++) {
+        const ticket *own = next;
+        while (next < last && next->category == category)
+            next++;
+        if ((size_t)(next - own) <= design->set_aside)
+            return sk_bad_input(error,
+                                "setting %zu aside for practice or the choices' pictures leaves no object of '%s' "
+                                "for the lists. Add objects, or lower experiment.set_aside",
+                                design->set_aside, design->set->categories[category]);
+        design->pictures[category] = plainest_stimulus(design->set, own->first);
+        for (const ticket *taken = own; taken < own + design->set_aside; taken++)
+            for (sk_item *item = taken->first; item < end && item->object == taken->first->object; item++)
                 item->set_aside = true;
-        }
+    }
     return true;
 }
 

@@ -4,21 +4,27 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "experiment/kit.h"
+#include "set/read.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_tree, sk_tree_free)
 
 static const sk_yaml *recipe_of(sk_tree *tree, const sk_set *set, sk_error *error)
 {
     const char *path = sk_tree_keep(tree, g_build_filename(set->path, "set.json", NULL));
-    const sk_yaml *index = sk_tree_load(tree, path, NULL, 0, error), *recipe = sk_yaml_child(index, "recipe");
-    return recipe || !index ? recipe : sk_yaml_new(tree, SK_YAML_MAP, path, path);
+    const sk_json *recipe = sk_json_get(sk_set_index(set), "recipe", yajl_t_object);
+    if (!recipe)
+        return sk_yaml_new(tree, SK_YAML_MAP, path, path);
+    g_autoptr(sk_json_writer) json = sk_json_writer_new(true);
+    sk_json_copy(json, NULL, recipe);
+    return sk_tree_parse(tree, sk_json_written(json)->str, path,
+                         sk_tree_keep(tree, g_strconcat(path, ", recipe", NULL)), error);
 }
 
 static double canvas_value(const sk_yaml *recipe, const char *key, double if_packed)
 {
     const sk_yaml *node = sk_yaml_child(sk_yaml_child(recipe, "canvas"), key);
     double value = 0;
-    return node && sk_parse_number(node->text, &value) ? value : if_packed;
+    return node && node->text && sk_parse_number(node->text, &value) ? value : if_packed;
 }
 
 static sk_experiment *read_settings(sk_tree *tree, const sk_yaml *recipe, const sk_experiment_options *options,
@@ -142,7 +148,7 @@ bool sk_export_experiment(const sk_set *set, const sk_experiment_options *option
     const sk_experiment *settings = recipe ? read_settings(tree, recipe, options, error) : NULL;
     if (!settings)
         return false;
-    const sk_random random = sk_random_child((sk_random){settings->seed}, seed ? seed->text : "");
+    const sk_random random = sk_random_child((sk_random){settings->seed}, seed && seed->text ? seed->text : "");
     g_autoptr(sk_design) design = sk_design_new(set, settings, random, error);
     g_autoptr(GString) summary = g_string_new(NULL);
     sk_kit kit = {options, design, in_frames, .summary = summary};

@@ -5,7 +5,8 @@
 #include "set/shards.h"
 #include "stimkiln/set.h"
 
-enum { SK_MAX_STIMULI = 50000000 };
+/* With rows of up to 200 bytes, their table can still be read. */
+enum { SK_MAX_STIMULI = 10000000 };
 
 typedef struct {
     sk_set set;              /* the caller fills in its name, shape, categories, conditions, control and mask count */

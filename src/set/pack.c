@@ -254,6 +254,9 @@ bool sk_pack(const char *input, const char *root, const char *control, const cha
     g_auto(sk_pack_list) list;
     if (!sk_pack_list_read(input, root, &list, error))
         return false;
+    if (list.items->len > SK_MAX_STIMULI)
+        return sk_bad_input(error, "%s has %u images, and the limit is %d in a set", input, list.items->len,
+                            SK_MAX_STIMULI);
     g_autoptr(sk_draft) draft = sk_draft_begin(folder, error);
     packing self = {
         draft, (const sk_pack_item *)list.items->data, list.items->len, list.from_folder, list.exact_objects, false};

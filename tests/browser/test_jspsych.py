@@ -135,12 +135,14 @@ def test_a_closed_tab_goes_on_where_it_was_and_saves_again_at_the_end(stimuli, b
     with serving(tmp_path / "kit") as (address, posted):
         browser.open(f"{address}/?List=1", tmp_path / "downloads", script)
         take_part(browser, until="1 of 2 blocks")
+        (tmp_path / "unfinished.txt").write_bytes(browser.wait(lambda: posted and posted.pop()))
         address = browser.evaluate("location.href")
         for remaining in (planned[2:], []):
             browser.open(address, tmp_path / "downloads", script)
             take_part(browser)
             assert [one["name"] for one in browser.evaluate("seen")] == remaining
     assert posted[0] == posted[1]
+    assert [row["stim_id"] for row in trials_of(tmp_path / "unfinished.txt")] == planned[:2]
     (tmp_path / "p.csv").write_bytes(posted[0])
     assert [row["stim_id"] for row in trials_of(tmp_path / "p.csv")] == planned
     (tmp_path / "copy.csv").write_bytes(posted[0].replace(b"\r\n", b"\n"))

@@ -96,7 +96,7 @@ function feedback(jsPsych, row) {
 }
 
 // `done` counts the trials of an earlier visit.
-function buildTimeline(jsPsych, screen, done) {
+function buildTimeline(jsPsych, screen, done, onBreak) {
   const [practice, main] = [done ? [] : LIST.practice, LIST.main.slice(done)];
   const trial = (row) => ({ type: TimedTrial, row, screen: () => screen });
   const preload = (rows) => ({
@@ -119,7 +119,10 @@ function buildTimeline(jsPsych, screen, done) {
   ];
   main.forEach((row, i) => {
     if (i && row.block_number !== main[i - 1].block_number)
-      timeline.push(pause(row, `You have done ${row.block_number - 1} of ${blocks} blocks. Rest if you like.`));
+      timeline.push({
+        ...pause(row, `You have done ${row.block_number - 1} of ${blocks} blocks. Rest if you like.`),
+        on_load: onBreak,
+      });
     timeline.push(trial(row));
   });
   return timeline;
@@ -147,11 +150,23 @@ async function post(table, file) {
   return false;
 }
 
+const fileStem = (who) => `${who.participant.replace(/[^\w-]/g, "_").slice(0, 80)}_${who.session}`;
+
+// For someone who may not come back. The name keeps `report` from taking the rows for a whole session.
+function unfinishedPoster({ who, rows }, isUnfinished) {
+  let sent = 0;
+  return () => {
+    if (!given(DESIGN.post_to) || !isUnfinished() || rows.length === sent) return;
+    sent = rows.length;
+    post(resultsTable(rows), `unfinished_${fileStem(who)}.txt`);
+  };
+}
+
 async function save(jsPsych, { who, rows }) {
   const say = (...elements) => jsPsych.getDisplayElement().replaceChildren(...elements);
   const link = (text, attributes) => element("p", "", Object.assign(element("a", "jspsych-btn", text), attributes));
   const table = resultsTable(rows);
-  const file = `results_${who.participant.replace(/[^\w-]/g, "_").slice(0, 80)}_${who.session}.csv`;
+  const file = `results_${fileStem(who)}.csv`;
   const onward = given(DESIGN.finish_at) ? [link("Finish", { href: DESIGN.finish_at })] : [];
   if (document.fullscreenElement) document.exitFullscreen();
   say(paragraph("Saving your answers"));
@@ -184,9 +199,15 @@ async function main() {
   });
   jsPsych.data.addProperties({ participant: who.participant, session: who.session, set_hash: SETTINGS.set_hash });
   const finished = { type: jsPsychHtmlKeyboardResponse, stimulus: "", trial_duration: 1 };
-  onbeforeunload = (event) => event.preventDefault();
+  const postUnfinished = unfinishedPoster(session, () => done() > 0 && done() < LIST.main.length);
+  document.onvisibilitychange = () => document.hidden && postUnfinished();
+  onbeforeunload = (event) => {
+    postUnfinished();
+    event.preventDefault();
+  };
   try {
-    await jsPsych.run(done() < LIST.main.length ? buildTimeline(jsPsych, screenAt(null), done()) : [finished]);
+    const trialsLeft = done() < LIST.main.length;
+    await jsPsych.run(trialsLeft ? buildTimeline(jsPsych, screenAt(null), done(), postUnfinished) : [finished]);
   } finally {
     if (done()) await save(jsPsych, session);
     onbeforeunload = null;
