@@ -129,9 +129,10 @@ bool sk_catalogue_list(sk_catalogue *catalogue, const sk_source *source, sk_erro
 {
     const guint first = catalogue->photographs->len;
     g_hash_table_remove_all(catalogue->labels);
-    g_autoptr(GHashTable) allowed = catalogue->allowed =
-        sk_index_names(source->categories.items, source->categories.count);
-    g_autoptr(GHashTable) renamed = catalogue->renamed = sk_index_names(source->rename.items, source->rename.count);
+    g_autoptr(GHashTable) allowed = sk_index_names(source->categories.items, source->categories.count);
+    g_autoptr(GHashTable) renamed = sk_index_names(source->rename.items, source->rename.count);
+    catalogue->allowed = allowed;
+    catalogue->renamed = renamed;
     if (!source->kind->list(source, catalogue, error))
         return sk_fail_within(error, "%s", source->path.place);
     return check_known(&source->rename, g_hash_table_get_keys, catalogue->labels, error) &&

@@ -323,10 +323,12 @@ static bool add_seeds(const model *self, sk_error *error)
 static bool read_model(model self, const sk_yaml *node, GHashTable *taken, sk_error *error)
 {
     sk_study *study = self.study;
-    g_autoptr(GPtrArray) evals = self.evals = g_ptr_array_new();
-    g_autoptr(GArray) seeds = self.seeds = g_array_new(FALSE, FALSE, sizeof(guint64));
+    g_autoptr(GPtrArray) evals = g_ptr_array_new();
+    g_autoptr(GArray) seeds = g_array_new(FALSE, FALSE, sizeof(guint64));
     const char *name = self.name = node->key ? node->key : node->text, *title = sk_study_text(study, "models.%s", name);
     self.node = node;
+    self.evals = evals;
+    self.seeds = seeds;
     self.id = sk_tree_keep(study->tree, sk_make_id(name));
     if (!*name)
         return sk_bad_input(error, "%s: a list of models holds only names. To give settings, write a map", node->place);
