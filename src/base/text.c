@@ -18,12 +18,40 @@ int sk_find_name(const char *const *names, size_t count, const char *name)
     return -1;
 }
 
-GHashTable *sk_index_names(const char *const *names, size_t count)
+static GHashTable *fill_index(GHashTable *index, const char *const *names, size_t count)
 {
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < count; i++)
         sk_index_name(index, names[i], i);
     return index;
+}
+
+GHashTable *sk_index_names(const char *const *names, size_t count)
+{
+    return fill_index(g_hash_table_new(g_str_hash, g_str_equal), names, count);
+}
+
+/* NULL if there is nothing to compose. */
+static char *compose(const char *name)
+{
+    return g_str_is_ascii(name) || !g_utf8_validate(name, -1, NULL) ? NULL
+                                                                    : g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+}
+
+static guint composed_hash(const void *name)
+{
+    g_autofree char *composed = compose(name);
+    return g_str_hash(composed ? composed : name);
+}
+
+static gboolean composed_equal(const void *a, const void *b)
+{
+    g_autofree char *first = compose(a), *second = compose(b);
+    return g_str_equal(first ? first : a, second ? second : b);
+}
+
+GHashTable *sk_index_typed_names(const char *const *names, size_t count)
+{
+    return fill_index(g_hash_table_new(composed_hash, composed_equal), names, count);
 }
 
 void sk_index_name(GHashTable *index, const char *name, size_t position)

@@ -13,6 +13,8 @@ int sk_find_name(const char *const *names, size_t count, const char *name);
 
 /* The same for many names. The table borrows them. */
 GHashTable *sk_index_names(const char *const *names, size_t count);
+/* For names that may come from a disk and from a keyboard: é is one name, as a letter or as e and an accent. */
+GHashTable *sk_index_typed_names(const char *const *names, size_t count);
 void sk_index_name(GHashTable *index, const char *name, size_t position);
 ptrdiff_t sk_look_up(GHashTable *index, const char *name);
 

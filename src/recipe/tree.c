@@ -70,9 +70,10 @@ static bool advance(reader *self, sk_error *error)
         return true;
     g_autofree char *context =
         parser->context ? g_strdup_printf(" %s from line %zu", parser->context, parser->context_mark.line + 1) : NULL;
-    return sk_bad_input(error, "%s: not valid YAML: %s%s. Check the brackets and quotes, and indent with spaces",
-                        place_of(self, parser->error == YAML_READER_ERROR ? parser->mark : parser->problem_mark),
-                        parser->problem, context ? context : "");
+    return sk_bad_input(
+        error, "%s: not valid YAML: %s%s. Check the brackets, quotes and pasted spaces, and indent with spaces",
+        place_of(self, parser->error == YAML_READER_ERROR ? parser->mark : parser->problem_mark), parser->problem,
+        context ? context : "");
 }
 
 static bool count_node(const reader *self, const sk_yaml *node, int depth, sk_error *error)

@@ -9,8 +9,8 @@ sk_catalogue *sk_catalogue_new(const sk_texts *wanted, bool skips_damage, int th
     *catalogue = (sk_catalogue){.candidates = g_array_new(FALSE, FALSE, sizeof(sk_candidate)),
                                 .photographs = g_ptr_array_new_with_free_func(g_free),
                                 .strings = g_string_chunk_new(1 << 16),
-                                .found = g_hash_table_new(g_str_hash, g_str_equal),
-                                .wanted = sk_index_names(wanted->items, wanted->count),
+                                .found = sk_index_typed_names(NULL, 0),
+                                .wanted = sk_index_typed_names(wanted->items, wanted->count),
                                 .skips_damage = skips_damage,
                                 .skipped = g_ptr_array_new_with_free_func(g_free),
                                 .threads = threads,
@@ -98,7 +98,7 @@ static bool check_known(const sk_texts *names, GList *(*get_known)(GHashTable *)
     for (const GList *item = list; item; item = item->next)
         g_ptr_array_add(known, item->data);
     const char *const *texts = (const char *const *)known->pdata;
-    g_autoptr(GHashTable) index = sk_index_names(texts, known->len);
+    g_autoptr(GHashTable) index = sk_index_typed_names(texts, known->len);
     for (size_t i = 0; i < names->count; i++)
         if (sk_look_up(index, names->items[i]) < 0)
             return sk_bad_input(error, "%s names '%s', which this source does not have. The nearest is '%s'",
@@ -129,8 +129,8 @@ bool sk_catalogue_list(sk_catalogue *catalogue, const sk_source *source, sk_erro
 {
     const guint first = catalogue->photographs->len;
     g_hash_table_remove_all(catalogue->labels);
-    g_autoptr(GHashTable) allowed = sk_index_names(source->categories.items, source->categories.count);
-    g_autoptr(GHashTable) renamed = sk_index_names(source->rename.items, source->rename.count);
+    g_autoptr(GHashTable) allowed = sk_index_typed_names(source->categories.items, source->categories.count);
+    g_autoptr(GHashTable) renamed = sk_index_typed_names(source->rename.items, source->rename.count);
     catalogue->allowed = allowed;
     catalogue->renamed = renamed;
     if (!source->kind->list(source, catalogue, error))

@@ -103,6 +103,14 @@ static bool next_count(const char **text, int64_t *count)
     return false;
 }
 
+/* Some tools write every number with a point. */
+static bool read_count(const sk_json *value, int64_t *count)
+{
+    const double number = YAJL_IS_DOUBLE(value) ? value->u.number.d : -1;
+    *count = number >= 0 && number < 1e15 ? (int64_t)number : -1;
+    return *count >= 0 && (double)*count == number;
+}
+
 static bool read_counts(const tracer *self, const sk_json *counts, GArray *runs, sk_error *error)
 {
     const char *text = YAJL_GET_STRING(counts);
@@ -110,7 +118,7 @@ static bool read_counts(const tracer *self, const sk_json *counts, GArray *runs,
     int64_t place = 0, earlier[2] = {0, 0};
     for (size_t i = 0; text ? *text != '\0' : YAJL_IS_ARRAY(counts) && i < counts->u.array.len; i++) {
         int64_t count = 0;
-        if (!(text ? next_count(&text, &count) : sk_json_as_count(counts->u.array.values[i], (uint64_t *)&count)))
+        if (!(text ? next_count(&text, &count) : read_count(counts->u.array.values[i], &count)))
             return sk_bad_input(error, "its run lengths cannot be read");
         count += text && i > 2 ? earlier[i % 2] : 0; /* text holds differences from the fourth run on */
         if (count < 0 || count > total - place)
@@ -125,10 +133,9 @@ static bool read_counts(const tracer *self, const sk_json *counts, GArray *runs,
 static bool read_encoded(const tracer *self, const sk_json *encoded, GArray *runs, sk_error *error)
 {
     const sk_json *size = sk_json_get(encoded, "size", yajl_t_array);
-    uint64_t height = 0, width = 0;
-    if (!size || size->u.array.len != 2 || !sk_json_as_count(size->u.array.values[0], &height) ||
-        !sk_json_as_count(size->u.array.values[1], &width) || height != (uint64_t)self->height ||
-        width != (uint64_t)self->width)
+    int64_t height = 0, width = 0;
+    if (!size || size->u.array.len != 2 || !read_count(size->u.array.values[0], &height) ||
+        !read_count(size->u.array.values[1], &width) || height != self->height || width != self->width)
         return sk_bad_input(error, "its mask's size is not the image's [height, width], which is [%d, %d]",
                             self->height, self->width);
     return read_counts(self, sk_json_get(encoded, "counts", yajl_t_any), runs, error);

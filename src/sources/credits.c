@@ -66,7 +66,8 @@ static bool read_coco(sk_credits *credits, sk_error *error)
 sk_credits *sk_credits_read(const sk_path *file, const char *licence, sk_error *error)
 {
     g_autoptr(sk_credits) credits = g_new(sk_credits, 1);
-    *credits = (sk_credits){file, licence, .rows = sk_index_names(NULL, 0), .base_names = sk_index_names(NULL, 0)};
+    *credits =
+        (sk_credits){file, licence, .rows = sk_index_typed_names(NULL, 0), .base_names = sk_index_typed_names(NULL, 0)};
     g_autofree char *lower = g_ascii_strdown(file->actual ? file->actual : "", -1);
     if (!file->actual || (g_str_has_suffix(lower, ".json") ? read_coco : read_table)(credits, error))
         return g_steal_pointer(&credits);

@@ -27,7 +27,7 @@ struct sk_filters {
 
 static roll new_roll(const sk_texts *names)
 {
-    return (roll){names, sk_index_names(names->items, names->count), g_new0(const sk_candidate *, names->count)};
+    return (roll){names, sk_index_typed_names(names->items, names->count), g_new0(const sk_candidate *, names->count)};
 }
 
 sk_filters *sk_filters_new(const sk_filter_settings *settings)

@@ -50,7 +50,7 @@ static bool choose_categories(sk_objects *objects, sk_error *error)
                                 wanted->items[i], count ? sk_nearest_name(found, count, wanted->items[i]) : "");
         g_ptr_array_add(objects->categories, (char *)wanted->items[i]);
     }
-    g_autoptr(GHashTable) offered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) offered = sk_index_typed_names(NULL, 0);
     for (guint i = 0; !wanted->count && i < candidates->len; i++)
         g_hash_table_add(offered, (char *)g_array_index(candidates, sk_candidate, i).category);
     for (guint i = 0; i < count; i++)
@@ -95,7 +95,7 @@ static bool queue_candidates(sk_objects *objects, GArray *queue, sk_error *error
 {
     const GArray *candidates = objects->catalogue->candidates;
     g_autoptr(GHashTable) categories =
-        sk_index_names((const char *const *)objects->categories->pdata, objects->categories->len);
+        sk_index_typed_names((const char *const *)objects->categories->pdata, objects->categories->len);
     g_autoptr(GHashTable) owners = g_hash_table_new(sk_caseless_hash, sk_caseless_equal);
     g_autoptr(sk_filters) filters = sk_filters_new(&objects->request.settings->filters);
     for (guint i = 0; i < candidates->len; i++) {

@@ -40,7 +40,7 @@ def test_compressed_run_lengths_give_the_pixels_of_pycocotools(tmp_path):
         assert_taken(taken[str(n)], mask, texture((48, 60, 3), 1))
 
 
-@pytest.mark.parametrize("counts", [[1, 2, 2, 2, 1], "1220O"])
+@pytest.mark.parametrize("counts", [[1, 2, 2, 2, 1], [1.0, 2.0, 2.0, 2.0, 1.0], "1220O"])
 def test_runs_go_down_the_columns(tmp_path, counts):
     save_coco(tmp_path, [annotation(1, 1, {"size": [2, 4], "counts": counts})], shape=(2, 4))
     assert take(tmp_path, [SOURCE])["1"][1].astype(int).tolist() == [[0, 1, 0, 1], [1, 0, 1, 0]]

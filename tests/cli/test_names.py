@@ -96,3 +96,11 @@ def test_credits_go_by_the_whole_path_where_file_names_repeat(tmp_path):
     (tmp_path / "credits.csv").write_text("file,terms\ncat/1.png,Open\ndog/1.png,Closed\n")
     source = {"cutouts": "objects", "credits": "credits.csv"}
     assert "none of the columns" in refused(tmp_path, CONTROL, objects={"from": source})
+
+
+def test_accents_match_whether_a_disk_or_a_keyboard_wrote_them(tmp_path):
+    save_objects(tmp_path / "objects", ["cafe\u0301"])
+    (tmp_path / "credits.csv").write_text("file,licence\ncafé/café1.png,Open\ncafé2.png,Closed\n")
+    source = {"cutouts": "objects", "credits": "credits.csv", "categories": ["café"]}
+    build(tmp_path, CONTROL, objects={"from": source, "categories": ["café"], "exclude": ["café2"]})
+    assert [(row["category"], row["licence"]) for row in read_csv(tmp_path / "set/objects.csv")] == [("café", "Open")]

@@ -55,7 +55,7 @@ static void check_objects(const sk_objects *objects)
         fuzz_require(sk_is_id(object->id, 100) && g_hash_table_add(names, g_ascii_strdown(object->id, -1)));
         fuzz_require(is_text(candidate->name) && is_text(credit->source) && is_text(credit->licence) &&
                      is_text(credit->licence_url) && is_text(credit->url));
-        fuzz_require(g_str_equal(objects->categories->pdata[object->category], candidate->category));
+        fuzz_require(object->category < objects->categories->len);
         g_auto(sk_specimen) specimen = {0};
         fuzz_require(candidate->source->kind->locate(candidate, &specimen, &(sk_error){0}));
         fuzz_require(!candidate->is_crowd && specimen.region.area == object->source_area && object->source_area >= 2);
