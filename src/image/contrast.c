@@ -3,21 +3,23 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/counts.h"
 #include "image/contrast_kernels.h"
 
-enum { WIDE_FIELD, NARROW_FIELD, FIELD_COUNT, PLANE_COUNT = 1 + SK_SCALE_COUNT + FIELD_COUNT };
+enum { WIDE_FIELD, NARROW_FIELD, FIELD_COUNT, PLANE_COUNT = 1 + FIELD_COUNT };
+enum { COLUMNS, ROWS, SCALE_COUNT = 8, MARGIN = 64 }; /* a plane's margin holds half a window, or a strip */
 
-static const int scales[SK_SCALE_COUNT] = SK_CONTRAST_SCALES;
+static const int scales[SCALE_COUNT] = {32, 24, 16, 12, 8, 6, 4, 3}; /* even entries give SC, and odd ones CE */
 static const double field_radius_deg[FIELD_COUNT] = {5, 1.5};
 static const double radians_per_px = 0.00035;
 
 struct sk_contrast_meter {
     int width, height;
-    float weights[SK_FILTER_REACH + 1][SK_SCALE_COUNT];
-    sk_response responses[SK_SCALE_COUNT];
-    sk_box wanted[SK_SCALE_COUNT]; /* each scale's field with its window around it, inside the image */
+    sk_edge_lines lines[2];
+    sk_complex *filters[SCALE_COUNT][2];
+    sk_response responses[SCALE_COUNT];
     float *memory, *scratch;
-    sk_plane image, energies[SK_SCALE_COUNT], maps[FIELD_COUNT];
+    sk_plane energy, maps[FIELD_COUNT]; /* the first holds the image at the start */
 };
 
 static double threshold_of(int scale)
@@ -42,8 +44,13 @@ static void make_filters(sk_contrast_meter *meter, int s)
         mean += second_derivative(x, scale) / (2 * reach + 1);
     for (int x = -reach; x <= reach; x++)
         moment += x * x * (second_derivative(x, scale) - mean) / 2;
-    for (int x = 0; x <= reach; x++)
-        meter->weights[x][s] = (float)((second_derivative(x, scale) - mean) / moment);
+    for (int axis = COLUMNS; axis <= ROWS; axis++) {
+        const sk_convolver *convolver = &meter->lines[axis].convolver;
+        sk_complex *weights = meter->filters[s][axis] = g_new0(sk_complex, convolver->length);
+        for (int x = -reach; x <= reach; x++)
+            weights[x < 0 ? convolver->length + x : x].re = (float)((second_derivative(x, scale) - mean) / moment);
+        sk_convolver_prepare(convolver, weights, meter->scratch);
+    }
     for (int i = 0; i < reach; i++)
         window_sum += window[i] = exp(-pow(i - (reach - 1) / 2.0, 2) / (2 * scale * scale));
     meter->responses[s] = (sk_response){.taps = reach, .threshold = (float)threshold_of(scale)};
@@ -82,34 +89,49 @@ static sk_box field_row(const sk_contrast_meter *meter, int field, int y)
     return (sk_box){across.x, y, across.width, 1};
 }
 
+/* Gives the floats that their spectra take up. */
+static size_t plan_lines(sk_edge_lines *lines, int length, int count)
+{
+    *lines = (sk_edge_lines){length, count};
+    sk_convolver_init(&lines->convolver, length + 2 * SK_FILTER_REACH);
+    return sk_ceil_div((size_t)count, SK_STRIP) * SK_STRIP * (size_t)lines->convolver.length;
+}
+
 sk_contrast_meter *sk_contrast_meter_new(int width, int height, sk_error *error)
 {
     g_autoptr(sk_contrast_meter) meter = g_new0(sk_contrast_meter, 1);
     meter->width = width;
     meter->height = height;
     /* An odd number of cache lines, so that a strip's rows spread over the whole cache. */
-    const ptrdiff_t pitch = (((width + SK_STRIP + 2 * SK_FILTER_REACH) / 16 + 1) | 1) * 16;
-    const size_t rows = (size_t)height + 2 * SK_FILTER_REACH, plane_size = rows * (size_t)pitch;
-    const size_t total = PLANE_COUNT * plane_size + rows * 2 * SK_STRIP;
-    meter->memory = sk_alloc(total, sizeof(float), error);
+    const ptrdiff_t pitch = (((width + 2 * MARGIN) / 16 + 1) | 1) * 16;
+    const size_t plane_size = (size_t)(height + 2 * MARGIN) * (size_t)pitch;
+    const size_t column_floats = plan_lines(&meter->lines[COLUMNS], height, width);
+    const size_t row_floats = plan_lines(&meter->lines[ROWS], width, height);
+    const size_t scratch_floats =
+        MAX(meter->lines[COLUMNS].convolver.bundle_floats, meter->lines[ROWS].convolver.bundle_floats);
+    meter->memory =
+        sk_alloc(PLANE_COUNT * plane_size + column_floats + row_floats + scratch_floats, sizeof(float), error);
     if (!meter->memory)
         return NULL;
-    memset(meter->memory, 0, total * sizeof(float));
-    meter->scratch = meter->memory + PLANE_COUNT * plane_size;
-    float *origin = meter->memory + SK_FILTER_REACH * (pitch + 1);
-    meter->image = (sk_plane){origin, pitch};
-    for (int s = 0; s < SK_SCALE_COUNT; s++) {
-        make_filters(meter, s);
-        meter->wanted[s] = grown_within(field_box(meter, s % 2), meter->responses[s].taps / 2, width, height);
-        meter->energies[s] = (sk_plane){origin += plane_size, pitch};
-    }
+    memset(meter->memory, 0, PLANE_COUNT * plane_size * sizeof(float));
+    meter->lines[COLUMNS].spectra = meter->memory + PLANE_COUNT * plane_size;
+    meter->lines[ROWS].spectra = meter->lines[COLUMNS].spectra + column_floats;
+    meter->scratch = meter->lines[ROWS].spectra + row_floats;
+    meter->energy = (sk_plane){meter->memory + MARGIN * (pitch + 1), pitch};
     for (int field = 0; field < FIELD_COUNT; field++)
-        meter->maps[field] = (sk_plane){origin += plane_size, pitch};
+        meter->maps[field] = (sk_plane){meter->energy.origin + (1 + field) * plane_size, pitch};
+    for (int s = 0; s < SCALE_COUNT; s++)
+        make_filters(meter, s);
     return g_steal_pointer(&meter);
 }
 
 void sk_contrast_meter_free(sk_contrast_meter *meter)
 {
+    for (int axis = COLUMNS; axis <= ROWS; axis++) {
+        sk_convolver_clear(&meter->lines[axis].convolver);
+        for (int s = 0; s < SCALE_COUNT; s++)
+            g_free(meter->filters[s][axis]);
+    }
     g_free(meter->memory);
     g_free(meter);
 }
@@ -138,14 +160,14 @@ static int load_image(const sk_contrast_meter *meter, const uint8_t *pixels)
     uint8_t brightest = 1;
     const int width = meter->width;
     for (int y = 0; y < meter->height; y++, pixels += width) {
-        float *row = meter->image.origin + y * meter->image.pitch;
+        float *row = meter->energy.origin + y * meter->energy.pitch;
 #pragma omp simd reduction(max : brightest)
         for (int x = 0; x < width; x++) {
             row[x] = pixels[x];
             brightest = MAX(brightest, pixels[x]);
         }
     }
-    extend_edges(meter, meter->image, (sk_box){0, 0, meter->width, meter->height}, SK_FILTER_REACH);
+    extend_edges(meter, meter->energy, (sk_box){0, 0, meter->width, meter->height}, SK_STRIP);
     return brightest;
 }
 
@@ -159,7 +181,7 @@ static void respond_in_field(sk_contrast_meter *meter, int s)
         int half = (int)sqrt(pow(field_radius_px(field), 2) - nearest * nearest);
         sk_box rows = grown_within(centre, half, meter->width, meter->height);
         SK_ISA_PICK(sk_contrasting)
-            ->respond(meter->energies[s], (sk_box){x, rows.y, 16, rows.height}, &meter->responses[s], meter->scratch,
+            ->respond(meter->energy, (sk_box){x, rows.y, 16, rows.height}, &meter->responses[s], meter->scratch,
                       meter->maps[field]);
     }
 }
@@ -185,14 +207,16 @@ static void take_field(const sk_contrast_meter *meter, int field, double *mean, 
 
 sk_contrast sk_contrast_measure(sk_contrast_meter *meter, const uint8_t *pixels)
 {
-    float peaks[SK_SCALE_COUNT], unit = 1 / (float)load_image(meter, pixels);
-    SK_ISA_PICK(sk_contrasting)
-        ->energy(meter->image, meter->width, meter->height, (const float(*)[SK_SCALE_COUNT])meter->weights,
-                 meter->wanted, meter->energies, peaks);
-    for (int s = 0; s < SK_SCALE_COUNT; s++) { /* from coarse to fine: the finest scale that responds wins */
-        meter->responses[s].peak = peaks[s];
-        meter->responses[s].unit = unit;
-        extend_edges(meter, meter->energies[s], meter->wanted[s], meter->responses[s].taps / 2);
+    const sk_contrast_kernels *kernels = SK_ISA_PICK(sk_contrasting);
+    const sk_edge_lines *columns = &meter->lines[COLUMNS], *rows = &meter->lines[ROWS];
+    const float unit = 1 / (float)load_image(meter, pixels);
+    kernels->analyse(meter->energy, columns, rows);
+    for (int s = 0; s < SCALE_COUNT; s++) { /* from coarse to fine: the finest scale that responds wins */
+        sk_response *response = &meter->responses[s];
+        const sk_box wanted = grown_within(field_box(meter, s % 2), response->taps / 2, meter->width, meter->height);
+        response->peak = kernels->energy(columns, rows, meter->filters[s], wanted, meter->scratch, meter->energy);
+        response->unit = unit;
+        extend_edges(meter, meter->energy, wanted, response->taps / 2);
         respond_in_field(meter, s);
     }
     double wide_mean, wide_sd, narrow_mean, narrow_sd;

@@ -1,102 +1,137 @@
 #include "image/contrast_kernels.h"
 
-#include "base/simd.h"
+#include "image/bundle.h"
+#include "image/transpose.h"
 
-/* Vectors in flight per scale, and scales in flight. With few registers, a wide strip of a few scales loads least. */
-enum { WIDE = SK_REGISTERS > 16 ? 2 : 4, TOGETHER = SK_REGISTERS > 16 ? SK_SCALE_COUNT : 3 };
+enum { HALF_STRIP = SK_STRIP / 2 };
 
-static const int scales[SK_SCALE_COUNT] = SK_CONTRAST_SCALES;
-
-/* The filters are symmetric, so the sum of the two pixels at each distance serves every scale that reaches so far. */
-SK_INLINE void filter_scales(const float *centre, ptrdiff_t step, const float (*weights)[SK_SCALE_COUNT], int first,
-                             int end, sk_vec to[SK_SCALE_COUNT][WIDE])
+/* The first line of the bundle after the one that starts at `line`. Every instruction set pairs the same lines. */
+static int next_bundle(int line)
 {
-    sk_vec sums[SK_SCALE_COUNT][WIDE];
-#pragma GCC unroll 8
-    for (int s = first; s < end; s++)
-#pragma GCC unroll 4
-        for (int v = 0; v < WIDE; v++)
-            sums[s][v] = sk_load(centre + v * SK_LANES) * weights[0][s];
-    int distance = 1;
-#pragma GCC unroll 8
-    for (int reaching = end; reaching > first; reaching--)
-#pragma GCC unroll 1
-        for (; distance <= 3 * scales[reaching - 1]; distance++)
-#pragma GCC unroll 4
-            for (int v = 0; v < WIDE; v++) {
-                const float *at = centre + v * SK_LANES;
-                sk_vec pair = sk_load(at - distance * step) + sk_load(at + distance * step);
-#pragma GCC unroll 8
-                for (int s = first; s < reaching; s++)
-                    sums[s][v] = sk_fma(pair, sk_splat(weights[distance][s]), sums[s][v]);
+    return line + SK_LANES + ((line + SK_LANES) % HALF_STRIP ? 0 : HALF_STRIP);
+}
+
+/* Repeats the lines' ends. The filters ignore an even grey, so the first pixel's is taken away: that leaves less
+   rounding noise. */
+static void analyse_bundle(const sk_edge_lines *lines, sk_point *bundle)
+{
+    sk_point *pixels = bundle + SK_FILTER_REACH;
+    const sk_point first = *pixels;
+    memset(bundle, 0, SK_FILTER_REACH * sizeof *bundle);
+    for (int i = 0; i < lines->length; i++)
+        pixels[i] = (sk_point){pixels[i].re - first.re, pixels[i].im - first.im};
+    for (int i = lines->length; i < lines->convolver.length - SK_FILTER_REACH; i++)
+        pixels[i] = pixels[lines->length - 1];
+    lines->convolver.kernels->analyse(&lines->convolver, (float *)bundle);
+}
+
+static void analyse(sk_plane image, const sk_edge_lines *columns, const sk_edge_lines *rows)
+{
+    sk_point *bundle = (sk_point *)columns->spectra;
+    for (int x = 0; x < columns->count; x = next_bundle(x), bundle += columns->convolver.length) {
+        const float *at = image.origin + x;
+        for (int y = 0; y < columns->length; y++, at += image.pitch)
+            bundle[SK_FILTER_REACH + y] = (sk_point){sk_load(at), sk_load(at + HALF_STRIP)};
+        analyse_bundle(columns, bundle);
+    }
+    bundle = (sk_point *)rows->spectra;
+    for (int y = 0; y < rows->count; y = next_bundle(y), bundle += rows->convolver.length) {
+        for (int x = 0; x < rows->length; x += SK_LANES)
+            for (int half = 0; half < 2; half++) {
+                sk_vec square[SK_LANES], *parts = (sk_vec *)(bundle + SK_FILTER_REACH + x) + half;
+#pragma GCC unroll 16
+                for (int i = 0; i < SK_LANES; i++)
+                    square[i] = sk_load(image.origin + (y + half * HALF_STRIP + i) * image.pitch + x);
+                sk_transpose(square);
+#pragma GCC unroll 16
+                for (int i = 0; i < SK_LANES; i++)
+                    parts[2 * i] = square[i];
             }
-#pragma GCC unroll 8
-    for (int s = first; s < end; s++)
-#pragma GCC unroll 4
-        for (int v = 0; v < WIDE; v++)
-            to[s][v] = sums[s][v];
+        analyse_bundle(rows, bundle);
+    }
 }
 
-/* Inlined twice into its caller, it would leave too few registers for the sums. */
-static __attribute__((noinline)) void filter(const float *centre, ptrdiff_t step,
-                                             const float (*weights)[SK_SCALE_COUNT], sk_vec sums[SK_SCALE_COUNT][WIDE])
+/* Joins some rows' filtered values, which are every second of `parts`, to those of the columns. Gives the largest
+   squared energies. */
+static sk_vec add_rows(const sk_vec *parts, int width, int count, bool is_wanted, float *first_row, ptrdiff_t pitch)
 {
-#pragma GCC unroll 8
-    for (int first = 0; first < SK_SCALE_COUNT; first += TOGETHER)
-        filter_scales(centre, step, weights, first, MIN(first + TOGETHER, SK_SCALE_COUNT), sums);
+    sk_vec most = {0}, xs;
+    for (int lane = 0; lane < SK_LANES; lane++)
+        xs[lane] = (float)lane;
+    for (int x = 0; x < width; x += SK_LANES, xs += SK_LANES) {
+        sk_vec square[SK_LANES], own_most = {0};
+#pragma GCC unroll 16
+        for (int i = 0; i < SK_LANES; i++)
+            square[i] = parts[2 * (x + i)];
+        sk_transpose(square);
+#pragma GCC unroll 16
+        for (int i = 0; i < SK_LANES; i++) {
+            float *at = first_row + i * pitch + x;
+            const sk_vec squared = sk_fma(square[i], square[i], sk_load(at) * sk_load(at));
+            own_most = i < count ? sk_max(own_most, squared) : own_most;
+            if (is_wanted)
+                sk_store(at, sk_sqrt(squared));
+        }
+        most = sk_max(most, sk_select(xs < (float)width, own_most, most));
+    }
+    return most;
 }
 
-static bool meets(sk_box box, int x, int y)
+static float energy(const sk_edge_lines *columns, const sk_edge_lines *rows, sk_complex *const filters[2],
+                    sk_box wanted, float *bundle, sk_plane plane)
 {
-    return y >= box.y && y < box.y + box.height && x + WIDE * SK_LANES > box.x && x < box.x + box.width;
-}
-
-/* Going down one strip at a time keeps the rows that the vertical filter reads in the first cache. */
-static void energy(sk_plane image, int width, int height, const float (*weights)[SK_SCALE_COUNT], const sk_box *wanted,
-                   const sk_plane *energies, float *peaks)
-{
-    sk_vec most[SK_SCALE_COUNT] = {0};
-    for (int x = 0; x < width; x += WIDE * SK_LANES) {
-        float inside[WIDE * SK_LANES];
-        for (int i = 0; i < WIDE * SK_LANES; i++)
-            inside[i] = x + i < width;
-        for (int y = 0; y < height; y++) {
-            sk_vec along[SK_SCALE_COUNT][WIDE], down[SK_SCALE_COUNT][WIDE];
-            filter(image.origin + y * image.pitch + x, 1, weights, along);
-            filter(image.origin + y * image.pitch + x, image.pitch, weights, down);
-#pragma GCC unroll 8
-            for (int s = 0; s < SK_SCALE_COUNT; s++)
-#pragma GCC unroll 4
-                for (int v = 0; v < WIDE; v++) {
-                    sk_vec squared =
-                        sk_fma(along[s][v], along[s][v], down[s][v] * down[s][v]) * sk_load(inside + v * SK_LANES);
-                    most[s] = sk_max(most[s], squared);
-                    if (meets(wanted[s], x, y))
-                        sk_store(energies[s].origin + y * energies[s].pitch + x + v * SK_LANES, sk_sqrt(squared));
-                }
+    const sk_point *filtered = (const sk_point *)bundle + SK_FILTER_REACH;
+    const float *spectrum = columns->spectra;
+    for (int x = 0; x < columns->count; x = next_bundle(x), spectrum += columns->convolver.bundle_floats) {
+        columns->convolver.kernels->filter(&columns->convolver, spectrum, filters[0], bundle);
+        float *at = plane.origin + x;
+        for (int y = 0, height = columns->length; y < height; y++, at += plane.pitch) {
+            sk_store(at, filtered[y].re);
+            sk_store(at + HALF_STRIP, filtered[y].im);
         }
     }
-    for (int s = 0; s < SK_SCALE_COUNT; s++) {
-        peaks[s] = 0;
-        for (int lane = 0; lane < SK_LANES; lane++)
-            peaks[s] = MAX(peaks[s], sqrtf(most[s][lane]));
+    sk_vec most = {0};
+    spectrum = rows->spectra;
+    for (int y = 0; y < rows->count; y = next_bundle(y), spectrum += rows->convolver.bundle_floats) {
+        rows->convolver.kernels->filter(&rows->convolver, spectrum, filters[1], bundle);
+        for (int top = y; top < MIN(y + SK_STRIP, rows->count); top += HALF_STRIP)
+            most = sk_max(most, add_rows((const sk_vec *)filtered + (top > y), rows->length, rows->count - top,
+                                         top + SK_LANES > wanted.y && top < wanted.y + wanted.height,
+                                         plane.origin + top * plane.pitch, plane.pitch));
     }
+    float peak = 0;
+    for (int lane = 0; lane < SK_LANES; lane++)
+        peak = MAX(peak, most[lane]);
+    return sqrtf(peak);
 }
 
 enum { ROWS = 4 }; /* at a time, so that enough sums are in flight */
 
+/* GCC would load a value again for each use, and a load that is not aligned costs double. */
+#ifdef SK_INTRINSIC
+#define KEEP_IN_REGISTER(value) __asm__("" : "+v"(value))
+#else
+#define KEEP_IN_REGISTER(value)
+#endif
+
 /* Means of the energy and of its square under the window along each row. */
 SK_INLINE void window_along(const float *from, ptrdiff_t pitch, const sk_response *response, sk_vec (*to)[2])
 {
-    sk_vec sums[ROWS][2] = {0};
+    sk_vec sums[ROWS] = {0}, squares[ROWS] = {0};
     for (int t = 0; t < response->taps; t++)
 #pragma GCC unroll 4
         for (int row = 0; row < ROWS; row++) {
-            sk_vec value = sk_load(from + row * pitch + t), weighted = value * response->window[t];
-            sums[row][0] += weighted;
-            sums[row][1] = sk_fma(weighted, value, sums[row][1]);
+            sk_vec value = sk_load(from + row * pitch + t);
+            KEEP_IN_REGISTER(value);
+            const sk_vec weighted = value * response->window[t];
+            sums[row] += weighted;
+            squares[row] = sk_fma(weighted, value, squares[row]);
         }
-    memcpy(to, sums, sizeof sums);
+#pragma GCC unroll 4
+    for (int row = 0; row < ROWS; row++) {
+        to[row][0] = sums[row];
+        to[row][1] = squares[row];
+    }
 }
 
 SK_INLINE void respond_at(sk_vec mean, sk_vec mean_square, const float *energy_at, const sk_response *response,
@@ -133,4 +168,4 @@ static void respond(sk_plane energy_plane, sk_box box, const sk_response *respon
     }
 }
 
-const sk_contrast_kernels SK_ISA_NAME(sk_contrasting) = {energy, respond};
+const sk_contrast_kernels SK_ISA_NAME(sk_contrasting) = {analyse, energy, respond};

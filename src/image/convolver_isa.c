@@ -23,10 +23,10 @@ SK_INLINE sk_point plus_scaled(sk_point a, float scale, sk_point b)
 SK_INLINE void cross(sk_point a, float scale, sk_point b, sk_point *less, sk_point *more)
 {
     const sk_vec up = sk_splat(scale);
-    *less = scale == 1 ? (sk_point){a.re + b.im, a.im - b.re}
-                       : (sk_point){sk_fma(b.im, up, a.re), sk_fma(-b.re, up, a.im)};
-    *more = scale == 1 ? (sk_point){a.re - b.im, a.im + b.re}
-                       : (sk_point){sk_fma(-b.im, up, a.re), sk_fma(b.re, up, a.im)};
+    *less =
+        scale == 1 ? (sk_point){a.re + b.im, a.im - b.re} : (sk_point){sk_fma(b.im, up, a.re), sk_fma(-b.re, up, a.im)};
+    *more =
+        scale == 1 ? (sk_point){a.re - b.im, a.im + b.re} : (sk_point){sk_fma(-b.im, up, a.re), sk_fma(b.re, up, a.im)};
 }
 
 /* The forward transform of `radix` points. */
@@ -56,8 +56,11 @@ SK_INLINE void butterfly(sk_point z[MOST_RADIX], const int radix)
     }
 }
 
-SK_INLINE void pass_by(const sk_fourier_pass *pass, sk_point *points, int count, const int radix, const bool backward)
+/* Going backward, it fetches a point at `ahead` for each butterfly, and moves that on. */
+SK_INLINE void pass_by(const sk_fourier_pass *pass, sk_point *points, int count, const char **ahead, const int radix,
+                       const bool backward)
 {
+    const char *next = backward ? *ahead : NULL;
     const ptrdiff_t span = pass->span;
     for (sk_point *block = points; block < points + count; block += radix * span) {
         const sk_complex *twiddles = pass->twiddles;
@@ -68,24 +71,30 @@ SK_INLINE void pass_by(const sk_fourier_pass *pass, sk_point *points, int count,
                 z[i] = sk_point_swapped(at[i * span], backward);
                 z[i] = backward && i ? sk_point_times(z[i], twiddles[i - 1]) : z[i];
             }
+            for (size_t byte = 0; backward && byte < sizeof *at; byte += 64, next += 64)
+                __builtin_prefetch(next, 0, 2);
             butterfly(z, radix);
 #pragma GCC unroll 5
             for (int i = 0; i < radix; i++)
-                at[i * span] = sk_point_swapped(!backward && i ? sk_point_times(z[i], twiddles[i - 1]) : z[i], backward);
+                at[i * span] =
+                    sk_point_swapped(!backward && i ? sk_point_times(z[i], twiddles[i - 1]) : z[i], backward);
         }
     }
+    if (backward)
+        *ahead = next;
 }
 
-SK_INLINE void run_pass(const sk_fourier_pass *pass, sk_point *points, int count, const bool backward)
+SK_INLINE void run_pass(const sk_fourier_pass *pass, sk_point *points, int count, const char **ahead,
+                        const bool backward)
 {
     if (pass->radix == 2)
-        pass_by(pass, points, count, 2, backward);
+        pass_by(pass, points, count, ahead, 2, backward);
     else if (pass->radix == 3)
-        pass_by(pass, points, count, 3, backward);
+        pass_by(pass, points, count, ahead, 3, backward);
     else if (pass->radix == 4)
-        pass_by(pass, points, count, 4, backward);
+        pass_by(pass, points, count, ahead, 4, backward);
     else
-        pass_by(pass, points, count, 5, backward);
+        pass_by(pass, points, count, ahead, 5, backward);
 }
 
 /* Blocks of four need no twiddles. Going backward, the spectrum is filtered as it is read. */
@@ -110,13 +119,13 @@ static void go_forward(const sk_convolver *self, int pass, sk_point *points, int
         return;
     }
     const int part = count > CACHED_POINTS ? self->passes[pass].span : count;
-    run_pass(&self->passes[pass], points, count, false);
+    run_pass(&self->passes[pass], points, count, NULL, false);
     for (int at = 0; at < count; at += part)
         go_forward(self, pass + 1, points + at, part);
 }
 
 static void go_backward(const sk_convolver *self, int pass, const sk_point *spectrum, const sk_complex *filter,
-                        sk_point *points, int count)
+                        sk_point *points, int count, const char **ahead)
 {
     if (pass == self->pass_count) {
         run_fours(spectrum, filter, points, count, true);
@@ -124,8 +133,8 @@ static void go_backward(const sk_convolver *self, int pass, const sk_point *spec
     }
     const int part = count > CACHED_POINTS ? self->passes[pass].span : count;
     for (int at = 0; at < count; at += part)
-        go_backward(self, pass + 1, spectrum + at, filter + at, points + at, part);
-    run_pass(&self->passes[pass], points, count, true);
+        go_backward(self, pass + 1, spectrum + at, filter + at, points + at, part, ahead);
+    run_pass(&self->passes[pass], points, count, ahead, true);
 }
 
 static void analyse(const sk_convolver *self, float *bundle)
@@ -135,7 +144,8 @@ static void analyse(const sk_convolver *self, float *bundle)
 
 static void filter(const sk_convolver *self, const float *spectrum, const sk_complex *by, float *bundle)
 {
-    go_backward(self, 0, (const sk_point *)spectrum, by, (sk_point *)bundle, self->length);
+    const char *ahead = (const char *)(spectrum + self->bundle_floats); /* where the next spectrum tends to lie */
+    go_backward(self, 0, (const sk_point *)spectrum, by, (sk_point *)bundle, self->length, &ahead);
 }
 
 const sk_convolver_kernels SK_ISA_NAME(sk_convolving) = {SK_LANES, analyse, filter};

@@ -1,8 +1,7 @@
-/* The 2-D transform is done as FFTW's 1-D ones, so that it can skip the rows of plain background and, when only a low
+/* The 2-D transform is done as 1-D ones, so that it can skip the rows of plain background and, when only a low
    band changes, most columns. Spectra are stored by column: [fx = 0..size/2][fy]. */
 #include "image/fourier.h"
 
-#include <fftw3.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,29 +9,46 @@
 #include "image/moments.h"
 
 typedef struct {
-    sk_complex *spectrum; /* columns from `ready` on are transformed along rows only, and hold rows top..bottom-1 */
+    sk_lines spectrum; /* columns from `ready` on are transformed along rows only, and hold rows top..bottom-1 */
     int ready, top, bottom;
     float mean;
-    sk_complex *result; /* the scrambled channel less its mean, two rows to a line */
+    sk_lines result; /* the scrambled channel less its mean, two rows to a line */
 } plane;
 
 struct sk_fourier {
     int size, pitch;
     const sk_fourier_kernels *pass;
-    fftwf_plan forward, backward;
+    sk_transform transform;
     sk_image source; /* the last image transformed: two bands of one image share the work */
     bool is_pink;    /* the planes hold the amplitudes of pink noise with an SD of 1, and not the source's */
     plane planes[3];
-    sk_complex *columns, *block, *line;
+    sk_lines batch, block, columns; /* the first two hold a batch of lines each */
+    sk_complex *scratch;
     int16_t *angles;
     uint8_t *spare_row;
 };
 
-GMutex sk_planner_lock;
-
-static sk_complex *new_lines(const sk_fourier *self, int count, sk_error *error)
+static void clear_lines(sk_lines lines, int count)
 {
-    return sk_alloc((size_t)count * (size_t)self->pitch, sizeof(sk_complex), error);
+    memset(lines.first, 0, (size_t)count * (size_t)lines.pitch * sizeof *lines.first);
+}
+
+/* One allocation is large enough for huge pages, which matter to the walks across columns. */
+static bool make_room(sk_fourier *self, int channels, sk_error *error)
+{
+    const int half = self->size / 2 + 1, batch = self->transform.batch;
+    const size_t lines = (size_t)(2 * batch + half * (1 + 2 * channels)), scratch = self->transform.scratch_values;
+    if (!(self->scratch = sk_alloc(scratch + lines * (size_t)self->pitch, sizeof(sk_complex), error)))
+        return false;
+    self->batch = (sk_lines){self->scratch + scratch, self->pitch};
+    self->block = sk_lines_from(self->batch, batch);
+    self->columns = sk_lines_from(self->block, batch);
+    for (int channel = 0; channel < channels; channel++) {
+        self->planes[channel].spectrum = sk_lines_from(self->columns, (1 + 2 * channel) * half);
+        self->planes[channel].result = sk_lines_from(self->columns, (2 + 2 * channel) * half);
+    }
+    clear_lines(self->batch, 2 * batch + half);
+    return true;
 }
 
 sk_fourier *sk_fourier_new(int size, int channels, sk_error *error)
@@ -43,54 +59,26 @@ sk_fourier *sk_fourier_new(int size, int channels, sk_error *error)
     self->pass = SK_ISA_PICK(sk_fourier_passes);
     self->angles = g_new(int16_t, self->pitch);
     self->spare_row = g_malloc((size_t)size * (size_t)channels);
-    /* One allocation is large enough for huge pages, which matter to the walks across columns. */
-    const int half = size / 2 + 1;
-    self->line = new_lines(self, 1 + SK_BLOCK_PAIRS + half * (1 + 2 * channels), error);
-    if (!self->line || !sk_image_alloc(&self->source, size, size, channels, error))
+    if (!sk_transform_init(&self->transform, size, error) || !make_room(self, channels, error) ||
+        !sk_image_alloc(&self->source, size, size, channels, error))
         return NULL;
-    const size_t plane_size = (size_t)half * (size_t)self->pitch;
-    self->block = self->line + self->pitch;
-    self->columns = self->block + SK_BLOCK_PAIRS * self->pitch;
-    for (int channel = 0; channel < channels; channel++) {
-        self->planes[channel].spectrum = self->columns + (size_t)(1 + 2 * channel) * plane_size;
-        self->planes[channel].result = self->planes[channel].spectrum + plane_size;
-    }
     memset(self->source.pixels, 0, sk_image_bytes(&self->source)); /* black, whose planes are rightly empty */
-    memset(self->columns, 0, plane_size * sizeof(sk_complex));
-    /* FFTW_MEASURE would choose by timing, and so change pixels from run to run. */
-    g_mutex_lock(&sk_planner_lock);
-    self->forward = fftwf_plan_dft_1d(size, (void *)self->line, (void *)self->block, FFTW_FORWARD, FFTW_ESTIMATE);
-    self->backward = fftwf_plan_dft_1d(size, (void *)self->line, (void *)self->block, FFTW_BACKWARD, FFTW_ESTIMATE);
-    g_mutex_unlock(&sk_planner_lock);
     return g_steal_pointer(&self);
 }
 
 void sk_fourier_free(sk_fourier *fourier)
 {
-    g_mutex_lock(&sk_planner_lock);
-    g_clear_pointer(&fourier->forward, fftwf_destroy_plan);
-    g_clear_pointer(&fourier->backward, fftwf_destroy_plan);
-    g_mutex_unlock(&sk_planner_lock);
+    sk_transform_clear(&fourier->transform);
     sk_image_clear(&fourier->source);
-    g_free(fourier->line);
+    g_free(fourier->scratch);
     g_free(fourier->angles);
     g_free(fourier->spare_row);
     g_free(fourier);
 }
 
-static void transform(fftwf_plan plan, sk_complex *from, sk_complex *to)
+static void transform_batch(const sk_fourier *self, sk_direction direction, sk_lines to, int count)
 {
-    fftwf_execute_dft(plan, (void *)from, (void *)to);
-}
-
-static sk_complex *line_at(const sk_fourier *self, sk_complex *lines, int index)
-{
-    return lines + (size_t)index * (size_t)self->pitch;
-}
-
-static void clear_lines(const sk_fourier *self, sk_complex *lines, int count)
-{
-    memset(lines, 0, (size_t)count * (size_t)self->pitch * sizeof *lines);
+    sk_transform_lines(&self->transform, direction, self->batch, to, count, self->scratch);
 }
 
 /* Rows past the last one repeat it. */
@@ -119,13 +107,14 @@ static void transform_rows(sk_fourier *self)
     for (int channel = 0; channel < self->source.channels; channel++) {
         plane *own = &self->planes[channel];
         float plain = self->source.pixels[channel];
-        for (int y = top; y < bottom; y += SK_BLOCK_ROWS) {
-            for (int pair = 0; pair < SK_BLOCK_PAIRS; pair++) {
-                clear_lines(self, self->line, 1);
-                add_source_rows(self, channel, y + 2 * pair, plain, self->line);
-                transform(self->forward, self->line, line_at(self, self->block, pair));
-            }
-            self->pass->split(self->block, self->size, self->pitch, self->pitch, own->spectrum + y);
+        for (int y = top; y < bottom; y += 2 * self->transform.batch) {
+            const int pairs = MIN(self->transform.batch, (bottom - y + 1) / 2);
+            clear_lines(self->batch, pairs);
+            for (int pair = 0; pair < pairs; pair++)
+                add_source_rows(self, channel, y + 2 * pair, plain, sk_line(self->batch, pair));
+            transform_batch(self, SK_FORWARD, self->block, pairs);
+            for (int pair = 0; pair < pairs; pair += SK_BLOCK_PAIRS)
+                self->pass->split(sk_lines_from(self->block, pair), self->size, own->spectrum, y + 2 * pair);
         }
         *own = (plane){own->spectrum, 0, top, bottom, plain, own->result};
     }
@@ -133,14 +122,17 @@ static void transform_rows(sk_fourier *self)
 
 static void transform_columns(sk_fourier *self, plane *own, int count)
 {
-    clear_lines(self, self->line, 1);
-    for (; own->ready < count; own->ready++) {
-        sk_complex *column = line_at(self, own->spectrum, own->ready);
-        memcpy(self->line + own->top, column + own->top, (size_t)(own->bottom - own->top) * sizeof *column);
-        transform(self->forward, self->line, column);
+    clear_lines(self->batch, self->transform.batch);
+    for (int lines; own->ready < count; own->ready += lines) {
+        const sk_lines columns = sk_lines_from(own->spectrum, own->ready);
+        lines = MIN(self->transform.batch, count - own->ready);
+        for (int i = 0; i < lines; i++)
+            memcpy(sk_line(self->batch, i) + own->top, sk_line(columns, i) + own->top,
+                   (size_t)(own->bottom - own->top) * sizeof(sk_complex));
+        transform_batch(self, SK_FORWARD, columns, lines);
         if (own->ready == 0) {
-            own->mean += column->re / ((float)self->size * (float)self->size);
-            *column = (sk_complex){0};
+            own->mean += columns.first->re / ((float)self->size * (float)self->size);
+            *columns.first = (sk_complex){0};
         }
     }
 }
@@ -185,6 +177,22 @@ static void draw_angles(const sk_fourier *self, sk_band band, int fx, sk_random 
             angles[size - i] = (int16_t)-angles[i];
 }
 
+static void turn_columns(sk_fourier *self, const plane *own, int count, sk_band band, sk_random random)
+{
+    const int size = self->size;
+    for (int first = 0; first < count; first += self->transform.batch) {
+        const int lines = MIN(self->transform.batch, count - first);
+        for (int i = 0; i < lines; i++) {
+            draw_angles(self, band, first + i, &random);
+            self->pass->turn(sk_line(own->spectrum, first + i), self->angles, size, band.keep == SK_KEEP_HIGH,
+                             1 / ((float)size * (float)size), sk_line(self->batch, i));
+        }
+        transform_batch(self, SK_BACKWARD, sk_lines_from(self->columns, first), lines);
+        for (int fx = first; fx < first + lines; fx++) /* partner of an odd image's last row */
+            sk_line(self->columns, fx)[size] = sk_line(self->columns, fx)[size - 1];
+    }
+}
+
 /* With the high band kept, only the change is transformed back, and the image is added to it. */
 static void scramble_plane(sk_fourier *self, int channel, sk_band band, sk_random random, float range[2])
 {
@@ -193,23 +201,19 @@ static void scramble_plane(sk_fourier *self, int channel, sk_band band, sk_rando
     const bool change_only = band.keep == SK_KEEP_HIGH;
     const int count = 1 + (change_only ? (int)fmin(size / 2.0, band.cutoff + slack) : size / 2);
     transform_columns(self, own, count);
-    for (int fx = 0; fx < count; fx++) {
-        sk_complex *column = line_at(self, self->columns, fx);
-        draw_angles(self, band, fx, &random);
-        self->pass->turn(line_at(self, own->spectrum, fx), self->angles, size, change_only,
-                         1 / ((float)size * (float)size), self->line);
-        transform(self->backward, self->line, column);
-        column[size] = column[size - 1]; /* partner of an odd image's last row */
-    }
-    clear_lines(self, self->block, SK_BLOCK_PAIRS);
-    for (int y = 0; y < size; y += 2) {
-        sk_complex *rows = line_at(self, own->result, y / 2);
-        if (y % SK_BLOCK_ROWS == 0)
-            self->pass->join(self->columns + y, count, size, self->pitch, self->pitch, self->block);
-        transform(self->backward, line_at(self, self->block, y / 2 % SK_BLOCK_PAIRS), rows);
-        if (change_only)
-            add_source_rows(self, channel, y, own->mean, rows);
-        self->pass->widen_range(rows, size, range);
+    turn_columns(self, own, count, band, random);
+    clear_lines(self->batch, self->transform.batch);
+    for (int y = 0; y < size; y += 2 * self->transform.batch) {
+        const int pairs = MIN(self->transform.batch, (size - y + 1) / 2);
+        const sk_lines rows = sk_lines_from(own->result, y / 2);
+        for (int pair = 0; pair < pairs; pair += SK_BLOCK_PAIRS)
+            self->pass->join(self->columns, count, y + 2 * pair, size, sk_lines_from(self->batch, pair));
+        transform_batch(self, SK_BACKWARD, rows, pairs);
+        for (int pair = 0; pair < pairs; pair++) {
+            if (change_only)
+                add_source_rows(self, channel, y + 2 * pair, own->mean, sk_line(rows, pair));
+            self->pass->widen_range(sk_line(rows, pair), size, range);
+        }
     }
 }
 
@@ -247,8 +251,8 @@ static double turn_phases(sk_fourier *fourier, sk_band band, sk_levels levels, s
         for (int channel = 0; channel < channels; channel++) {
             uint8_t *upper = to + (size_t)y * row_bytes, *lower = y + 1 < size ? upper + row_bytes : fourier->spare_row;
             int clipped[2];
-            fourier->pass->round_rows(line_at(fourier, fourier->planes[channel].result, y / 2), size, channels,
-                                      (float)gain, (float)offsets[channel], upper + channel, lower + channel, clipped);
+            fourier->pass->round_rows(sk_line(fourier->planes[channel].result, y / 2), size, channels, (float)gain,
+                                      (float)offsets[channel], upper + channel, lower + channel, clipped);
             total_clipped += clipped[0] + (y + 1 < size ? clipped[1] : 0);
         }
     return total_clipped / (double)bytes;
@@ -282,7 +286,7 @@ static void fill_pink(sk_fourier *self)
     for (plane *own = self->planes; own < self->planes + self->source.channels; own++)
         for (own->ready = 0; own->ready <= size / 2; own->ready++)
             for (int y = 0; y < size; y++)
-                line_at(self, own->spectrum, own->ready)[y] =
+                sk_line(own->spectrum, own->ready)[y] =
                     (sk_complex){(float)(size * size / sqrt(power * squared_frequency(size, own->ready, y)))};
     self->is_pink = true;
 }

@@ -1,6 +1,7 @@
 #include "image/fourier_kernels.h"
 
-#include "base/simd.h"
+#include "image/bundle.h"
+#include "image/transpose.h"
 
 SK_INLINE void add_rows_by(const uint8_t *restrict upper, const uint8_t *restrict lower, int size, const int step,
                            float offset, sk_complex *restrict line)
@@ -23,30 +24,30 @@ static void add_rows(const uint8_t *upper, const uint8_t *lower, int size, int s
 typedef float quad __attribute__((vector_size(16)));
 typedef double halves __attribute__((vector_size(16)));
 
-static void split(const sk_complex *lines, int size, int pitch, int column_pitch, sk_complex *columns)
+static void split(sk_lines block, int size, sk_lines columns, int y)
 {
     for (int k = 0; k <= size / 2; k++)
         for (int pair = 0; pair < SK_BLOCK_PAIRS; pair++) {
             double at, mirror;
-            memcpy(&at, &lines[pair * pitch + k], sizeof at);
-            memcpy(&mirror, &lines[pair * pitch + (k ? size - k : 0)], sizeof mirror);
+            memcpy(&at, sk_line(block, pair) + k, sizeof at);
+            memcpy(&mirror, sk_line(block, pair) + (k ? size - k : 0), sizeof mirror);
             quad z = (quad)(halves){at, mirror};
             quad rows =
                 (quad){z[0], z[1], z[1], z[2]} * 0.5F + (quad){z[2], z[3], z[3], z[0]} * (quad){.5F, -.5F, .5F, -.5F};
-            memcpy(&columns[(size_t)k * (size_t)column_pitch + 2 * pair], &rows, sizeof rows);
+            memcpy(sk_line(columns, k) + y + 2 * pair, &rows, sizeof rows);
         }
 }
 
-static void join(const sk_complex *columns, int column_count, int size, int pitch, int column_pitch, sk_complex *lines)
+static void join(sk_lines columns, int column_count, int y, int size, sk_lines block)
 {
     for (int k = 0; k < column_count; k++)
         for (int pair = 0; pair < SK_BLOCK_PAIRS; pair++) {
             quad rows;
-            memcpy(&rows, &columns[(size_t)k * (size_t)column_pitch + 2 * pair], sizeof rows);
+            memcpy(&rows, sk_line(columns, k) + y + 2 * pair, sizeof rows);
             halves z = (halves)((quad){rows[0], rows[1], rows[0], rows[2]} +
                                 (quad){rows[3], rows[2], rows[3], rows[1]} * (quad){-1, 1, 1, -1});
-            memcpy(&lines[pair * pitch + (k ? size - k : 0)], &(double){z[1]}, sizeof(sk_complex));
-            memcpy(&lines[pair * pitch + k], &(double){z[0]}, sizeof(sk_complex));
+            memcpy(sk_line(block, pair) + (k ? size - k : 0), &(double){z[1]}, sizeof(sk_complex));
+            memcpy(sk_line(block, pair) + k, &(double){z[0]}, sizeof(sk_complex));
         }
 }
 
@@ -72,10 +73,14 @@ static void widen_range(const sk_complex *line, int size, float range[2])
 {
     const float *values = &line->re;
     sk_vec least = sk_splat(range[0]), most = sk_splat(range[1]);
-    for (int i = 0; i < 2 * size; i += SK_LANES) {
-        sk_vec value = sk_load(values + MIN(i, 2 * size - SK_LANES));
-        least = sk_min(least, value);
-        most = sk_max(most, value);
+    int i = 0;
+    for (; i + SK_LANES <= 2 * size; i += SK_LANES) {
+        least = sk_min(least, sk_load(values + i));
+        most = sk_max(most, sk_load(values + i));
+    }
+    for (; i < 2 * size; i++) {
+        least = sk_min(least, sk_splat(values[i]));
+        most = sk_max(most, sk_splat(values[i]));
     }
     for (int lane = 0; lane < SK_LANES; lane++) {
         range[0] = MIN(range[0], least[lane]);
@@ -111,4 +116,52 @@ static void round_rows(const sk_complex *line, int size, int step, float gain, f
         round_rows_by(line, size, 3, gain, offset, upper, lower, clipped);
 }
 
-const sk_fourier_kernels SK_ISA_NAME(sk_fourier_passes) = {add_rows, split, join, turn, widen_range, round_rows};
+enum { SQUARE_POINTS = SK_LANES / 2 }; /* a square of floats holds so many points of each line */
+
+/* Spare lanes repeat the last line, and the last square overlaps the one before it. */
+SK_INLINE void chirp_by(const sk_transform *self, sk_lines from, sk_lines to, int count, sk_point *bundle,
+                        const bool backward)
+{
+    const int length = self->length;
+    const sk_complex *chirp = self->chirp;
+    sk_vec square[SK_LANES];
+    for (int next = 0; next < length; next += SQUARE_POINTS) {
+        const int at = MIN(next, length - SQUARE_POINTS);
+#pragma GCC unroll 16
+        for (int lane = 0; lane < SK_LANES; lane++)
+            square[lane] = sk_load(&sk_line(from, MIN(lane, count - 1))[at].re);
+        sk_transpose(square);
+#pragma GCC unroll 8
+        for (int i = 0; i < SQUARE_POINTS; i++)
+            bundle[at + i] =
+                sk_point_times(sk_point_swapped((sk_point){square[2 * i], square[2 * i + 1]}, backward), chirp[at + i]);
+    }
+    memset(bundle + length, 0, (size_t)(self->convolver.length - length) * sizeof *bundle);
+    self->convolver.kernels->analyse(&self->convolver, (float *)bundle);
+    self->convolver.kernels->filter(&self->convolver, (float *)bundle, self->filter, (float *)bundle);
+    for (int next = 0; next < length; next += SQUARE_POINTS) {
+        const int at = MIN(next, length - SQUARE_POINTS);
+#pragma GCC unroll 8
+        for (int i = 0; i < SQUARE_POINTS; i++) {
+            const sk_point point = sk_point_swapped(sk_point_times(bundle[at + i], chirp[at + i]), backward);
+            square[2 * i] = point.re;
+            square[2 * i + 1] = point.im;
+        }
+        sk_transpose(square);
+#pragma GCC unroll 16
+        for (int lane = 0; lane < SK_LANES; lane++)
+            sk_store(&sk_line(to, MIN(lane, count - 1))[at].re, square[lane]);
+    }
+}
+
+static void by_chirp(const sk_transform *self, sk_direction direction, sk_lines from, sk_lines to, int count,
+                     sk_complex *scratch)
+{
+    if (direction == SK_FORWARD)
+        chirp_by(self, from, to, count, (sk_point *)scratch, false);
+    else
+        chirp_by(self, from, to, count, (sk_point *)scratch, true);
+}
+
+const sk_fourier_kernels SK_ISA_NAME(sk_fourier_passes) = {add_rows,    split,      join,    turn,
+                                                           widen_range, round_rows, by_chirp};

@@ -1,57 +1,34 @@
 #include "image/resize_kernels.h"
 
-#include "base/simd.h"
+#include "image/transpose.h"
 
 enum { HALF = 1 << (SK_TAP_BITS - 1), CHUNK = 4 * SK_LANES }; /* a chunk of a row is one vector of bytes */
 
 typedef uint32_t words __attribute__((vector_size(sizeof(sk_ivec))));
 
-/* Interleaving the two halves of a square, as often as its side has bits, transposes it. */
-SK_INLINE void transpose(words square[SK_LANES])
-{
-#pragma GCC unroll 4
-    for (int round = 1; round < SK_LANES; round *= 2) {
-        words next[SK_LANES];
-#pragma GCC unroll 16
-        for (int i = 0; i < SK_LANES; i++) {
-            const words a = square[i / 2], b = square[i / 2 + SK_LANES / 2];
-#define PAIR(n) a[i % 2 * SK_LANES / 2 + (n)], b[i % 2 * SK_LANES / 2 + (n)]
-#if SK_LANES == 16
-            next[i] = (words){PAIR(0), PAIR(1), PAIR(2), PAIR(3), PAIR(4), PAIR(5), PAIR(6), PAIR(7)};
-#elif SK_LANES == 8
-            next[i] = (words){PAIR(0), PAIR(1), PAIR(2), PAIR(3)};
-#else
-            next[i] = (words){PAIR(0), PAIR(1)};
-#endif
-        }
-#pragma GCC unroll 16
-        for (int i = 0; i < SK_LANES; i++)
-            square[i] = next[i];
-    }
-}
-
 /* A band of rows is turned on its side, so that each lane of a vector works on one row. Bytes cross four at a time. */
 static void gather_chunk(const uint8_t *const rows[SK_LANES], int x, int bytes, sk_ivec *columns)
 {
-    words square[SK_LANES];
+    sk_vec square[SK_LANES];
     if (x + CHUNK <= bytes)
         for (int lane = 0; lane < SK_LANES; lane++)
             memcpy(&square[lane], rows[lane] + x, CHUNK);
     else
         for (int lane = 0; lane < SK_LANES; lane++)
             memcpy(memset(&square[lane], 0, CHUNK), rows[lane] + x, (size_t)(bytes - x));
-    transpose(square);
+    sk_transpose(square);
 #pragma GCC unroll 64
     for (int i = 0; i < CHUNK; i++)
-        columns[i] = (sk_ivec)(square[i / 4] >> 8 * (i % 4) & 0xFF);
+        columns[i] = (sk_ivec)((words)square[i / 4] >> 8 * (i % 4) & 0xFF);
 }
 
 static void scatter_chunk(const words *columns, int x, int bytes, uint8_t *const rows[SK_LANES])
 {
-    words square[SK_LANES];
+    sk_vec square[SK_LANES];
     for (int i = 0; i < SK_LANES; i++)
-        square[i] = columns[4 * i] | columns[4 * i + 1] << 8 | columns[4 * i + 2] << 16 | columns[4 * i + 3] << 24;
-    transpose(square);
+        square[i] =
+            (sk_vec)(columns[4 * i] | columns[4 * i + 1] << 8 | columns[4 * i + 2] << 16 | columns[4 * i + 3] << 24);
+    sk_transpose(square);
     for (int lane = 0; lane < SK_LANES; lane++)
         if (x + CHUNK <= bytes)
             memcpy(rows[lane] + x, &square[lane], CHUNK);

@@ -1,54 +1,47 @@
 /* Two rows travel as one complex line, as in fourier.c. That is quicker than FFTW's own 2-D transforms by estimate. */
 #include "image/spectrum.h"
 
-#include <fftw3.h>
 #include <string.h>
 
 #include "image/fourier_kernels.h"
 #include "image/shine_kernels.h"
 
 typedef struct {
-    sk_complex *line, *block, *columns;
-    int line_pitch, column_pitch;
+    sk_complex *scratch;
+    sk_lines batch, block, columns;
 } room;
 
-static room room_in(const sk_spectra *spectra, float *scratch)
+static size_t scratch_values(const sk_spectra *spectra)
 {
-    const int line_pitch = sk_fourier_pitch(spectra->width);
-    sk_complex *line = (sk_complex *)scratch;
-    return (room){line, line + line_pitch, line + (1 + SK_BLOCK_PAIRS) * line_pitch, line_pitch,
-                  sk_fourier_pitch(spectra->height)};
+    return MAX(spectra->across.scratch_values, spectra->down.scratch_values);
+}
+
+static room room_in(const sk_spectra *spectra, float *memory)
+{
+    sk_complex *scratch = (sk_complex *)memory;
+    const sk_lines batch = {scratch + scratch_values(spectra), sk_fourier_pitch(spectra->width)};
+    const sk_lines block = sk_lines_from(batch, spectra->across.batch);
+    return (room){scratch, batch, block, {sk_line(block, spectra->across.batch), sk_fourier_pitch(spectra->height)}};
 }
 
 sk_spectra *sk_spectra_new(int width, int height, sk_error *error)
 {
-    const int columns = width / 2 + 1, longest = sk_fourier_pitch(MAX(width, height));
-    g_autofree fftwf_complex *model = sk_alloc(2 * (size_t)longest, sizeof *model, error);
-    if (!model)
-        return NULL;
+    const size_t columns = (size_t)width / 2 + 1;
     sk_spectra *spectra = g_new(sk_spectra, 1);
-    *spectra = (sk_spectra){
-        width, height, columns, (2 * (size_t)columns * (size_t)height + 15) / 16 * 16,
-        2 * ((size_t)columns * (size_t)sk_fourier_pitch(height) + (1 + SK_BLOCK_PAIRS) * sk_fourier_pitch(width))};
-    g_mutex_lock(&sk_planner_lock);
-    for (int backward = 0; backward <= 1; backward++) {
-        const int sign = backward ? FFTW_BACKWARD : FFTW_FORWARD;
-        spectra->across[backward] = fftwf_plan_dft_1d(width, model, model + longest, sign, FFTW_ESTIMATE);
-        spectra->down[backward] =
-            fftwf_plan_dft_1d(height, model, model + longest, sign, FFTW_ESTIMATE | (height % 2 ? FFTW_UNALIGNED : 0));
+    *spectra = (sk_spectra){width, height, (int)columns, (2 * columns * (size_t)height + 15) / 16 * 16};
+    if (!sk_transform_init(&spectra->across, width, error) || !sk_transform_init(&spectra->down, height, error)) {
+        sk_spectra_free(spectra);
+        return NULL;
     }
-    g_mutex_unlock(&sk_planner_lock);
+    spectra->scratch_floats = 2 * (scratch_values(spectra) + columns * (size_t)sk_fourier_pitch(height) +
+                                   2 * (size_t)spectra->across.batch * (size_t)sk_fourier_pitch(width));
     return spectra;
 }
 
 void sk_spectra_free(sk_spectra *spectra)
 {
-    g_mutex_lock(&sk_planner_lock);
-    for (int backward = 0; backward <= 1; backward++) {
-        fftwf_destroy_plan(spectra->across[backward]);
-        fftwf_destroy_plan(spectra->down[backward]);
-    }
-    g_mutex_unlock(&sk_planner_lock);
+    sk_transform_clear(&spectra->across);
+    sk_transform_clear(&spectra->down);
     g_free(spectra);
 }
 
@@ -57,39 +50,38 @@ void sk_spectrum_of(const sk_spectra *spectra, const uint8_t *grey, float *scrat
 {
     const sk_fourier_kernels *pass = SK_ISA_PICK(sk_fourier_passes);
     const room own = room_in(spectra, scratch);
-    const size_t width = (size_t)spectra->width, height = (size_t)spectra->height;
-    for (size_t top = 0; top < height; top += SK_BLOCK_ROWS) {
-        for (size_t pair = 0, y = top; pair < SK_BLOCK_PAIRS; pair++, y += 2) {
-            memset(own.line, 0, width * sizeof *own.line);
-            pass->add_rows(grey + MIN(y, height - 1) * width, grey + MIN(y + 1, height - 1) * width, (int)width, 1,
-                           *grey, own.line);
-            fftwf_execute_dft(spectra->across[0], (void *)own.line, (void *)(own.block + pair * own.line_pitch));
-        }
-        pass->split(own.block, (int)width, own.line_pitch, own.column_pitch, own.columns + top);
+    const int width = spectra->width, height = spectra->height, batch = spectra->across.batch;
+    for (int top = 0; top < height; top += 2 * batch) {
+        memset(own.batch.first, 0, (size_t)batch * (size_t)own.batch.pitch * sizeof(sk_complex));
+        for (int y = top; y < MIN(top + 2 * batch, height); y += 2)
+            pass->add_rows(grey + y * width, grey + MIN(y + 1, height - 1) * width, width, 1, *grey,
+                           sk_line(own.batch, (y - top) / 2));
+        sk_transform_lines(&spectra->across, SK_FORWARD, own.batch, own.block, batch, own.scratch);
+        for (int y = top; y < MIN(top + 2 * batch, height); y += SK_BLOCK_ROWS)
+            pass->split(sk_lines_from(own.block, (y - top) / 2), width, own.columns, y);
     }
-    for (size_t x = 0; x < (size_t)spectra->columns; x++)
-        fftwf_execute_dft(spectra->down[0], (void *)(own.columns + x * own.column_pitch),
-                          (void *)(spectrum + 2 * x * height));
+    sk_transform_lines(&spectra->down, SK_FORWARD, own.columns, (sk_lines){(sk_complex *)spectrum, height},
+                       spectra->columns, own.scratch);
     *spectrum += (float)*grey * (float)width * (float)height;
 }
 
 void sk_spectrum_invert(const sk_spectra *spectra, float *scratch, float *spectrum)
 {
+    const sk_fourier_kernels *pass = SK_ISA_PICK(sk_fourier_passes);
     const room own = room_in(spectra, scratch);
-    const size_t width = (size_t)spectra->width, height = (size_t)spectra->height;
-    for (size_t x = 0; x < (size_t)spectra->columns; x++) {
-        sk_complex *column = own.columns + x * own.column_pitch;
-        fftwf_execute_dft(spectra->down[1], (void *)(spectrum + 2 * x * height), (void *)column);
-        column[height] = (sk_complex){0}; /* partner of an odd image's last row */
-    }
-    for (size_t y = 0; y < height; y += 2) {
-        if (y % SK_BLOCK_ROWS == 0)
-            SK_ISA_PICK(sk_fourier_passes)
-                ->join(own.columns + y, spectra->columns, (int)width, own.line_pitch, own.column_pitch, own.block);
-        fftwf_execute_dft(spectra->across[1], (void *)(own.block + y / 2 % SK_BLOCK_PAIRS * own.line_pitch),
-                          (void *)own.line);
-        SK_ISA_PICK(sk_shining)
-            ->unpair(&own.line->re, (int)width, spectrum + y * width,
-                     y + 1 < height ? spectrum + (y + 1) * width : &own.block->re);
+    const int width = spectra->width, height = spectra->height, batch = spectra->across.batch;
+    sk_transform_lines(&spectra->down, SK_BACKWARD, (sk_lines){(sk_complex *)spectrum, height}, own.columns,
+                       spectra->columns, own.scratch);
+    for (int x = 0; x < spectra->columns; x++)
+        sk_line(own.columns, x)[height] = (sk_complex){0}; /* partner of an odd image's last row */
+    for (int top = 0; top < height; top += 2 * batch) {
+        const int end = MIN(top + 2 * batch, height);
+        for (int y = top; y < end; y += SK_BLOCK_ROWS)
+            pass->join(own.columns, spectra->columns, y, width, sk_lines_from(own.block, (y - top) / 2));
+        sk_transform_lines(&spectra->across, SK_BACKWARD, own.block, own.batch, (end - top + 1) / 2, own.scratch);
+        for (int y = top; y < end; y += 2)
+            SK_ISA_PICK(sk_shining)
+                ->unpair(&sk_line(own.batch, (y - top) / 2)->re, width, spectrum + y * width,
+                         y + 1 < height ? spectrum + (y + 1) * width : &own.block.first->re);
     }
 }

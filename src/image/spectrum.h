@@ -3,6 +3,7 @@
 #define SK_IMAGE_SPECTRUM_H
 
 #include "image/image.h"
+#include "image/transform.h"
 
 /* Plans for one size. Any thread may use them, on memory of its own from sk_alloc.
 
@@ -10,8 +11,8 @@
    the image's values in its place, row by row and multiplied by width x height. */
 typedef struct {
     int width, height, columns;
-    size_t floats, scratch_floats;            /* the first is a multiple of 16 */
-    struct fftwf_plan_s *across[2], *down[2]; /* forward and backward */
+    size_t floats, scratch_floats; /* the first is a multiple of 16 */
+    sk_transform across, down;
 } sk_spectra;
 
 SK_MUST_USE sk_spectra *sk_spectra_new(int width, int height, sk_error *error);

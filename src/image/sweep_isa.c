@@ -1,20 +1,6 @@
 #include "image/sweep_kernels.h"
 
-#include "base/simd.h"
-
-SK_INLINE void transpose(sk_vec rows[SK_LANES])
-{
-#pragma GCC unroll 4
-    for (int round = 1; round < SK_LANES; round *= 2) {
-        sk_vec mixed[SK_LANES];
-#pragma GCC unroll 8
-        for (int i = 0; i < SK_LANES / 2; i++)
-            sk_interleave(rows[i], rows[i + SK_LANES / 2], mixed + 2 * i);
-#pragma GCC unroll 16
-        for (int i = 0; i < SK_LANES; i++)
-            rows[i] = mixed[i];
-    }
-}
+#include "image/transpose.h"
 
 static void sweep(const sk_sweep_block *blocks, const float *weights, sk_floats from, sk_floats to)
 {
@@ -30,7 +16,7 @@ static void sweep(const sk_sweep_block *blocks, const float *weights, sk_floats 
                 for (int i = 0; i < SK_LANES; i++)
                     sums[i] = sk_fma(sk_splat(weight[i]), value, sums[i]);
             }
-            transpose(sums);
+            sk_transpose(sums);
 #pragma GCC unroll 16
             for (int i = 0; i < SK_LANES; i++)
                 sk_store(to.values + (size_t)(x + i) * to_pitch + y, sums[i]);

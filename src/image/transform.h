@@ -6,7 +6,7 @@
 
 typedef enum { SK_FORWARD, SK_BACKWARD } sk_direction;
 
-/* The first is aligned to 64 bytes, and if their length is even, every one to 16. */
+/* Lines of an even length are aligned to 16 bytes. */
 typedef struct {
     sk_complex *first;
     int pitch;
