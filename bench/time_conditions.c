@@ -17,7 +17,7 @@ static bool measure(sk_studio *studio, double *seconds, sk_error *error)
     g_autofree uint8_t *pixels = g_malloc(sk_image_bytes(&studio->shape));
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(sk_stimulus));
     double start = cpu_seconds();
-    bool ok = sk_studio_prepare(studio, none, error);
+    bool ok = sk_studio_prepare(studio, none, NULL, (sk_part){0}, error);
     seconds[conditions + 1] = cpu_seconds() - start;
     for (size_t object = 0; object < studio->objects->all->len; object++)
         for (size_t i = 0; ok && i <= conditions; i++) {

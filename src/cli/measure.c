@@ -2,10 +2,7 @@
 
 #include "base/csv.h"
 #include "base/outfile.h"
-#include "base/parallel.h"
 #include "cli/commands.h"
-#include "image/codec.h"
-#include "image/moments.h"
 #include "set/properties.h"
 
 static void append_names(GString *csv, sk_property count)
@@ -22,41 +19,25 @@ static void append_properties(GString *csv, const sk_properties *properties, sk_
     sk_csv_end_row(csv);
 }
 
-typedef struct {
-    const char *path;
-    sk_moments moments;
-    sk_properties properties;
-} measured;
-
-static bool measure_file(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error)
-{
-    measured *one = (measured *)context + index;
-    g_auto(sk_image) image = {0};
-    if (g_file_test(one->path, G_FILE_TEST_IS_DIR))
-        return sk_bad_input(error, "%s is a folder. Give either one set or image files", one->path);
-    if (!sk_image_read(one->path, false, &image, error) || !sk_image_convert(&image, image.channels < 3 ? 1 : 3, error))
-        return false;
-    one->moments = sk_image_moments(&image);
-    return sk_image_properties(&image, &one->properties, error);
-}
-
 static bool tabulate_files(const cli_arguments *arguments, GString *csv, sk_error *error)
 {
+    const char *const *paths = (const char *const *)arguments->operands;
     const size_t count = arguments->operand_count;
-    g_autofree measured *all = g_new0(measured, count);
     for (size_t i = 0; i < count; i++)
-        all[i].path = arguments->operands[i];
-    if (!sk_parallel_for("Measuring", count, sk_thread_count(arguments->threads), measure_file, all, error))
+        if (g_file_test(paths[i], G_FILE_TEST_IS_DIR))
+            return sk_bad_input(error, "%s is a folder. Give either one set or image files", paths[i]);
+    g_autofree sk_properties *all = sk_file_properties(paths, count, arguments->threads, error);
+    if (!all)
         return false;
     sk_csv_text(csv, "image");
     sk_csv_text(csv, "mean");
     sk_csv_text(csv, "sd");
     append_names(csv, SK_PROPERTY_OBJECT_SIZE);
-    for (const measured *one = all; one < all + count; one++) {
-        sk_csv_text(csv, one->path);
-        sk_csv_number(csv, one->moments.mean, 8);
-        sk_csv_number(csv, one->moments.sd, 8);
-        append_properties(csv, &one->properties, SK_PROPERTY_OBJECT_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        sk_csv_text(csv, paths[i]);
+        sk_csv_number(csv, all[i].moments.mean, 8);
+        sk_csv_number(csv, all[i].moments.sd, 8);
+        append_properties(csv, &all[i], SK_PROPERTY_OBJECT_SIZE);
     }
     return true;
 }

@@ -8,7 +8,16 @@
 
 enum { MAX_FILE_BYTES = 1000000000 };
 
-int sk_exif_orientation(const GString *exif)
+/* The standard asks for a short, and some programs write a long. */
+static int first_number(const ExifEntry *entry, ExifByteOrder order)
+{
+    if (entry->size >= 4 && (entry->format == EXIF_FORMAT_LONG || entry->format == EXIF_FORMAT_SLONG))
+        return exif_get_slong(entry->data, order);
+    return entry->size >= 2 ? exif_get_short(entry->data, order) : 1;
+}
+
+/* From 1, which is upright, to 8. */
+static int exif_orientation(const GString *exif)
 {
     if (!exif->len)
         return 1;
@@ -16,66 +25,99 @@ int sk_exif_orientation(const GString *exif)
     g_string_append_len(block, exif->str, (gssize)exif->len);
     ExifData *data = exif_data_new_from_data((const uint8_t *)block->str, (unsigned)block->len);
     const ExifEntry *entry = data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
-    int orientation = entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(data)) : 1;
+    int orientation = entry ? first_number(entry, exif_data_get_byte_order(data)) : 1;
     exif_data_unref(data);
     return orientation >= 1 && orientation <= 8 ? orientation : 1;
 }
 
-static bool turn_upright(sk_image *image, int orientation, sk_error *error)
+static sk_box transposed(sk_box box)
 {
-    if (orientation == 1)
-        return true;
-    bool transposed = orientation >= 5;
-    bool flip_x = orientation == 2 || orientation == 3 || orientation >= 7;
-    bool flip_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    sk_image upright;
-    if (!sk_image_alloc(&upright, transposed ? image->height : image->width, transposed ? image->width : image->height,
-                        image->channels, error))
-        return false;
-    for (int y = 0; y < image->height; y++)
-        for (int x = 0; x < image->width; x++) {
-            int u = flip_x ? image->width - 1 - x : x, v = flip_y ? image->height - 1 - y : y;
-            memcpy(sk_image_at(&upright, transposed ? v : u, transposed ? u : v), sk_image_at(image, x, y),
-                   (size_t)image->channels);
-        }
-    sk_image_clear(image);
-    *image = upright;
-    return true;
+    return (sk_box){box.y, box.x, box.height, box.width};
 }
 
 /* Some labelling tools apply the rotation and some do not. The size that they recorded tells which. */
-static bool orient(sk_image *image, int orientation, sk_decoding reading, sk_error *error)
+bool sk_find_orientation(int width, int height, const GString *exif, sk_decoding reading, sk_orientation *orientation,
+                         sk_box *wanted, sk_error *error)
 {
-    bool as_stored = image->width == reading.width && image->height == reading.height;
-    bool turned = image->height == reading.width && image->width == reading.height;
-    if (!reading.width || (orientation >= 5 ? turned : as_stored))
-        return turn_upright(image, orientation, error);
-    return as_stored ||
-           sk_bad_input(error, "the image is %d x %d, but was annotated as %d x %d. Use the image that was annotated",
-                        image->width, image->height, reading.width, reading.height);
+    const bool as_stored = width == reading.width && height == reading.height;
+    const bool turned = height == reading.width && width == reading.height;
+    int code = exif_orientation(exif);
+    if (reading.width && !(code >= 5 ? turned : as_stored)) {
+        if (!as_stored)
+            return sk_bad_input(error,
+                                "the image is %d x %d, but was annotated as %d x %d. Use the image that was annotated",
+                                width, height, reading.width, reading.height);
+        code = 1;
+    }
+    *orientation = (sk_orientation){code == 2 || code == 3 || code >= 7,
+                                    code == 3 || code == 4 || code == 6 || code == 7, code >= 5};
+    *wanted = orientation->transposes ? transposed(reading.wanted) : reading.wanted;
+    wanted->x = orientation->mirrors_x ? width - wanted->x - wanted->width : wanted->x;
+    wanted->y = orientation->mirrors_y ? height - wanted->y - wanted->height : wanted->y;
+    *wanted = reading.wanted.width > 0 ? *wanted : (sk_box){0, 0, width, height};
+    return true;
+}
+
+static bool turn_upright(sk_reduced *picture, const GString *exif, sk_decoding reading, sk_error *error)
+{
+    const sk_image stored = picture->image;
+    sk_box *whole = &picture->whole, wanted;
+    sk_orientation turn;
+    if (!sk_find_orientation(whole->width, whole->height, exif, reading, &turn, &wanted, error))
+        return false;
+    if (!turn.mirrors_x && !turn.mirrors_y && !turn.transposes)
+        return true;
+    whole->x = turn.mirrors_x ? stored.width * picture->reduction - whole->width : 0;
+    whole->y = turn.mirrors_y ? stored.height * picture->reduction - whole->height : 0;
+    *whole = turn.transposes ? transposed(*whole) : *whole;
+    const sk_box shape = turn.transposes ? transposed(sk_image_box(&stored)) : sk_image_box(&stored);
+    sk_image upright = {shape.width, shape.height, stored.channels};
+    if (stored.pixels && !sk_image_alloc(&upright, shape.width, shape.height, stored.channels, error))
+        return false;
+    if (stored.pixels)
+        sk_orient(&stored, sk_box_overlap(wanted, sk_image_box(&stored)), turn, &upright);
+    sk_reduced_clear(picture);
+    picture->image = upright;
+    return true;
+}
+
+static bool decode(const char *bytes, size_t size, sk_decoding reading, int size_px, sk_reduced *picture, GString *exif,
+                   sk_error *error)
+{
+    if (g_str_has_prefix(bytes, "\xFF\xD8"))
+        return sk_jpeg_decode((const uint8_t *)bytes, size, reading, size_px, picture, exif, error);
+    if (!g_str_has_prefix(bytes, "\x89PNG"))
+        return sk_bad_input(error, "this is neither a PNG nor a JPEG. Convert or remove the file");
+    const bool ok = sk_png_decode((const uint8_t *)bytes, size, reading, &picture->image, exif, error);
+    picture->whole = sk_image_box(&picture->image);
+    return ok;
+}
+
+bool sk_image_read_for(const char *path, sk_decoding reading, int size_px, sk_reduced *picture, sk_error *error)
+{
+    size_t size = 0;
+    g_autofree char *bytes = sk_file_read(path, MAX_FILE_BYTES, &size, error);
+    g_autoptr(GString) exif = g_string_new(NULL);
+    *picture = (sk_reduced){.reduction = 1};
+    if (!bytes)
+        return false;
+    if (decode(bytes, size, reading, size_px, picture, exif, error) && turn_upright(picture, exif, reading, error))
+        return true;
+    sk_reduced_clear(picture);
+    return sk_fail_within(error, "%s", path);
+}
+
+bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error)
+{
+    sk_reduced picture;
+    const bool ok = sk_image_read_for(path, reading, 0, &picture, error);
+    *image = picture.image;
+    return ok;
 }
 
 bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_error *error)
 {
     return sk_image_read_as(path, (sk_decoding){.grey_suffices = grey_suffices}, image, error);
-}
-
-bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error)
-{
-    size_t size = 0;
-    g_autofree char *bytes = sk_file_read(path, MAX_FILE_BYTES, &size, error);
-    g_autoptr(GString) exif = g_string_new(NULL);
-    *image = (sk_image){0};
-    if (!bytes)
-        return false;
-    bool ok = g_str_has_prefix(bytes, "\x89PNG") ? sk_png_decode((uint8_t *)bytes, size, reading, image, exif, error)
-              : g_str_has_prefix(bytes, "\xFF\xD8")
-                  ? sk_jpeg_decode((uint8_t *)bytes, size, reading, image, exif, error)
-                  : sk_bad_input(error, "this is neither a PNG nor a JPEG. Convert or remove the file");
-    if (ok && orient(image, sk_exif_orientation(exif), reading, error))
-        return true;
-    sk_image_clear(image);
-    return sk_fail_within(error, "%s", path);
 }
 
 GPtrArray *sk_folder_images(const char *folder, sk_error *error)

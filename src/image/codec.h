@@ -10,7 +10,8 @@ SK_MUST_USE bool sk_image_read(const char *path, bool grey_suffices, sk_image *i
 
 typedef struct {
     bool grey_suffices;
-    bool as_labels; /* a PNG's palette indexes or small grey values, as they are stored */
+    bool jpeg_size_suffices; /* a JPEG, which has no alpha, gives its size with one channel and no pixels */
+    bool as_labels;          /* a PNG's palette indexes or small grey values, as they are stored */
     /* The size that an annotation gives the image, or zeros. It decides whether an EXIF rotation applies, and an image
        that has it neither way round is an error. */
     int width, height;
@@ -18,6 +19,10 @@ typedef struct {
 } sk_decoding;
 
 SK_MUST_USE bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error);
+/* For a picture whose shorter side will be scaled to `size_px`. A JPEG is decoded at a half, a quarter or an eighth of
+   its size if that side still has twice those pixels. `wanted` is empty. */
+SK_MUST_USE bool sk_image_read_for(const char *path, sk_decoding reading, int size_px, sk_reduced *picture,
+                                   sk_error *error);
 
 /* The caller frees the result. */
 SK_MUST_USE GString *sk_png_encode(const sk_image *image, sk_error *error);

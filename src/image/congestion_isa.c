@@ -25,8 +25,12 @@ SK_INLINE float cube_root(float value)
 SK_INLINE float compress(float share)
 {
     const float steep = 7.787F * share, rooted = cube_root(share + 1e-20F) - 16.F / 116;
-    const float chosen = (float)(share >= 0.008856F);
-    return chosen * rooted + (1 - chosen) * steep;
+    int32_t bits[2]; /* chosen by a mask, since GCC would branch on floats and not vectorise */
+    memcpy(&bits[0], &steep, sizeof steep);
+    memcpy(&bits[1], &rooted, sizeof rooted);
+    const int32_t mask = -(share >= 0.008856F), chosen = (bits[1] & mask) | (bits[0] & ~mask);
+    memcpy(&share, &chosen, sizeof share);
+    return share;
 }
 
 static void lab_row(float *restrict l, float *restrict a, float *restrict b, int width)

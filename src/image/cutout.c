@@ -29,7 +29,7 @@ bool sk_cutout_make(const sk_image *picture, const sk_region *region, sk_cutout_
     g_auto(sk_image) grey = {0};
     sk_region shifted = *region;
     if (picture && picture->channels == 3 && form.channels == 1) { /* one channel scales quicker than three */
-        if (!sk_image_crop(picture, box, &grey, error) || !sk_image_convert(&grey, 1, error))
+        if (!sk_image_crop_as(picture, box, 1, &grey, error))
             return false;
         picture = &grey;
         shifted.box.x = shifted.box.y = 0;
@@ -159,12 +159,10 @@ bool sk_surroundings_draw(const sk_image *picture, const sk_region *region, sk_c
 {
     overlap across, down;
     sk_box box = find_overlaps(region, form, canvas->width, &across, &down);
-    g_auto(sk_image) part = {0}, scaled = {0};
-    g_autoptr(sk_resizer) resizer = sk_resizer_new_for_axes(across.axis, down.axis, canvas->channels, error);
-    if (!resizer || !sk_image_crop(picture, box, &part, error) || !sk_image_convert(&part, canvas->channels, error) ||
-        !sk_image_alloc(&scaled, across.axis.outputs, down.axis.outputs, canvas->channels, error))
+    g_auto(sk_image) scaled = {0};
+    if (!sk_image_alloc(&scaled, across.axis.outputs, down.axis.outputs, canvas->channels, error) ||
+        !sk_resize_along(picture, box.x, box.y, across.axis, down.axis, &scaled, error))
         return false;
-    sk_resizer_run(resizer, part.pixels, scaled.pixels);
     sk_image_paste(&scaled, canvas, across.canvas_first, down.canvas_first);
     return true;
 }

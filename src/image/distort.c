@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "image/distort_kernels.h"
+#include "image/orient.h"
 
 double sk_rescale_values(const sk_image *image, double gain, double offset)
 {
@@ -67,6 +68,7 @@ void sk_turn_by_quarters(const sk_image *image, int quarters, uint8_t *scratch)
 {
     if (!quarters)
         return;
-    SK_ISA_PICK(sk_distorting)->turn(image, quarters, scratch);
+    sk_orient(image, sk_image_box(image), (sk_orientation){quarters <= 2, quarters >= 2, quarters % 2},
+              &(sk_image){image->width, image->height, image->channels, scratch});
     memcpy(image->pixels, scratch, sk_image_bytes(image));
 }

@@ -17,8 +17,6 @@ typedef struct {
     double (*excess)(const uint8_t *bytes, int step, const float *row, int width);
     /* Whole numbers from -32768 to 32767. Both arrays have room for a multiple of 4. */
     void (*draw)(sk_random *random, int width, int16_t *scratch, float *row);
-    /* Anticlockwise, by 1 to 3 quarters, for a square. */
-    void (*turn)(const sk_image *from, int quarters, uint8_t *to);
 } sk_distort_kernels;
 
 SK_ISA_DECLARE(sk_distort_kernels, sk_distorting);

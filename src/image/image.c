@@ -11,12 +11,18 @@ sk_box sk_box_overlap(sk_box a, sk_box b)
     return (sk_box){left, top, MAX(right - left, 0), MAX(bottom - top, 0)};
 }
 
+bool sk_image_check_size(int width, int height, sk_error *error)
+{
+    return (MIN(width, height) >= 1 && MAX(width, height) <= SK_MAX_IMAGE_SIDE &&
+            (int64_t)width * height <= SK_MAX_IMAGE_PIXELS) ||
+           sk_bad_input(error, "an image of %d x %d pixels is past the limits of %d a side and %d million in all",
+                        width, height, SK_MAX_IMAGE_SIDE, SK_MAX_IMAGE_PIXELS / 1000000);
+}
+
 bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error)
 {
-    if (width < 1 || height < 1 || width > SK_MAX_IMAGE_SIDE || height > SK_MAX_IMAGE_SIDE ||
-        (int64_t)width * height > SK_MAX_IMAGE_PIXELS)
-        return sk_bad_input(error, "an image of %d x %d pixels is past the limits of %d a side and %d million in all",
-                            width, height, SK_MAX_IMAGE_SIDE, SK_MAX_IMAGE_PIXELS / 1000000);
+    if (!sk_image_check_size(width, height, error))
+        return false;
     *image = (sk_image){width, height, channels, NULL};
     image->pixels = sk_alloc(sk_image_bytes(image), 1, error);
     return image->pixels != NULL;
@@ -24,15 +30,21 @@ bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_err
 
 bool sk_image_copy(const sk_image *from, sk_image *to, sk_error *error)
 {
-    return sk_image_crop(from, (sk_box){0, 0, from->width, from->height}, to, error);
+    return sk_image_crop(from, sk_image_box(from), to, error);
 }
 
 bool sk_image_crop(const sk_image *from, sk_box box, sk_image *to, sk_error *error)
 {
-    if (!sk_image_alloc(to, box.width, box.height, from->channels, error))
+    return sk_image_crop_as(from, box, from->channels, to, error);
+}
+
+bool sk_image_crop_as(const sk_image *from, sk_box box, int channels, sk_image *to, sk_error *error)
+{
+    if (!sk_image_alloc(to, box.width, box.height, channels, error))
         return false;
     for (int y = 0; y < box.height; y++)
-        memcpy(sk_image_at(to, 0, y), sk_image_at(from, box.x, box.y + y), (size_t)box.width * (size_t)from->channels);
+        sk_image_convert_into(&(sk_image){box.width, 1, from->channels, sk_image_at(from, box.x, box.y + y)}, channels,
+                              sk_image_at(to, 0, y));
     return true;
 }
 
@@ -46,6 +58,16 @@ void sk_image_clear(sk_image *image)
 {
     g_free(image->pixels);
     *image = (sk_image){0};
+}
+
+sk_shared_picture *sk_share_picture(sk_reduced picture)
+{
+    return g_atomic_rc_box_dup(sizeof picture, &picture);
+}
+
+void sk_shared_picture_release(sk_shared_picture *picture)
+{
+    g_atomic_rc_box_release_full(picture, (GDestroyNotify)sk_reduced_clear);
 }
 
 void sk_image_convert_into(const sk_image *image, int channels, uint8_t *pixels)

@@ -26,18 +26,46 @@ static inline sk_box sk_box_within(sk_box box, int canvas_px)
     return sk_box_overlap(box, (sk_box){0, 0, canvas_px, canvas_px});
 }
 
+/* A picture that may have been decoded at a fraction of its size. */
+typedef struct {
+    sk_image image;
+    int reduction; /* each of its pixels stands for a square of this side */
+    sk_box whole;  /* where the full picture lies among those squares, in its own pixels */
+} sk_reduced;
+
+SK_MUST_USE bool sk_image_check_size(int width, int height, sk_error *error);
 /* The pixels start undefined. */
 SK_MUST_USE bool sk_image_alloc(sk_image *image, int width, int height, int channels, sk_error *error);
 SK_MUST_USE bool sk_image_copy(const sk_image *from, sk_image *to, sk_error *error);
 SK_MUST_USE bool sk_image_crop(const sk_image *from, sk_box box, sk_image *to, sk_error *error);
+/* Also makes it grey or RGB, as sk_image_convert does. */
+SK_MUST_USE bool sk_image_crop_as(const sk_image *from, sk_box box, int channels, sk_image *to, sk_error *error);
 /* Copies all of `from` into `to`, with its corner at (x, y). */
 void sk_image_paste(const sk_image *from, const sk_image *to, int x, int y);
 void sk_image_clear(sk_image *image);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_image, sk_image_clear)
 
+static inline void sk_reduced_clear(sk_reduced *picture)
+{
+    sk_image_clear(&picture->image);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_reduced, sk_reduced_clear)
+
+/* One that several owners read: a GLib atomic box. The first function takes over the pixels. */
+typedef sk_reduced sk_shared_picture;
+sk_shared_picture *sk_share_picture(sk_reduced picture);
+void sk_shared_picture_release(sk_shared_picture *picture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_shared_picture, sk_shared_picture_release)
+
 static inline size_t sk_image_bytes(const sk_image *image)
 {
     return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
+}
+
+static inline sk_box sk_image_box(const sk_image *image)
+{
+    return (sk_box){0, 0, image->width, image->height};
 }
 
 static inline uint8_t *sk_image_at(const sk_image *image, int x, int y)

@@ -9,9 +9,12 @@
 #include "image/codec.h"
 #include "image/decoders.h"
 
+enum { MOST_SCANS = 100 }; /* each is a pass over the whole image; encoders write about ten */
+
 typedef struct {
     struct jpeg_decompress_struct jpeg; /* first, so that libjpeg's pointer is ours too */
     struct jpeg_error_mgr handlers;
+    struct jpeg_progress_mgr progress;
     jmp_buf escape;
     sk_error *error;
 } decoder;
@@ -33,6 +36,15 @@ static void on_message(j_common_ptr jpeg, int level)
     if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL &&
         !(code == JWRN_EXTRANEOUS_DATA && in_header))
         on_error(jpeg);
+}
+
+static void on_progress(j_common_ptr jpeg)
+{
+    decoder *self = (decoder *)jpeg;
+    if (self->jpeg.input_scan_number <= MOST_SCANS)
+        return;
+    sk_error_set(self->error, SK_BAD_INPUT, "the JPEG is past the limit of %d scans. Save it again", MOST_SCANS);
+    longjmp(self->escape, 1);
 }
 
 static void copy_exif(const struct jpeg_decompress_struct *jpeg, GString *exif)
@@ -79,14 +91,18 @@ static void read_box(struct jpeg_decompress_struct *jpeg, const sk_image *image,
     read_rows(jpeg, image, (int)left, image->height);
 }
 
-static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image,
-                        GString *exif)
+static int reduction_for(sk_box whole, int size_px)
+{
+    int reduction = 1;
+    while (size_px && reduction < 8 && MIN(whole.width, whole.height) / (2 * reduction) >= 2 * size_px)
+        reduction *= 2;
+    return reduction;
+}
+
+static bool read_pixels(decoder *self, sk_decoding reading, int size_px, sk_reduced *picture, GString *exif)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
-    if (setjmp(self->escape))
-        return false;
-    jpeg_create_decompress(jpeg);
-    jpeg_mem_src(jpeg, bytes, size);
+    sk_image *image = &picture->image;
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xFFFF);
     jpeg_read_header(jpeg, TRUE);
     copy_exif(jpeg, exif);
@@ -94,15 +110,23 @@ static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_dec
         return sk_bad_input(self->error, "a JPEG does not keep labels exactly. Use the PNG that it was made from");
     if (reading.grey_suffices && jpeg->jpeg_color_space == JCS_YCbCr)
         jpeg->out_color_space = JCS_GRAYSCALE;
-    jpeg_calc_output_dimensions(jpeg);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         ERREXIT(jpeg, JERR_CONVERSION_NOTIMPL);
+    const sk_box whole = picture->whole = (sk_box){0, 0, (int)jpeg->image_width, (int)jpeg->image_height};
+    jpeg->scale_denom = (unsigned)(picture->reduction = reduction_for(whole, size_px));
+    jpeg_calc_output_dimensions(jpeg);
+    sk_box wanted;
+    if (!sk_image_check_size(whole.width, whole.height, self->error) ||
+        !sk_find_orientation(whole.width, whole.height, exif, reading, &(sk_orientation){0}, &wanted, self->error))
+        return false;
+    *image = (sk_image){whole.width, whole.height, 1};
+    if (reading.jpeg_size_suffices)
+        return true;
     if (!sk_image_alloc(image, (int)jpeg->output_width, (int)jpeg->output_height, jpeg->output_components, self->error))
         return false;
     jpeg_start_decompress(jpeg);
-    if (reading.wanted.width > 0 && image->width == reading.width && image->height == reading.height &&
-        jpeg->out_color_space != JCS_CMYK && !jpeg_has_multiple_scans(jpeg) && sk_exif_orientation(exif) == 1)
-        read_box(jpeg, image, reading.wanted);
+    if (reading.wanted.width > 0 && jpeg->out_color_space != JCS_CMYK && !jpeg_has_multiple_scans(jpeg))
+        read_box(jpeg, image, wanted);
     else
         read_rows(jpeg, image, 0, image->height);
     jpeg_finish_decompress(jpeg);
@@ -111,14 +135,25 @@ static bool read_pixels(decoder *self, const uint8_t *bytes, size_t size, sk_dec
     return true;
 }
 
-bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image, GString *exif,
-                    sk_error *error)
+static bool read_or_escape(decoder *self, const uint8_t *bytes, size_t size, sk_decoding reading, int size_px,
+                           sk_reduced *picture, GString *exif)
 {
-    decoder self = {.error = error};
+    if (setjmp(self->escape))
+        return false;
+    jpeg_create_decompress(&self->jpeg);
+    self->jpeg.progress = &self->progress;
+    jpeg_mem_src(&self->jpeg, bytes, size);
+    return read_pixels(self, reading, size_px, picture, exif);
+}
+
+bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_decoding reading, int size_px, sk_reduced *picture,
+                    GString *exif, sk_error *error)
+{
+    decoder self = {.progress = {on_progress}, .error = error};
     self.jpeg.err = jpeg_std_error(&self.handlers);
     self.handlers.error_exit = on_error;
     self.handlers.emit_message = on_message;
-    bool ok = read_pixels(&self, bytes, size, reading, image, exif);
+    bool ok = read_or_escape(&self, bytes, size, reading, size_px, picture, exif);
     jpeg_destroy_decompress(&self.jpeg);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "image/cutout_kernels.h"
+#include "image/orient.h"
 
 bool sk_region_from_opacity(const sk_image *image, sk_region *region, sk_error *error)
 {
@@ -46,20 +47,19 @@ bool sk_region_from_runs(const sk_pixel_run *runs, size_t count, int width, int 
     *region = (sk_region){width, height, box};
     if (box.width <= 0)
         return true;
-    if (!sk_image_alloc(&region->opacity, box.width, box.height, 1, error))
+    g_auto(sk_image) columns = {0}; /* as rows, in which a run is quick to fill */
+    if (!sk_image_alloc(&columns, box.height, box.width, 1, error) ||
+        !sk_image_alloc(&region->opacity, box.width, box.height, 1, error))
         return false;
-    memset(region->opacity.pixels, 0, sk_image_bytes(&region->opacity));
-    uint64_t area = 0;
+    memset(columns.pixels, 0, sk_image_bytes(&columns));
     for (const sk_pixel_run *run = runs; run < runs + count; run++)
         for (int at = (int)run->first, length; at < (int)run->end; at += length) {
             length = MIN((int)run->end - at, height - at % height);
-            uint8_t *column = sk_image_at(&region->opacity, at / height - box.x, at % height - box.y);
-            for (int y = 0; y < length; y++) {
-                area += !column[y * box.width];
-                column[y * box.width] = 255;
-            }
+            memset(sk_image_at(&columns, at % height - box.y, at / height - box.x), 255, (size_t)length);
         }
-    region->area = area;
+    sk_orient(&columns, sk_image_box(&columns), (sk_orientation){.transposes = true}, &region->opacity);
+    SK_ISA_PICK(sk_cutting)->find_extent(&region->opacity, region);
+    region->box = box;
     return true;
 }
 

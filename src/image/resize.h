@@ -18,8 +18,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_resizer, sk_resizer_free)
 /* Allocates `to`. */
 SK_MUST_USE bool sk_image_resize(const sk_image *from, int width, int height, sk_image *to, sk_error *error);
 
-/* Fills `to` with a box of the image, made grey or RGB to suit. */
-SK_MUST_USE bool sk_image_resize_part(const sk_image *from, sk_box box, const sk_image *to, sk_error *error);
+/* Fills `to` from the inputs of the axes, which start at (x, y) in the image. They are made grey or RGB to suit. */
+SK_MUST_USE bool sk_resize_along(const sk_image *from, int x, int y, sk_axis across, sk_axis down, const sk_image *to,
+                                 sk_error *error);
+/* The same for a box of the full picture. */
+SK_MUST_USE bool sk_resize_part(const sk_reduced *from, sk_box box, const sk_image *to, sk_error *error);
 
 typedef enum { SK_CROP, SK_STRETCH } sk_fit;
 #define SK_FIT_NAMES "crop", "stretch"

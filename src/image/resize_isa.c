@@ -70,22 +70,22 @@ static bool fill_if_plain(const sk_image *from, int first, int count, uint8_t *t
     return plain;
 }
 
-static void across(const sk_taps *taps, const sk_image *from, const sk_image *to, void *scratch)
+static void across(const sk_taps *taps, const sk_image *from, sk_box box, const sk_image *to, void *scratch)
 {
-    for (int top = 0; top < from->height; top += SK_LANES) {
-        const int count = MIN(SK_LANES, from->height - top);
+    for (int top = 0; top < box.height; top += SK_LANES) {
+        const int count = MIN(SK_LANES, box.height - top);
         const uint8_t *from_rows[SK_LANES];
         uint8_t *to_rows[SK_LANES];
-        if (fill_if_plain(from, top, count, sk_image_at(to, 0, top), count * to->width * to->channels))
+        if (fill_if_plain(from, box.y + top, count, sk_image_at(to, 0, top), count * to->width * to->channels))
             continue;
         for (int lane = 0; lane < SK_LANES; lane++) { /* spare lanes repeat the last row */
-            from_rows[lane] = sk_image_at(from, 0, top + MIN(lane, count - 1));
+            from_rows[lane] = sk_image_at(from, box.x, box.y + top + MIN(lane, count - 1));
             to_rows[lane] = sk_image_at(to, 0, top + MIN(lane, count - 1));
         }
         if (from->channels == 1)
-            across_band(taps, from_rows, from->width, to_rows, scratch, 1);
+            across_band(taps, from_rows, box.width, to_rows, scratch, 1);
         else
-            across_band(taps, from_rows, 3 * from->width, to_rows, scratch, 3);
+            across_band(taps, from_rows, 3 * box.width, to_rows, scratch, 3);
     }
 }
 

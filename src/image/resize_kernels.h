@@ -13,7 +13,7 @@ static inline int sk_resize_ring(const sk_taps *taps, int channels)
 
 typedef struct {
     /* `scratch` is aligned to 64, with 64 bytes for each column of the ring and 4 for each byte of a row of `to`. */
-    void (*across)(const sk_taps *taps, const sk_image *from, const sk_image *to, void *scratch);
+    void (*across)(const sk_taps *taps, const sk_image *from, sk_box box, const sk_image *to, void *scratch);
     void (*down)(const sk_taps *taps, const sk_image *from, const sk_image *to, void *scratch);
 } sk_resize_kernels;
 

@@ -9,6 +9,7 @@ const sk_op sk_op_blobs = {"blobs",
                            "Covers the object with black disks, strewn over the whole canvas.",
                            sk_occlusion_params,
                            sizeof(sk_cover_goal),
+                           .role = SK_STREWS_DISKS,
                            .keeps_plain_background = true,
                            .check = sk_occlusion_check,
                            .apply = apply};

@@ -10,6 +10,7 @@ const sk_op sk_op_deletion = {"deletion",
                               "Erases parts of the object with disks of the background's grey.",
                               sk_occlusion_params,
                               sizeof(sk_cover_goal),
+                              .role = SK_STREWS_DISKS,
                               .keeps_plain_background = true,
                               .check = sk_occlusion_check,
                               .apply = apply};

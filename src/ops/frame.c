@@ -92,7 +92,8 @@ static void begin_painting(sk_frame *frame, const sk_condition *condition)
     frame->tracks_foreground = sk_needs_plain_background(condition);
     if (frame->tracks_foreground)
         sk_cutout_draw_opacity(frame->object, &frame->foreground);
-    frame->tracks_veil = sk_condition_has(condition, SK_OCCLUDES);
+    /* Disks alone, or an occluder alone, know what they hide. */
+    frame->tracks_veil = sk_condition_has(condition, SK_OCCLUDES) && sk_condition_has(condition, SK_STREWS_DISKS);
     if (frame->tracks_veil)
         memset(frame->veil.pixels, 0, sk_image_bytes(&frame->veil));
 }
@@ -169,7 +170,10 @@ void sk_frame_cover(sk_frame *frame, const sk_cutout *cover, int grey, bool in_f
         sk_cutout_draw(cover, &frame->image);
     else
         cover_evenly(frame, *cover, grey, &frame->image);
-    cover_evenly(frame, *cover, 255, &frame->veil);
+    if (frame->tracks_veil)
+        cover_evenly(frame, *cover, 255, &frame->veil);
+    else
+        frame->hidden = sk_frame_share_under(frame, cover);
     if (frame->tracks_foreground)
         cover_evenly(frame, *cover, in_front ? 255 : 0, &frame->foreground);
 }

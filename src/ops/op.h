@@ -44,8 +44,9 @@ typedef struct {
     /* Gives the caller an object of another category than `own`'s, and lends its ID. */
     bool (*other_object)(const void *objects, size_t own, sk_random random, int channels, sk_cutout *cutout,
                          const char **id, sk_error *error);
-    /* Gives the caller an object's whole photograph, and where it is in that. */
-    bool (*photograph)(const void *objects, size_t object, sk_image *picture, sk_region *region, sk_error *error);
+    /* Gives the caller an object's whole photograph, to be shown at `size_px`, and where it is in that. */
+    sk_shared_picture *(*photograph)(const void *objects, size_t object, int size_px, sk_region *region,
+                                     sk_error *error);
 } sk_supplies;
 
 /* The object that a stimulus shows. */
@@ -85,7 +86,7 @@ typedef struct {
 } sk_frame;
 
 /* The last three give the object its shape and place, with sk_frame_reshape, before anything is painted. */
-typedef enum { SK_PAINTS, SK_OCCLUDES, SK_REPLACES, SK_DEFORMS, SK_PLACES } sk_role;
+typedef enum { SK_PAINTS, SK_STREWS_DISKS, SK_OCCLUDES, SK_REPLACES, SK_DEFORMS, SK_PLACES } sk_role;
 
 typedef struct {
     const char *name, *summary;

@@ -36,29 +36,26 @@ static bool map_region(const sk_region *region, sk_box shown, sk_frame *frame, s
         return false;
     memset(padded.pixels, 0, sk_image_bytes(&padded));
     sk_image_paste(&part, &padded, inside.x - read.x, inside.y - read.y);
-    g_autoptr(sk_resizer) resizer =
-        sk_resizer_new_for_axes((sk_axis){read.width, width, left * across - read.x, across},
-                                (sk_axis){read.height, height, top * down - read.y, down}, 1, error);
-    if (!resizer)
+    if (!sk_resize_along(&padded, 0, 0, (sk_axis){read.width, width, left * across - read.x, across},
+                         (sk_axis){read.height, height, top * down - read.y, down}, &mapped->opacity, error))
         return false;
-    sk_resizer_run(resizer, padded.pixels, mapped->opacity.pixels);
     sk_cutout_move(mapped, canvas_px, left, top);
-    frame->cut_off = 1 - sk_silhouette_of(&part).area / sk_silhouette_of(&region->opacity).area;
+    if (frame->subject.has_mask && sk_image_bytes(&part) < sk_image_bytes(&region->opacity))
+        frame->cut_off = 1 - sk_silhouette_of(&part).area / sk_silhouette_of(&region->opacity).area;
     return true;
 }
 
 static bool apply(const void *settings, sk_frame *frame, sk_error *error)
 {
-    g_auto(sk_image) picture = {0};
     g_auto(sk_region) region = {0};
     g_auto(sk_cutout) mapped = {0};
-    if (!frame->supplies.photograph(frame->supplies.objects, frame->subject.index, &picture, &region, error))
+    g_autoptr(sk_shared_picture) picture =
+        frame->supplies.photograph(frame->supplies.objects, frame->subject.index, frame->image.width, &region, error);
+    if (!picture)
         return false;
-    const sk_box shown = sk_fit_box(picture.width, picture.height, region.box, ((const photograph *)settings)->fit);
-    if (!sk_image_resize_part(&picture, shown, &frame->image, error) ||
-        !map_region(&region, shown, frame, &mapped, error))
+    const sk_box shown = sk_fit_box(region.width, region.height, region.box, ((const photograph *)settings)->fit);
+    if (!sk_resize_part(picture, shown, &frame->image, error) || !map_region(&region, shown, frame, &mapped, error))
         return false;
-    frame->cut_off = frame->subject.has_mask ? frame->cut_off : 0;
     sk_frame_reshape(frame, &mapped);
     return true;
 }

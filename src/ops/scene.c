@@ -1,4 +1,3 @@
-#include "image/codec.h"
 #include "image/resize.h"
 #include "ops/op.h"
 
@@ -12,20 +11,9 @@ static const sk_param params[] = {
     {0},
 };
 
-static bool load(const char *path, int fit, const sk_image *canvas, sk_cutout *picture, sk_error *error)
-{
-    g_auto(sk_image) photograph = {0};
-    if (!sk_image_read(path, canvas->channels == 1, &photograph, error) ||
-        !sk_image_alloc(&picture->colour, canvas->width, canvas->height, canvas->channels, error))
-        return false;
-    const sk_box all = {0, 0, photograph.width, photograph.height};
-    return sk_image_resize_part(&photograph, sk_fit_box(all.width, all.height, all, (sk_fit)fit), &picture->colour,
-                                error);
-}
-
 static sk_shelf_request shelf_of(const void *settings)
 {
-    return (sk_shelf_request){load, NULL, (int)((const scene *)settings)->fit};
+    return (sk_shelf_request){sk_load_scene, NULL, (int)((const scene *)settings)->fit};
 }
 
 static bool apply(const void *settings, sk_frame *frame, sk_error *error)

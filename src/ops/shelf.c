@@ -1,6 +1,20 @@
 #include "ops/shelf.h"
 
-enum { KEPT_BYTES = 200000000 }; /* pictures beyond this are read each time */
+#include "image/codec.h"
+#include "image/resize.h"
+
+enum { KEPT_BYTES = 400000000 }; /* pictures beyond this are read each time */
+
+bool sk_load_scene(const char *path, int fit, const sk_image *canvas, sk_cutout *picture, sk_error *error)
+{
+    g_auto(sk_reduced) photograph = {0};
+    if (!sk_image_read_for(path, (sk_decoding){.grey_suffices = canvas->channels == 1}, canvas->width, &photograph,
+                           error) ||
+        !sk_image_alloc(&picture->colour, canvas->width, canvas->height, canvas->channels, error))
+        return false;
+    const sk_box all = {0, 0, photograph.whole.width, photograph.whole.height};
+    return sk_resize_part(&photograph, sk_fit_box(all.width, all.height, all, (sk_fit)fit), &picture->colour, error);
+}
 
 sk_shelf *sk_shelf_new(sk_shelf_request request, const char *folder, const GPtrArray *files)
 {
@@ -50,22 +64,42 @@ sk_shelf *sk_shelf_find(const GPtrArray *shelves, sk_shelf_request request)
     return NULL;
 }
 
+static sk_cutout **place_of(const sk_shelf *shelf, size_t index, int channels)
+{
+    return &shelf->kept[2 * index + (channels == 3)];
+}
+
+const sk_cutout *sk_shelf_kept(const sk_shelf *shelf, size_t index, int channels)
+{
+    return g_atomic_pointer_get(place_of(shelf, index, channels));
+}
+
+/* Lends the picture from the shelf if it was taken over. */
+static const sk_cutout *keep(sk_shelf *shelf, size_t index, int channels, sk_cutout *picture, size_t most_bytes)
+{
+    if (shelf->kept_bytes > most_bytes)
+        return picture;
+    g_autofree sk_cutout *moved = g_memdup2(picture, sizeof *picture);
+    if (!g_atomic_pointer_compare_and_exchange(place_of(shelf, index, channels), NULL, moved))
+        return picture;
+    shelf->kept_bytes += sk_image_bytes(&picture->colour) + sk_image_bytes(&picture->opacity);
+    *picture = (sk_cutout){0};
+    return g_steal_pointer(&moved);
+}
+
+void sk_shelf_offer(sk_shelf *shelf, size_t index, sk_cutout *picture)
+{
+    keep(shelf, index, picture->colour.channels, picture, KEPT_BYTES / 2);
+}
+
 const sk_cutout *sk_shelf_take(sk_shelf *shelf, size_t index, const sk_image *canvas, sk_cutout *room, sk_error *error)
 {
-    sk_cutout **place = &shelf->kept[2 * index + (canvas->channels == 3)];
-    const sk_cutout *kept = g_atomic_pointer_get(place);
+    const sk_cutout *kept = sk_shelf_kept(shelf, index, canvas->channels);
     if (kept)
         return kept;
-    if (!shelf->request.load(shelf->paths->pdata[index], shelf->request.variant, canvas, room, error))
-        return NULL;
-    if (shelf->kept_bytes > KEPT_BYTES)
-        return room;
-    g_autofree sk_cutout *moved = g_memdup2(room, sizeof *room);
-    if (!g_atomic_pointer_compare_and_exchange(place, NULL, moved))
-        return room;
-    shelf->kept_bytes += sk_image_bytes(&room->colour) + sk_image_bytes(&room->opacity);
-    *room = (sk_cutout){0};
-    return g_steal_pointer(&moved);
+    return shelf->request.load(shelf->paths->pdata[index], shelf->request.variant, canvas, room, error)
+               ? keep(shelf, index, canvas->channels, room, KEPT_BYTES)
+               : NULL;
 }
 
 ptrdiff_t sk_shelf_next(const sk_shelf *shelf, sk_random random, ptrdiff_t previous)

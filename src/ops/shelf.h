@@ -13,6 +13,9 @@
 typedef bool sk_picture_loader(const char *path, int variant, const sk_image *canvas, sk_cutout *picture,
                                sk_error *error);
 
+/* The loader whose variant is an sk_fit. It fills the colour alone. */
+SK_MUST_USE sk_picture_loader sk_load_scene;
+
 /* Operations that make equal requests share a shelf. */
 typedef struct {
     sk_picture_loader *load; /* NULL if no shelf is needed */
@@ -39,6 +42,11 @@ sk_shelf *sk_shelf_find(const GPtrArray *shelves, sk_shelf_request request);
 /* Lends a picture from the shelf, or from `room`, which the caller clears. Safe to call from several threads. */
 SK_MUST_USE const sk_cutout *sk_shelf_take(sk_shelf *shelf, size_t index, const sk_image *canvas, sk_cutout *room,
                                            sk_error *error);
+
+/* Lends it only if it is kept already. */
+const sk_cutout *sk_shelf_kept(const sk_shelf *shelf, size_t index, int channels);
+/* May take over a prepared picture that is perhaps wanted later. Such pictures get only half of the shelf. */
+void sk_shelf_offer(sk_shelf *shelf, size_t index, sk_cutout *picture);
 
 /* Every item draws a lot by its name, and the lowest wins: another joining in changes few draws. */
 static inline uint64_t sk_ticket(const char *name)

@@ -132,7 +132,7 @@ static bool write_set(sk_draft *draft, sk_studio *studio, const sk_build_options
     if (resumed && options->log)
         fprintf(options->log, "Resuming after %.0f MB.\n", (double)resumed / 1e6);
     if (!check_room(options->folder, bytes - MIN(resumed, bytes), error) ||
-        !sk_studio_prepare(studio, draft->stimuli, error))
+        !sk_studio_prepare(studio, draft->stimuli, draft->outdir, part, error))
         return false;
     if (recipe->scene_levels && studio->scenes->per_level < 3 && options->log)
         fprintf(options->log,
@@ -151,8 +151,7 @@ bool sk_build_part(const sk_recipe *recipe, const sk_build_options *options, sk_
 {
     sk_outdir *outdir = sk_outdir_claim_part(options->folder, "set", part.count > 1 ? part : (sk_part){0}, error);
     g_autoptr(sk_draft) draft = outdir ? sk_draft_new(outdir) : NULL;
-    g_autoptr(sk_studio) studio =
-        draft ? sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error) : NULL;
+    g_autoptr(sk_studio) studio = draft ? sk_studio_open(recipe, true, options->threads, options->log, error) : NULL;
     if (!studio || !sk_list_contents(studio, draft, error))
         return false;
     if (write_set(draft, studio, options, part, whole, error))
@@ -172,7 +171,7 @@ bool sk_build(const sk_recipe *recipe, const sk_build_options *options, sk_error
 bool sk_build_dry_run(const sk_recipe *recipe, const sk_build_options *options, sk_plan_reader *reader, sk_error *error)
 {
     g_autoptr(sk_draft) draft = sk_draft_new(NULL);
-    g_autoptr(sk_studio) studio = sk_studio_open(recipe, false, sk_thread_count(options->threads), options->log, error);
+    g_autoptr(sk_studio) studio = sk_studio_open(recipe, false, options->threads, options->log, error);
     if (!studio || !sk_list_contents(studio, draft, error))
         return false;
     sk_set plan = draft->set;

@@ -1,11 +1,12 @@
 #include "set/match.h"
 
-#include "base/files.h"
-#include "base/parallel.h"
 #include "image/moments.h"
 #include "recipe/values.h"
 #include "set/matcher.h"
 #include "set/read.h"
+#include "set/threads.h"
+
+enum { BYTES_PER_PIXEL = 20 }; /* that a thread needs at most */
 
 typedef struct {
     const sk_set *set;
@@ -71,9 +72,9 @@ static bool copy_other_files(const matching *job, const sk_manifest *listed, sk_
         const sk_file_record *record = listed->records->pdata[i];
         if (g_str_has_prefix(record->name, job->plan.prefix) || g_str_equal(record->name, "stimuli.csv"))
             continue;
-        g_autofree char *path = g_build_filename(job->set->path, record->name, NULL);
         GString content = {0};
-        g_autofree char *bytes = content.str = sk_file_read(path, record->bytes, &content.len, error);
+        g_autofree char *bytes = content.str =
+            sk_manifest_read(listed, job->set->path, record->name, &content.len, error);
         if (!bytes || !sk_manifest_write(job->manifest, job->outdir, record->name, &content, error))
             return false;
     }
@@ -110,12 +111,11 @@ bool sk_set_match(const sk_set *set, const sk_match_settings *settings, uint64_t
 {
     const sk_image shape = {set->width, set->height, set->channels};
     const size_t count = set->stimulus_count;
-    threads = sk_thread_count(threads);
+    threads = sk_threads_within_memory(threads, (size_t)set->width * (size_t)set->height * BYTES_PER_PIXEL);
     g_autoptr(sk_outdir) outdir =
         sk_set_check_elsewhere(set, folder, error) ? sk_outdir_begin(folder, "set", error) : NULL;
-    g_autoptr(sk_manifest) listed = sk_manifest_new(), manifest = sk_manifest_new();
-    g_autoptr(sk_json) index = outdir ? sk_index_read(set->path, "set", SK_SET_FORMAT, listed, NULL, error) : NULL;
-    g_autofree sk_stimulus *made = index ? sk_alloc(count, sizeof *made, error) : NULL;
+    g_autoptr(sk_manifest) manifest = sk_manifest_new();
+    g_autofree sk_stimulus *made = outdir ? sk_alloc(count, sizeof *made, error) : NULL;
     if (!made || !sk_set_verify(set, threads, error))
         return false;
     g_autoptr(sk_matcher) matcher = sk_matcher_new(
@@ -125,6 +125,6 @@ bool sk_set_match(const sk_set *set, const sk_match_settings *settings, uint64_t
     return matcher &&
            sk_write_shards(&job.plan, &(sk_image_maker){"Writing", make_stimulus, label_of, &job}, threads, outdir,
                            manifest, error) &&
-           write_table(&job, error) && copy_other_files(&job, listed, error) &&
-           write_index(&job, index, settings, seed, error);
+           write_table(&job, error) && copy_other_files(&job, sk_set_manifest(set), error) &&
+           write_index(&job, sk_set_index(set), settings, seed, error);
 }

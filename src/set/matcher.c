@@ -7,7 +7,7 @@
 #include "image/shine.h"
 #include "image/shine_kernels.h"
 
-enum { KEPT_BYTES = 1000000000 }; /* stimuli beyond this are made again in every pass */
+enum { KEPT_BYTES = 1000000000 }; /* pixels first, then spectra; what does not fit is made again in every pass */
 
 typedef struct {
     sk_match_kind kind;
@@ -34,12 +34,13 @@ typedef struct {
     uint8_t *scratch;
     uint64_t histogram[SK_GREYS];
     double *amplitudes;
-    float *transforming; /* scratch memory */
+    float *spectrum, *transforming; /* scratch memory */
 } desk;
 
 struct sk_matcher {
     sk_match_request request;
-    size_t pixels, step_count, kept_count;
+    size_t pixels, step_count;
+    size_t kept_count, spectra_kept; /* the first so many stimuli */
     step *steps;
     sk_spectra *spectra; /* NULL if no step needs them */
     item *kept;
@@ -96,6 +97,10 @@ static item *bring(const sk_matcher *self, size_t index, const sk_stimulus *stim
         if (one->image.channels == 3)
             sk_image_convert_into(&one->image, 1, one->luma.pixels);
         one->is_made = true;
+    }
+    if (index >= self->spectra_kept) {
+        one->spectrum = own->spectrum;
+        one->state = NO_SPECTRUM;
     }
     while (one->steps_done < steps)
         take_step(self, one, own);
@@ -232,29 +237,38 @@ static bool find_target(const sk_matcher *self, size_t number, sk_error *error)
     return true;
 }
 
+static item item_at(const sk_matcher *self, uint8_t *pixels)
+{
+    const sk_image shape = self->request.shape;
+    return (item){.image = {shape.width, shape.height, shape.channels, pixels},
+                  .luma = {shape.width, shape.height, 1, pixels + (shape.channels == 3 ? sk_image_bytes(&shape) : 0)}};
+}
+
 static bool make_room(sk_matcher *self, sk_error *error)
 {
     const sk_match_request *request = &self->request;
-    const sk_image shape = request->shape;
     const size_t spectrum_bytes = self->spectra ? self->spectra->floats * sizeof(float) : 0;
-    const size_t luma_start = shape.channels == 3 ? sk_image_bytes(&shape) : 0;
-    const size_t item_bytes = (spectrum_bytes + luma_start + self->pixels + 63) / 64 * 64;
-    const bool keeps = !request->makes_cheaply || self->spectra || self->step_count > 1;
-    self->kept_count = MIN(request->count, (keeps ? KEPT_BYTES : 0) / (item_bytes + sizeof(item)));
+    const size_t item_bytes = self->pixels * (request->shape.channels == 3 ? 4 : 1);
+    const size_t room = !request->makes_cheaply || self->spectra || self->step_count > 1 ? KEPT_BYTES : 0;
+    self->kept_count = MIN(request->count, room / (item_bytes + sizeof(item)));
+    const size_t left = room - self->kept_count * (item_bytes + sizeof(item));
+    self->spectra_kept = self->spectra ? MIN(self->kept_count, left / spectrum_bytes) : 0;
     self->kept = g_new(item, self->kept_count);
+    const size_t spectra_bytes = self->spectra_kept * spectrum_bytes;
     if (!(self->pairs = sk_alloc(request->count, sizeof *self->pairs, error)) ||
-        !(self->memory = sk_alloc(self->kept_count + (size_t)request->threads, item_bytes, error)))
+        !(self->memory =
+              sk_alloc(spectra_bytes + (self->kept_count + (size_t)request->threads) * item_bytes, 1, error)))
         return false;
-    for (size_t i = 0; i < self->kept_count + (size_t)request->threads; i++) {
-        uint8_t *memory = self->memory + i * item_bytes, *pixels = memory + spectrum_bytes;
-        *(i < self->kept_count ? &self->kept[i] : &self->desks[i - self->kept_count].own) =
-            (item){.image = {shape.width, shape.height, shape.channels, pixels},
-                   .luma = {shape.width, shape.height, 1, pixels + luma_start},
-                   .spectrum = (float *)memory};
+    uint8_t *pixels = self->memory + spectra_bytes;
+    for (size_t i = 0; i < self->kept_count; i++, pixels += item_bytes) {
+        self->kept[i] = item_at(self, pixels);
+        self->kept[i].spectrum = i < self->spectra_kept ? (float *)(self->memory + i * spectrum_bytes) : NULL;
     }
-    for (desk *own = self->desks; own < self->desks + request->threads; own++) {
+    for (desk *own = self->desks; own < self->desks + request->threads; own++, pixels += item_bytes) {
+        own->own = item_at(self, pixels);
         if (!(own->scratch = sk_alloc(self->pixels, 1, error)) ||
             !(own->amplitudes = sk_alloc(spectrum_bytes, 1, error)) ||
+            !(own->spectrum = sk_alloc(spectrum_bytes, 1, error)) ||
             !(own->transforming = sk_alloc(self->spectra ? self->spectra->scratch_floats : 0, sizeof(float), error)))
             return false;
         memset(own->amplitudes, 0, spectrum_bytes);
@@ -290,6 +304,7 @@ void sk_matcher_free(sk_matcher *matcher)
     for (int i = 0; i < matcher->request.threads; i++) {
         g_free(matcher->desks[i].scratch);
         g_free(matcher->desks[i].amplitudes);
+        g_free(matcher->desks[i].spectrum);
         g_free(matcher->desks[i].transforming);
     }
     g_clear_pointer(&matcher->spectra, sk_spectra_free);

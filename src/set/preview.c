@@ -64,8 +64,7 @@ static bool draw_object(const sheet *self, size_t row G_GNUC_UNUSED, size_t colu
     const sk_studio *studio = self->studio;
     const int size = studio->recipe->objects.size_px;
     g_auto(sk_cutout) cutout = {0};
-    if (!sk_object_load(studio->objects, self->first_object + column, studio->shape.channels, NULL, NULL, &cutout,
-                        error) ||
+    if (!sk_object_load(studio->objects, self->first_object + column, studio->shape.channels, NULL, &cutout, error) ||
         !sk_image_alloc(tile, size, size, studio->shape.channels, error))
         return false;
     memset(tile->pixels, studio->recipe->canvas.background, sk_image_bytes(tile));
@@ -149,7 +148,8 @@ static bool show_conditions(sk_studio *studio, const sk_preview_options *options
                   conditions};
     g_autoptr(sk_draft) whole = sk_draft_new(NULL); /* matching takes its targets from all stimuli */
     return (!recipe->match.kind_count || sk_list_contents(studio, whole, error)) &&
-           sk_studio_prepare(studio, whole->stimuli, error) && write_sheet(&self, options->png_path, error);
+           sk_studio_prepare(studio, whole->stimuli, NULL, (sk_part){0}, error) &&
+           write_sheet(&self, options->png_path, error);
 }
 
 static bool show_ids(sk_studio *studio, const sk_preview_options *options, sk_error *error)
@@ -173,6 +173,6 @@ bool sk_preview(const sk_recipe *recipe, const sk_preview_options *options, sk_e
                             options->png_path);
     if (!sk_outfile_check(options->png_path, "preview", is_sheet, error))
         return false;
-    g_autoptr(sk_studio) studio = sk_studio_open(recipe, true, sk_thread_count(options->threads), options->log, error);
+    g_autoptr(sk_studio) studio = sk_studio_open(recipe, true, options->threads, options->log, error);
     return studio && (options->page ? show_ids : show_conditions)(studio, options, error);
 }

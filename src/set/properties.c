@@ -2,13 +2,15 @@
 
 #include <math.h>
 
-#include "base/parallel.h"
+#include "image/codec.h"
 #include "image/congestion.h"
 #include "image/contrast.h"
-#include "image/moments.h"
+#include "set/threads.h"
 
 const char *const sk_property_names[SK_PROPERTY_COUNT] = {"contrast", "blur_px",         "feature_congestion", "ce",
                                                           "sc",       "object_size_deg", "eccentricity_deg"};
+
+enum { BYTES_PER_PIXEL = 85 }; /* of the meters */
 
 /* What one thread needs to measure images of one shape. */
 typedef struct {
@@ -25,10 +27,11 @@ static void clear_meters(meters *self)
     sk_image_clear(&self->stored);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(meters, clear_meters)
-
 static bool prepare_meters(meters *self, int width, int height, sk_error *error)
 {
+    if (self->luma.pixels && self->luma.width == width && self->luma.height == height)
+        return true;
+    clear_meters(self);
     return (self->contrast = sk_contrast_meter_new(width, height, error)) &&
            (self->congestion = sk_congestion_meter_new(width, height, error)) &&
            sk_image_alloc(&self->luma, width, height, 1, error);
@@ -57,24 +60,24 @@ static sk_properties measure(const meters *self, const sk_image *image, sk_value
     sk_image luma = image->channels == 1 ? *image : self->luma;
     if (image->channels != 1)
         sk_image_convert_into(image, 1, luma.pixels);
-    const double variance = pow(sk_image_moments(&luma).sd, 2), focus = focus_of(&luma);
+    const sk_moments moments = sk_image_moments(&luma);
+    const double variance = pow(moments.sd, 2), focus = focus_of(&luma);
     const sk_contrast edges = sk_contrast_measure(self->contrast, luma.pixels);
     return (sk_properties){{variance, focus > 0 ? sqrt(2 * variance / focus) : NAN,
                             sk_congestion_measure(self->congestion, image), edges.energy, edges.coherence,
-                            sk_value_get(&values, SK_OBJECT_SIZE_DEG), sk_value_get(&values, SK_ECCENTRICITY_DEG)}};
+                            sk_value_get(&values, SK_OBJECT_SIZE_DEG), sk_value_get(&values, SK_ECCENTRICITY_DEG)},
+                           moments};
 }
 
-bool sk_image_properties(const sk_image *image, sk_properties *properties, sk_error *error)
+static size_t meter_bytes(int width, int height)
 {
-    g_auto(meters) own = {0};
-    if (!prepare_meters(&own, image->width, image->height, error))
-        return false;
-    *properties = measure(&own, image, (sk_values){0});
-    return true;
+    return (size_t)width * (size_t)height * BYTES_PER_PIXEL;
 }
 
 typedef struct {
     const sk_set *set;
+    const char *const *paths; /* or else these */
+    int threads;
     meters *workers;
     sk_properties *all;
 } survey;
@@ -93,14 +96,45 @@ static bool measure_stimulus(void *context, size_t index, int worker, sk_error *
     return true;
 }
 
-sk_properties *sk_set_properties(const sk_set *set, int threads, sk_error *error)
+/* Files' sizes are not known in advance, so those that are too large for all threads at once take turns. */
+static bool measure_file(void *context, size_t index, int worker, sk_error *error)
 {
-    threads = sk_thread_count(threads);
-    g_autofree meters *workers = g_new0(meters, threads);
-    g_autofree sk_properties *all = sk_alloc(set->stimulus_count, sizeof *all, error);
-    const bool ok = all && sk_parallel_for("Measuring", set->stimulus_count, threads, measure_stimulus,
-                                           &(survey){set, workers, all}, error);
-    for (int i = 0; i < threads; i++)
+    static GMutex turn;
+    const survey *job = context;
+    meters *own = &job->workers[worker];
+    g_auto(sk_image) image = {0};
+    if (!sk_image_read(job->paths[index], false, &image, error) ||
+        !sk_image_convert(&image, image.channels < 3 ? 1 : 3, error))
+        return false;
+    const bool is_large =
+        sk_threads_within_memory(0, meter_bytes(image.width, image.height)) < MIN(job->threads, sk_thread_count(0));
+    g_autoptr(GMutexLocker) alone = is_large ? g_mutex_locker_new(&turn) : NULL;
+    if (!prepare_meters(own, image.width, image.height, error))
+        return sk_fail_within(error, "%s", job->paths[index]);
+    job->all[index] = measure(own, &image, (sk_values){0});
+    if (alone)
+        clear_meters(own);
+    return true;
+}
+
+static sk_properties *measure_all(survey job, size_t count, sk_error *error)
+{
+    g_autofree meters *workers = job.workers = g_new0(meters, job.threads);
+    g_autofree sk_properties *all = job.all = sk_alloc(count, sizeof *all, error);
+    const bool ok =
+        all && sk_parallel_for("Measuring", count, job.threads, job.set ? measure_stimulus : measure_file, &job, error);
+    for (int i = 0; i < job.threads; i++)
         clear_meters(&workers[i]);
     return ok ? g_steal_pointer(&all) : NULL;
+}
+
+sk_properties *sk_set_properties(const sk_set *set, int threads, sk_error *error)
+{
+    threads = sk_threads_within_memory(threads, meter_bytes(set->width, set->height));
+    return measure_all((survey){set, .threads = threads}, set->stimulus_count, error);
+}
+
+sk_properties *sk_file_properties(const char *const *paths, size_t count, int threads, sk_error *error)
+{
+    return measure_all((survey){.paths = paths, sk_thread_count(threads)}, count, error);
 }

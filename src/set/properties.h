@@ -2,7 +2,7 @@
 #ifndef SK_SET_PROPERTIES_H
 #define SK_SET_PROPERTIES_H
 
-#include "image/image.h"
+#include "image/moments.h"
 #include "stimkiln/set.h"
 
 typedef enum {
@@ -21,11 +21,12 @@ extern const char *const sk_property_names[SK_PROPERTY_COUNT];
 
 typedef struct {
     double of[SK_PROPERTY_COUNT]; /* NaN where undefined */
+    sk_moments moments;
 } sk_properties;
 
 /* One for each stimulus, in the set's order. 0 threads means all. Free with g_free. */
 SK_MUST_USE sk_properties *sk_set_properties(const sk_set *set, int threads, sk_error *error);
-/* The image is grey or RGB. */
-SK_MUST_USE bool sk_image_properties(const sk_image *image, sk_properties *properties, sk_error *error);
+/* The same for image files. */
+SK_MUST_USE sk_properties *sk_file_properties(const char *const *paths, size_t count, int threads, sk_error *error);
 
 #endif

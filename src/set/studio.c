@@ -3,7 +3,9 @@
 #include "image/resize.h"
 #include "set/matcher.h"
 #include "set/powers.h"
+#include "set/ranking.h"
 #include "set/target.h"
+#include "set/threads.h"
 
 /* What one thread needs to draw in one colour. */
 typedef struct {
@@ -17,8 +19,7 @@ typedef struct {
 } desk;
 
 typedef struct sk_easel {
-    desk desks[2]; /* by sk_colour */
-    sk_last_photograph last;
+    desk desks[2];       /* by sk_colour */
     sk_fourier *fourier; /* at the size of the output */
 } easel;
 
@@ -93,8 +94,16 @@ static bool open_sources(sk_studio *studio, bool for_drawing, sk_error *error)
     return studio->objects && sk_stores_open(&studio->stores, recipe, studio->objects, studio->scenes, error);
 }
 
+/* With every kind of operation in use. */
+static size_t bytes_per_thread(const sk_recipe *recipe)
+{
+    const size_t side = (size_t)MAX(recipe->canvas.size_px, recipe->output.size_px);
+    return side * side * (22 + 14 * (size_t)sk_canvas_channels(&recipe->canvas));
+}
+
 sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads, FILE *log, sk_error *error)
 {
+    threads = sk_threads_within_memory(threads, bytes_per_thread(recipe));
     g_autoptr(sk_studio) studio = g_new(sk_studio, 1);
     *studio =
         (sk_studio){recipe, sk_photograph_index_new(),
@@ -110,13 +119,13 @@ sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads
     return g_steal_pointer(&studio);
 }
 
-static bool rank_scenes(const sk_studio *studio, sk_error *error)
+static bool rank_scenes(const sk_studio *studio, const sk_outdir *outdir, sk_part part, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
     if (recipe->scene_levels == (1U << SK_SCENES_LIGHT | 1U << SK_SCENES_HEAVY) && studio->scenes->count < 2)
         return sk_bad_input(error, "%s has one scene, and light and heavy clutter need at least two",
                             recipe->scenes.from.actual);
-    return !recipe->scene_levels || sk_scenes_rank(studio->scenes, studio->threads, error);
+    return !recipe->scene_levels || sk_rank_scenes(studio->scenes, outdir, part, studio->threads, error);
 }
 
 void sk_studio_describe(sk_json_writer *index, const void *studio)
@@ -145,7 +154,6 @@ void sk_studio_free(sk_studio *studio)
         sk_cutout_clear(&own->cutout);
         sk_image_clear(&own->canvas);
         sk_image_clear(&own->scaled);
-        sk_image_clear(&studio->easels[i / 2].last.picture);
     }
     for (int i = 0; i < studio->threads; i++)
         g_clear_pointer(&studio->easels[i].fourier, sk_fourier_free);
@@ -189,7 +197,7 @@ static void deliver(const desk *own, int channels, uint8_t *pixels)
         sk_image_convert_into(own->resizer ? &own->scaled : &own->canvas, channels, pixels);
 }
 
-static bool take_object(const sk_studio *studio, int worker, desk *own, size_t index, bool on_original, sk_error *error)
+static bool take_object(const sk_studio *studio, desk *own, size_t index, bool on_original, sk_error *error)
 {
     const sk_object *object = sk_objects_at(studio->objects, index);
     if (own->object == object && own->on_original == on_original)
@@ -198,7 +206,7 @@ static bool take_object(const sk_studio *studio, int worker, desk *own, size_t i
     sk_cutout_clear(&own->cutout);
     sk_frame_wipe(own->frame);
     if (!sk_object_load(studio->objects, index, own->canvas.channels, on_original ? &own->frame->plain : NULL,
-                        object->shares_photograph ? &studio->easels[worker].last : NULL, &own->cutout, error))
+                        &own->cutout, error))
         return false;
     own->object = object;
     own->on_original = on_original;
@@ -225,11 +233,11 @@ static sk_subject subject_of(const sk_studio *studio, const sk_stimulus *stimulu
     return (sk_subject){stimulus->object, object->candidate->source->kind != &sk_source_photographs, random};
 }
 
-static bool render(const sk_studio *studio, int worker, desk *own, const sk_stimulus *stimulus,
-                   const sk_condition *condition, uint8_t *canvas, sk_error *error)
+static bool render(const sk_studio *studio, desk *own, const sk_stimulus *stimulus, const sk_condition *condition,
+                   uint8_t *canvas, sk_error *error)
 {
     if (!sk_condition_has(condition, SK_REPLACES) &&
-        !take_object(studio, worker, own, stimulus->object, stimulus->background == background_names[true], error))
+        !take_object(studio, own, stimulus->object, stimulus->background == background_names[true], error))
         return false;
     return sk_frame_render(own->frame, condition, subject_of(studio, stimulus), canvas, error) ||
            sk_fail_within(error, "%s: condition %s of object %s", condition->place, condition->name,
@@ -240,8 +248,7 @@ sk_frame *sk_studio_sketch(const sk_studio *studio, int worker, size_t object, c
                            sk_error *error)
 {
     desk *own = desk_for(studio, worker, studio->recipe->canvas.colour, error);
-    bool ok =
-        own && render(studio, worker, own, &(sk_stimulus){.object = object}, condition, own->canvas.pixels, error);
+    bool ok = own && render(studio, own, &(sk_stimulus){.object = object}, condition, own->canvas.pixels, error);
     return ok ? own->frame : NULL;
 }
 
@@ -255,8 +262,8 @@ static bool draw_unmatched(void *context, size_t index G_GNUC_UNUSED, sk_stimulu
                        : stimulus->colour == colour_names[SK_RGB] ? SK_RGB
                                                                   : SK_GREY;
     desk *own = desk_for(studio, worker, colour, error);
-    if (!own || !render(studio, worker, own, stimulus, condition,
-                        canvas_for(own, studio->shape.channels, pixels).pixels, error))
+    if (!own ||
+        !render(studio, own, stimulus, condition, canvas_for(own, studio->shape.channels, pixels).pixels, error))
         return false;
     deliver(own, studio->shape.channels, pixels);
     stimulus->hidden = own->frame->hidden;
@@ -267,7 +274,7 @@ static bool draw_unmatched(void *context, size_t index G_GNUC_UNUSED, sk_stimulu
     return true;
 }
 
-bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error)
+bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, const sk_outdir *outdir, sk_part part, sk_error *error)
 {
     const sk_recipe *recipe = studio->recipe;
     const sk_match_request request = {&recipe->match,
@@ -279,7 +286,7 @@ bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error
                                       studio,
                                       recipe->seed,
                                       studio->threads};
-    return rank_scenes(studio, error) && sk_pool_powers(studio, error) &&
+    return rank_scenes(studio, outdir, part, error) && sk_pool_powers(studio, error) &&
            (!recipe->match.kind_count || (studio->matcher = sk_matcher_new(request, error)));
 }
 
@@ -294,7 +301,7 @@ bool sk_studio_opacity(const sk_studio *studio, int worker, size_t object, uint8
 {
     const desk *own = desk_for(studio, worker, SK_GREY, error);
     g_auto(sk_cutout) cutout = {0};
-    if (!own || !sk_object_load(studio->objects, object, 0, NULL, NULL, &cutout, error))
+    if (!own || !sk_object_load(studio->objects, object, 0, NULL, &cutout, error))
         return false;
     sk_image canvas = canvas_for(own, 1, pixels);
     sk_cutout_draw_opacity(&cutout, &canvas);
@@ -338,7 +345,8 @@ bool sk_studio_mask(const sk_studio *studio, int worker, size_t index, sk_stimul
     sk_image canvas = canvas_for(own, studio->shape.channels, pixels);
     own->frame->random = random;
     own->frame->clipped = 0;
-    if (!sk_scene_draw(studio->scenes, scene, &canvas, error) ||
+    const bool recurs = (size_t)studio->recipe->masks.count > studio->scenes->count;
+    if (!sk_scene_draw(studio->scenes, scene, recurs, &canvas, error) ||
         !sk_frame_scramble(own->frame, canvas.pixels, (sk_band){0}, studio->recipe->masks.levels, error))
         return false;
     deliver(own, studio->shape.channels, pixels);

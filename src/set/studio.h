@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/outdir.h"
 #include "set/supplies.h"
 #include "stimkiln/set.h"
 
@@ -21,12 +22,13 @@ typedef struct {
 } sk_studio;
 
 /* Chooses the objects and says so on `log`, which may be NULL. Borrows `recipe`. Unless it is `for_drawing`, the studio
-   can only be counted. */
+   can only be counted. 0 threads means all that memory allows. */
 SK_MUST_USE sk_studio *sk_studio_open(const sk_recipe *recipe, bool for_drawing, int threads, FILE *log,
                                       sk_error *error);
 /* Ranks the scenes, and finds the targets to which `stimuli` are matched. Call it once before drawing. Borrows
-   `stimuli`, which are all those of the set. */
-SK_MUST_USE bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, sk_error *error);
+   `stimuli`, which are all those of the set. `outdir` and `part` are as for sk_rank_scenes. */
+SK_MUST_USE bool sk_studio_prepare(sk_studio *studio, const GArray *stimuli, const sk_outdir *outdir, sk_part part,
+                                   sk_error *error);
 void sk_studio_free(sk_studio *studio);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_studio, sk_studio_free)
 

@@ -70,12 +70,12 @@ static bool other_object(const void *context, size_t own, sk_random random, int 
         }
     }
     *id = sk_objects_at(stores->objects, winner)->id;
-    return sk_object_load(stores->objects, winner, channels, NULL, NULL, cutout, error);
+    return sk_object_load(stores->objects, winner, channels, NULL, cutout, error);
 }
 
-static bool photograph(const void *stores, size_t object, sk_image *picture, sk_region *region, sk_error *error)
+static sk_shared_picture *photograph(const void *stores, size_t object, int size_px, sk_region *region, sk_error *error)
 {
-    return sk_object_photograph(((const sk_stores *)stores)->objects, object, picture, region, error);
+    return sk_object_photograph(((const sk_stores *)stores)->objects, object, size_px, region, error);
 }
 
 sk_supplies sk_stores_supply(const sk_stores *stores)

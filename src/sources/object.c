@@ -3,7 +3,8 @@
 #include "image/codec.h"
 #include "sources/objects.h"
 
-enum { KEPT_BYTES = 200000000 }; /* objects beyond this are read a second time */
+enum { KEPT_BYTES = 200000000 };            /* objects beyond this are read a second time */
+enum { KEPT_PHOTOGRAPH_BYTES = 100000000 }; /* of those that are shown whole */
 
 static sk_cutout_form form_of(const sk_objects *objects, int channels)
 {
@@ -12,15 +13,19 @@ static sk_cutout_form form_of(const sk_objects *objects, int channels)
 }
 
 /* A set in colour always decodes colour, so that a grey rendering is the same whatever was decoded before it. */
+static sk_decoding reading_of(const sk_objects *objects, const sk_region *region, sk_box wanted)
+{
+    return (sk_decoding){.grey_suffices = objects->request.channels == 1,
+                         .width = region->width,
+                         .height = region->height,
+                         .wanted = wanted};
+}
+
 static bool read_picture(const sk_objects *objects, const sk_photograph *photograph, const sk_region *region,
                          sk_box wanted, sk_image *picture, sk_error *error)
 {
     g_autofree char *path = sk_photograph_path(photograph);
-    sk_decoding reading = {.grey_suffices = objects->request.channels == 1,
-                           .width = region->width,
-                           .height = region->height,
-                           .wanted = wanted};
-    return picture->pixels || sk_image_read_as(path, reading, picture, error);
+    return picture->pixels || sk_image_read_as(path, reading_of(objects, region, wanted), picture, error);
 }
 
 /* ADE20K has each photograph at two sizes under one name. A cut-out goes by its pixels, which survive being saved
@@ -91,9 +96,10 @@ static bool locate_again(const sk_candidate *candidate, sk_specimen *specimen, s
            (specimen->region.area || sk_fail(error, "its mask changed during the build. Run it again"));
 }
 
-static bool read_cutout(const sk_objects *objects, const sk_candidate *candidate, sk_cutout_form form,
-                        const sk_image *surroundings, sk_last_photograph *last, sk_cutout *cutout, sk_error *error)
+static bool read_cutout(const sk_objects *objects, const sk_object *object, sk_cutout_form form,
+                        const sk_image *surroundings, sk_cutout *cutout, sk_error *error)
 {
+    const sk_candidate *candidate = object->candidate;
     g_auto(sk_specimen) specimen = {0};
     const sk_region *region = &specimen.region;
     if (!locate_again(candidate, &specimen, error))
@@ -101,31 +107,29 @@ static bool read_cutout(const sk_objects *objects, const sk_candidate *candidate
     if (!form.channels)
         return sk_cutout_make(NULL, region, form, cutout, error);
     sk_box wanted = surroundings ? sk_surroundings_box(region, form, surroundings->width) : region->box;
-    sk_image *picture = &specimen.picture;
-    if (last && !picture->pixels) {
-        if (last->photograph != candidate->photograph)
-            sk_image_clear(&last->picture);
-        last->photograph = candidate->photograph;
-        picture = &last->picture;
-        wanted = (sk_box){0};
-    }
-    return read_picture(objects, candidate->photograph, region, wanted, picture, error) &&
+    const bool is_shared = object->shares_photograph && !specimen.picture.pixels;
+    g_autoptr(sk_shared_picture) shared = is_shared
+                                              ? sk_pictures_take(objects->pictures, candidate->photograph,
+                                                                 reading_of(objects, region, (sk_box){0}), 0, 0, error)
+                                              : NULL;
+    const sk_image *picture = shared ? &shared->image : &specimen.picture;
+    return (is_shared ? shared != NULL
+                      : read_picture(objects, candidate->photograph, region, wanted, &specimen.picture, error)) &&
            sk_cutout_make(picture, region, form, cutout, error) &&
            (!surroundings || sk_surroundings_draw(picture, region, form, surroundings, error));
 }
 
 bool sk_object_load(const sk_objects *objects, size_t index, int channels, const sk_image *surroundings,
-                    sk_last_photograph *last, sk_cutout *cutout, sk_error *error)
+                    sk_cutout *cutout, sk_error *error)
 {
     const sk_object *object = sk_objects_at(objects, index);
     const sk_object_settings *settings = objects->request.settings;
     *cutout = (sk_cutout){0};
     bool at_hand =
         object->kept.colour.pixels && !surroundings && (!channels || channels == object->kept.colour.channels);
-    if (!(at_hand
-              ? sk_image_copy(&object->kept.opacity, &cutout->opacity, error) &&
-                    (!channels || sk_image_copy(&object->kept.colour, &cutout->colour, error))
-              : read_cutout(objects, object->candidate, form_of(objects, channels), surroundings, last, cutout, error)))
+    if (!(at_hand ? sk_image_copy(&object->kept.opacity, &cutout->opacity, error) &&
+                        (!channels || sk_image_copy(&object->kept.colour, &cutout->colour, error))
+                  : read_cutout(objects, object, form_of(objects, channels), surroundings, cutout, error)))
         return sk_fail_within(error, "object %s, which objects.exclude or objects.damaged: skip would leave out",
                               object->id);
     if (channels)
@@ -133,15 +137,18 @@ bool sk_object_load(const sk_objects *objects, size_t index, int channels, const
     return true;
 }
 
-bool sk_object_photograph(const sk_objects *objects, size_t index, sk_image *picture, sk_region *region,
-                          sk_error *error)
+sk_shared_picture *sk_object_photograph(const sk_objects *objects, size_t index, int size_px, sk_region *region,
+                                        sk_error *error)
 {
     const sk_candidate *candidate = sk_objects_at(objects, index)->candidate;
-    sk_specimen specimen = {0};
-    const bool ok =
-        locate_again(candidate, &specimen, error) &&
-        read_picture(objects, candidate->photograph, &specimen.region, (sk_box){0}, &specimen.picture, error);
-    *picture = specimen.picture;
+    g_auto(sk_specimen) specimen = {0};
+    if (!locate_again(candidate, &specimen, error))
+        return NULL;
+    const sk_image picture = specimen.picture;
     *region = specimen.region;
-    return ok;
+    specimen = (sk_specimen){0};
+    return picture.pixels
+               ? sk_share_picture((sk_reduced){picture, 1, sk_image_box(&picture)})
+               : sk_pictures_take(objects->pictures, candidate->photograph, reading_of(objects, region, (sk_box){0}),
+                                  size_px, KEPT_PHOTOGRAPH_BYTES, error);
 }

@@ -10,6 +10,7 @@
 #include "sources/catalogue.h"
 #include "sources/filters.h"
 #include "sources/photograph_index.h"
+#include "sources/pictures.h"
 
 typedef enum { SK_EDGES_SMOOTH, SK_EDGES_HARD } sk_edges;
 typedef enum { SK_DAMAGE_REFUSE, SK_DAMAGE_SKIP } sk_damage_policy;
@@ -59,6 +60,7 @@ typedef struct {
     size_t verdicts[SK_VERDICT_COUNT]; /* they sum to less than the candidates if not all had to be looked at */
     sk_luma_pool target;               /* pooled over these objects, unless the caller puts another there */
     atomic_size_t kept_bytes;
+    sk_pictures *pictures;
 } sk_objects;
 
 /* Borrows what the request points to. */
@@ -79,20 +81,13 @@ char *sk_objects_account(const sk_objects *objects);
 /* Judges a candidate by its pixels. If it is fit, fills in the object and pools its lumas. */
 SK_MUST_USE bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdict, sk_error *error);
 
-/* The photograph that one thread decoded last, kept for its other objects. */
-typedef struct {
-    const sk_photograph *photograph;
-    sk_image picture;
-} sk_last_photograph;
-
 /* Gives the caller an equalised cutout, or for 0 channels its opacity alone. If `surroundings` is not NULL, the
-   photograph is drawn on that canvas, to lie behind the cutout. `last` is NULL if no other object of this photograph
-   is likely to follow. */
+   photograph is drawn on that canvas, to lie behind the cutout. */
 SK_MUST_USE bool sk_object_load(const sk_objects *objects, size_t index, int channels, const sk_image *surroundings,
-                                sk_last_photograph *last, sk_cutout *cutout, sk_error *error);
+                                sk_cutout *cutout, sk_error *error);
 
-/* Gives the caller the whole photograph, and the object's region in it. */
-SK_MUST_USE bool sk_object_photograph(const sk_objects *objects, size_t index, sk_image *picture, sk_region *region,
-                                      sk_error *error);
+/* Gives the caller the whole photograph, to be shown at `size_px`, and the object's region in it. */
+SK_MUST_USE sk_shared_picture *sk_object_photograph(const sk_objects *objects, size_t index, int size_px,
+                                                    sk_region *region, sk_error *error);
 
 #endif

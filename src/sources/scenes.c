@@ -4,16 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/parallel.h"
 #include "base/text.h"
 #include "image/codec.h"
 #include "image/moments.h"
 #include "image/resize.h"
 
-enum {
-    RANKING_PX = 700, /* CE and SC have fields fixed in pixels, so a scene scores the same for any canvas */
-    KEPT_BYTES = 200000000,
-};
+enum { RANKING_PX = 700 }; /* CE and SC have fields fixed in pixels, so a scene scores the same for any canvas */
 
 /* Every scene draws a lot by its name, and the lowest wins: another scene joining in changes few draws. */
 static int compare_name_lots(const void *a, const void *b, void *random)
@@ -51,6 +47,13 @@ static bool choose_names(const sk_scene_settings *settings, const sk_photograph_
                         settings->from.actual, chosen->len, MAX(settings->count, 1));
 }
 
+static bool load(const char *path, int fit, const sk_image *canvas, sk_cutout *picture, sk_error *error)
+{
+    return sk_load_scene(path, fit, canvas, picture, error) &&
+           (sk_image_moments(&picture->colour).sd > 0 ||
+            sk_bad_input(error, "%s is one even grey, so it can make no clutter or mask. Remove it", path));
+}
+
 static bool list_scenes(sk_scenes *scenes, const sk_photograph_index *avoided, sk_random random, sk_error *error)
 {
     const sk_scene_settings *settings = scenes->settings;
@@ -59,6 +62,7 @@ static bool list_scenes(sk_scenes *scenes, const sk_photograph_index *avoided, s
         return sk_fail_within(error, "%s", settings->from.place);
     scenes->all = g_new0(sk_scene, names->len);
     scenes->count = names->len;
+    scenes->stretched = sk_shelf_new((sk_shelf_request){load, NULL, SK_STRETCH}, settings->from.actual, names);
     scenes->credits = sk_credits_read(&settings->credits, settings->licence, error);
     for (size_t i = 0; scenes->credits && i < scenes->count; i++) {
         scenes->all[i].credit.source = names->pdata[i];
@@ -83,8 +87,7 @@ char *sk_scene_path(const sk_scenes *scenes, const sk_scene *scene)
 
 void sk_scenes_free(sk_scenes *scenes)
 {
-    for (size_t i = 0; i < scenes->count; i++)
-        sk_image_clear(&scenes->all[i].kept);
+    g_clear_pointer(&scenes->stretched, sk_shelf_free);
     g_clear_pointer(&scenes->names, g_ptr_array_unref);
     g_clear_pointer(&scenes->credits, sk_credits_free);
     g_free(scenes->all);
@@ -92,38 +95,16 @@ void sk_scenes_free(sk_scenes *scenes)
     g_free(scenes);
 }
 
-static bool load(const sk_scenes *scenes, const sk_scene *scene, int size_px, int channels, sk_image *square,
-                 sk_error *error)
+bool sk_scene_measure(const sk_scenes *scenes, sk_scene *scene, sk_contrast_meter **meter, sk_error *error)
 {
     g_autofree char *path = sk_scene_path(scenes, scene);
-    g_auto(sk_image) photograph = {0};
-    if (!sk_image_read(path, channels == 1, &photograph, error) || !sk_image_convert(&photograph, channels, error) ||
-        !sk_image_resize(&photograph, size_px, size_px, square, error))
+    g_auto(sk_cutout) square = {0};
+    *meter = *meter ? *meter : sk_contrast_meter_new(RANKING_PX, RANKING_PX, error);
+    if (!*meter || !load(path, SK_STRETCH, &(sk_image){RANKING_PX, RANKING_PX, 1}, &square, error))
         return false;
-    return sk_image_moments(square).sd > 0 ||
-           sk_bad_input(error, "%s is one even grey, so it can make no clutter or mask. Remove it", path);
-}
-
-typedef struct {
-    sk_scenes *scenes;
-    sk_contrast_meter *meters[SK_MAX_THREADS];
-} ranking;
-
-static bool measure_scene(void *context, size_t index, int worker, sk_error *error)
-{
-    ranking *job = context;
-    sk_scene *scene = &job->scenes->all[index];
-    g_auto(sk_image) square = {0};
-    if (!job->meters[worker])
-        job->meters[worker] = sk_contrast_meter_new(RANKING_PX, RANKING_PX, error);
-    if (!job->meters[worker] || !load(job->scenes, scene, RANKING_PX, 1, &square, error))
-        return false;
-    scene->contrast = sk_contrast_measure(job->meters[worker], square.pixels);
-    const sk_canvas *canvas = &job->scenes->canvas;
-    if (canvas->size_px == RANKING_PX && canvas->colour == SK_GREY && index * sk_image_bytes(&square) < KEPT_BYTES) {
-        scene->kept = square;
-        square.pixels = NULL;
-    }
+    scene->contrast = sk_contrast_measure(*meter, square.colour.pixels);
+    if (scenes->canvas.size_px == RANKING_PX && scenes->canvas.colour == SK_GREY)
+        sk_shelf_offer(scenes->stretched, (size_t)(scene - scenes->all), &square);
     return true;
 }
 
@@ -135,7 +116,7 @@ static int compare_scores(const void *a, const void *b)
                                           : 1;
 }
 
-static void assign_levels(sk_scenes *scenes)
+void sk_scenes_rank(sk_scenes *scenes)
 {
     sk_contrast most = {1e-30, 1e-30};
     for (const sk_scene *scene = scenes->all; scene < scenes->all + scenes->count; scene++)
@@ -155,24 +136,18 @@ static void assign_levels(sk_scenes *scenes)
     }
 }
 
-bool sk_scenes_rank(sk_scenes *scenes, int threads, sk_error *error)
+bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, bool recurs, const sk_image *canvas, sk_error *error)
 {
-    ranking job = {.scenes = scenes};
-    bool ok = sk_parallel_for("Ranking scenes", scenes->count, threads, measure_scene, &job, error);
-    for (int worker = 0; worker < threads; worker++)
-        g_clear_pointer(&job.meters[worker], sk_contrast_meter_free);
-    if (ok)
-        assign_levels(scenes);
-    return ok;
-}
-
-bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, const sk_image *canvas, sk_error *error)
-{
-    g_auto(sk_image) loaded = {0};
-    if (!scene->kept.pixels && !load(scenes, scene, canvas->width, canvas->channels, &loaded, error))
-        return false;
-    sk_image_paste(scene->kept.pixels ? &scene->kept : &loaded, canvas, 0, 0);
-    return true;
+    const size_t index = (size_t)(scene - scenes->all);
+    sk_shelf *shelf = scenes->stretched;
+    g_auto(sk_cutout) room = {0};
+    const sk_cutout *picture = recurs || sk_shelf_kept(shelf, index, canvas->channels)
+                                   ? sk_shelf_take(shelf, index, canvas, &room, error)
+                               : load(shelf->paths->pdata[index], SK_STRETCH, canvas, &room, error) ? &room
+                                                                                                    : NULL;
+    if (picture)
+        sk_image_paste(&picture->colour, canvas, 0, 0);
+    return picture;
 }
 
 static bool draw_of_level(const void *context, sk_scene_level level, sk_random random, const sk_image *canvas,
@@ -185,7 +160,7 @@ static bool draw_of_level(const void *context, sk_scene_level level, sk_random r
         if (compare_lots(&pool[i], &winner, &random) < 0)
             winner = pool[i];
     *name = winner->credit.source;
-    return sk_scene_draw(scenes, winner, canvas, error);
+    return sk_scene_draw(scenes, winner, true, canvas, error);
 }
 
 sk_scene_supply sk_scenes_supply(const sk_scenes *scenes)

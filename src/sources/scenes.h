@@ -20,7 +20,6 @@ typedef struct {
     sk_contrast contrast;
     double score;
     const char *level; /* "light", "heavy" or NULL */
-    sk_image kept;     /* on the canvas, while memory allows */
 } sk_scene;
 
 typedef struct {
@@ -29,6 +28,7 @@ typedef struct {
     GPtrArray *names;
     sk_credits *credits;
     sk_scene *all;
+    sk_shelf *stretched; /* to the canvas */
     size_t count;
     sk_scene **ranked; /* from light to heavy; NULL until ranked */
     size_t per_level;
@@ -44,13 +44,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_scenes, sk_scenes_free)
 /* Free with g_free. */
 char *sk_scene_path(const sk_scenes *scenes, const sk_scene *scene);
 
-/* Scores every scene, and gives the lowest and the highest a level. */
-SK_MUST_USE bool sk_scenes_rank(sk_scenes *scenes, int threads, sk_error *error);
+/* Sets the scene's `contrast`. `meter` belongs to one thread: it starts as NULL, and the caller frees it. */
+SK_MUST_USE bool sk_scene_measure(const sk_scenes *scenes, sk_scene *scene, sk_contrast_meter **meter, sk_error *error);
+/* Scores the measured scenes, and gives the lowest and the highest a level. */
+void sk_scenes_rank(sk_scenes *scenes);
 /* For ranked scenes. */
 sk_scene_supply sk_scenes_supply(const sk_scenes *scenes);
 
-/* Fills a canvas with the scene, stretched to a square. */
-SK_MUST_USE bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, const sk_image *canvas, sk_error *error);
+/* Fills a canvas with the scene, stretched to a square. If it `recurs`, it is kept while memory allows. */
+SK_MUST_USE bool sk_scene_draw(const sk_scenes *scenes, const sk_scene *scene, bool recurs, const sk_image *canvas,
+                               sk_error *error);
 /* All scenes, in an order that depends on `random` and their names alone. Free with g_free. */
 const sk_scene **sk_scenes_shuffled(const sk_scenes *scenes, sk_random random);
 

@@ -336,6 +336,7 @@ sk_objects *sk_objects_open(sk_object_request request, sk_error *error)
     g_autoptr(sk_objects) objects = g_new0(sk_objects, 1);
     objects->request = request;
     objects->catalogue = sk_catalogue_new(&settings->categories, settings->damaged == SK_DAMAGE_SKIP, request.threads);
+    objects->pictures = sk_pictures_new(request.threads);
     objects->categories = g_ptr_array_new();
     objects->all = g_array_new(FALSE, FALSE, sizeof(sk_object));
     for (size_t i = 0; i < settings->source_count; i++)
@@ -350,6 +351,7 @@ void sk_objects_free(sk_objects *objects)
         sk_cutout_clear(&g_array_index(objects->all, sk_object, i).kept);
     g_array_unref(objects->all);
     g_ptr_array_unref(objects->categories);
+    sk_pictures_free(objects->pictures);
     sk_catalogue_free(objects->catalogue);
     g_free(objects);
 }

@@ -8,6 +8,7 @@
 
 #include "fuzz.h"
 #include "image/decoders.h"
+#include "image/resize.h"
 
 enum { MAX_PIXELS = 1 << 16 }; /* more only take longer */
 enum { SIGNATURE = 8, FRAME = 12, ROWS_HEADER = 6, MAX_STORED = 0xFFFF };
@@ -97,13 +98,26 @@ static void require_box_agrees(const char *path, const sk_image *whole, GRand *r
     require_same(whole, &part, box);
 }
 
+/* Decoded small, the picture still has its upright size, and fills a square. */
+static void require_reduction_fits(const char *path, const sk_image *whole, GRand *random)
+{
+    sk_error error;
+    uint8_t pixels[4 * 4];
+    const int size = g_rand_int_range(random, 1, 5);
+    g_auto(sk_reduced) small = {0};
+    fuzz_require(sk_image_read_for(path, (sk_decoding){.grey_suffices = true}, size, &small, &error));
+    fuzz_require(small.whole.width == whole->width && small.whole.height == whole->height);
+    const sk_box box = sk_fit_box(whole->width, whole->height, sk_image_box(whole), SK_CROP);
+    fuzz_require(sk_resize_part(&small, box, &(sk_image){size, size, 1, pixels}, &error));
+}
+
 static void require_round_trip(const sk_image *image)
 {
     sk_error error;
     g_auto(sk_image) again = {0};
     g_autoptr(GString) file = sk_png_encode(image, &error);
     fuzz_require(file && sk_image_read(fuzz_file("again", file->str, file->len), false, &again, &error));
-    require_same(image, &again, (sk_box){0, 0, image->width, image->height});
+    require_same(image, &again, sk_image_box(image));
 }
 
 bool fuzz_one(const uint8_t *bytes, size_t size, sk_error *error)
@@ -125,7 +139,8 @@ bool fuzz_one(const uint8_t *bytes, size_t size, sk_error *error)
         require_libpng_agrees(file);
     else
         require_box_agrees(path, &image, random);
+    require_reduction_fits(path, &image, random);
     require_round_trip(&image);
-    return sk_image_read_as(path, (sk_decoding){.grey_suffices = true, .as_labels = is_png && image.channels == 3},
-                            &other, error);
+    /* As labels, a palette is read in another way, and 16 bits are refused. */
+    return !is_png || image.channels != 3 || sk_image_read_as(path, (sk_decoding){.as_labels = true}, &other, error);
 }
