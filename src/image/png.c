@@ -11,7 +11,7 @@ static void on_error(png_structp png, const char *message)
     png_longjmp(png, 1);
 }
 
-/* libpng warns about side chunks such as colour profiles, which are not used. */
+/* libpng warns about side chunks that are faulty, and passes over them. */
 static void on_warning(png_structp png G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
 {
 }
@@ -34,6 +34,9 @@ static bool read_pixels(png_structp png, png_infop info, bool as_labels, sk_imag
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
+    /* Text and profiles are not used, and a small file can inflate to gigabytes of them. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_read_info(png, info);
     const int stored_channels = png_get_bit_depth(png, info) == 8 ? png_get_channels(png, info) : 0;
     if (as_labels && png_get_bit_depth(png, info) == 16)

@@ -7,17 +7,21 @@
 
 enum { FIELD = 4, FRAME = 3 * FIELD }; /* a chunk is its length, its type, its data and a CRC */
 
-/* False unless the chunks are sound, and are pixel data followed by the end. */
+/* False unless the chunks are sound, and are pixel data followed by the end. Text, which ImageMagick
+   writes last, may come between. */
 static bool join_data(const uint8_t *next, const uint8_t *end, GByteArray *data)
 {
+    bool in_data = true;
     while (end - next >= FRAME && png_get_uint_32(next) <= (size_t)(end - next) - FRAME) {
         const uint32_t length = png_get_uint_32(next);
         const uint8_t *type = next + FIELD;
         if (crc32_gzip_refl(0, type, FIELD + length) != png_get_uint_32(type + FIELD + length))
             return false;
-        if (memcmp(type, "IDAT", FIELD) != 0)
+        in_data &= !memcmp(type, "IDAT", FIELD);
+        if (in_data)
+            g_byte_array_append(data, type + FIELD, length);
+        else if (memcmp(type, "tEXt", FIELD) != 0)
             return memcmp(type, "IEND", FIELD) == 0;
-        g_byte_array_append(data, type + FIELD, length);
         next += FRAME + length;
     }
     return false;

@@ -5,8 +5,9 @@
 
 #include "ops/cover_kernels.h"
 
-/* A search gives up at either limit, which takes about a second. */
+/* A search gives up at either limit, which takes about a second for an object of 350 pixels. */
 enum { MAX_TRIALS = 200000, MAX_DISKS_DRAWN = 200000000 };
+enum { MAX_DISKS = 5000000 }; /* in one trial */
 
 typedef struct {
     uint32_t word;
@@ -126,6 +127,9 @@ static int starting_count(const sk_cover *cover, const sk_cover_goal *goal, doub
 
 static bool set_count(sk_cover *cover, int count, sk_error *error)
 {
+    if (count > MAX_DISKS)
+        return sk_bad_input(error, "that takes %d disks, which is past the limit of %d. Raise the radius", count,
+                            MAX_DISKS);
     if (count > cover->capacity) {
         g_free(cover->near);
         size_t capacity = 2 * (size_t)count;

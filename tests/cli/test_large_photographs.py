@@ -21,8 +21,9 @@ def save_turned(path, orientation):
     return ImageOps.exif_transpose(Image.open(path))
 
 
-@pytest.mark.parametrize(("size", "most"), [(16, 5), (31, 5), (66, 4), (67, 0)])
+@pytest.mark.parametrize(("size", "most"), [(16, 8), (31, 8), (66, 8), (67, 0)])
 def test_a_reduced_photograph_lies_where_the_whole_one_does(tmp_path, size, most):
+    """Pillow's own reduced decoding errs by up to 6 here, and by over 18 if the part-empty pixel is misplaced."""
     upright = [save_turned(tmp_path / f"photos/a/p{n}.jpg", n) for n in ORIENTATIONS]
     conditions = {fit: [{"photograph": {"fit": fit}}] for fit in ("stretch", "crop")}
     objects = {"from": [{"photographs": "photos"}], "size": 8}
@@ -31,7 +32,7 @@ def test_a_reduced_photograph_lies_where_the_whole_one_does(tmp_path, size, most
         left, top = ((side - min(whole.size)) // 2 for side in whole.size)
         for part, image in zip([whole, whole.crop((left, top, left + 267, top + 267))], pair, strict=True):
             error = np.abs(image - np.array(part.resize((size, size), Image.Resampling.BILINEAR), float))
-            assert error.max() <= most and error.mean() < 1
+            assert error.max() <= most and error.mean() < 1.5
 
 
 def test_an_object_is_cut_from_a_turned_jpeg_as_from_its_upright_copy(tmp_path):
@@ -44,7 +45,9 @@ def test_an_object_is_cut_from_a_turned_jpeg_as_from_its_upright_copy(tmp_path):
     for kind in ("jpg", "png"):
         coco = {
             "categories": [{"id": 1, "name": "a"}],
-            "images": [{"id": n, "file_name": f"{n + 1}.{kind}", "width": w, "height": h} for n, (w, h) in enumerate(sizes)],
+            "images": [
+                {"id": n, "file_name": f"{n + 1}.{kind}", "width": w, "height": h} for n, (w, h) in enumerate(sizes)
+            ],
             "annotations": [
                 {"id": n, "image_id": n, "category_id": 1, "segmentation": [[20, 150, 110, 160, 90, 230, 30, 220]]}
                 for n in range(8)

@@ -71,6 +71,7 @@ static void require_libpng_agrees(const GString *file)
     png_infop info = png_create_info_struct(png);
     FILE *stream = fmemopen(file->str, file->len, "rb");
     png_init_io(png, stream);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_png(png, info, PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_STRIP_16, NULL); /* aborts if it refuses */
     const size_t row_bytes = png_get_rowbytes(png, info);
     fuzz_require(row_bytes * png_get_image_height(png, info) == sk_image_bytes(&ours));
