@@ -37,7 +37,7 @@ static void clear_lines(sk_lines lines, int count)
 static bool make_room(sk_fourier *self, int channels, sk_error *error)
 {
     const int half = self->size / 2 + 1, batch = self->transform.batch;
-    const size_t lines = (size_t)(2 * batch + half * (1 + 2 * channels)), scratch = self->transform.scratch_values;
+    const size_t lines = 2 * batch + half * (1 + 2 * channels), scratch = self->transform.scratch_values;
     if (!(self->scratch = sk_alloc(scratch + lines * (size_t)self->pitch, sizeof(sk_complex), error)))
         return false;
     self->batch = (sk_lines){self->scratch + scratch, self->pitch};
