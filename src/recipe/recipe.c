@@ -177,29 +177,38 @@ static bool read_match(sk_recipe *recipe, const sk_yaml *section, sk_error *erro
     return sk_match_settings_finish(&recipe->match, error) || sk_fail_within(error, "%s: match", section->place);
 }
 
+static bool check_masks(const sk_recipe *recipe, const sk_yaml *section, sk_error *error)
+{
+    const sk_mask_settings *masks = &recipe->masks;
+    if (!section || !section->children->len)
+        return true;
+    if (masks->from == SK_MASKS_FROM_STIMULI)
+        return !masks->count ||
+               sk_bad_input(error, "%s: masks from stimuli are one for each, so they take no count. Give count: null",
+                            section->place);
+    if (masks->from == SK_MASKS_FROM_PINK_NOISE)
+        return masks->count ||
+               sk_bad_input(error, "%s: masks of pink noise need a count, such as count: 80", section->place);
+    if (!sk_yaml_child(section, "count"))
+        return sk_bad_input(error, "%s: masks need a count, such as count: 80", section->place);
+    return !masks->count || recipe->scenes.from.actual ||
+           sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}, or give them from: pink_noise",
+                        section->place);
+}
+
 static bool check_whole(const sk_recipe *recipe, const sk_yaml *root, sk_error *error)
 {
     const sk_yaml *objects = sk_yaml_child(root, "objects"), *size = sk_yaml_child(objects, "size");
-    const sk_yaml *extends = sk_yaml_child(root, "extends"), *masks = sk_yaml_child(root, "masks");
+    const sk_yaml *extends = sk_yaml_child(root, "extends");
     if (extends)
         return sk_bad_input(error, "%s: extends can be given only in a recipe's file", extends->place);
     if (recipe->objects.size_px > recipe->canvas.size_px)
         return sk_bad_input(error, "%s: objects.size is %d, which does not fit a canvas of %d. Give a smaller one",
                             (size ? size : objects)->place, recipe->objects.size_px, recipe->canvas.size_px);
-    if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_STIMULI)
-        return sk_bad_input(error, "%s: masks from stimuli are one for each, so they take no count. Give count: null",
-                            masks->place);
-    if (!recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_PINK_NOISE)
-        return sk_bad_input(error, "%s: masks of pink noise need a count, such as count: 80", masks->place);
-    if (masks && masks->children->len && !sk_yaml_child(masks, "count") && recipe->masks.from == SK_MASKS_FROM_SCENES)
-        return sk_bad_input(error, "%s: masks need a count, such as count: 80", masks->place);
-    if (recipe->masks.count && recipe->masks.from == SK_MASKS_FROM_SCENES && !recipe->scenes.from.actual)
-        return sk_bad_input(error, "%s: masks need scenes. Add scenes: {from: FOLDER}, or give them from: pink_noise",
-                            masks->place);
     if (recipe->objects.equalise_to.actual && recipe->objects.equalise == SK_EQUALISE_NONE)
         return sk_bad_input(error, "%s has no effect with equalise: none. Remove one of them",
                             recipe->objects.equalise_to.place);
-    return true;
+    return check_masks(recipe, sk_yaml_child(root, "masks"), error);
 }
 
 sk_recipe *sk_recipe_read(sk_tree *tree, const sk_yaml *root, const char *name, sk_error *error)

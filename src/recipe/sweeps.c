@@ -132,7 +132,7 @@ bool sk_expand_sweeps(sk_tree *tree, const sk_yaml *root, sk_error *error)
         const guint first = made->len;
         if (!expand(tree, condition, 0, made, error))
             return false;
-        if (!count || (made->pdata[first] == condition && condition->kind != SK_YAML_REMOVED))
+        if (!draws || !count || (made->pdata[first] == condition && condition->kind != SK_YAML_REMOVED))
             continue;
         for (guint level = first; condition->kind != SK_YAML_REMOVED && level < made->len; level++) {
             sk_yaml *copy = sk_yaml_new(tree, count->kind, count->file, count->place);

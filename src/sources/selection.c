@@ -266,9 +266,9 @@ static bool check_counts(sk_objects *objects, const progress *categories, sk_err
     g_autofree char *account = sk_objects_account(objects);
     return !shortfalls->len ||
            sk_bad_input(error,
-                        "each category needs %zu objects, but %s. Add sources, loosen the filters, or lower "
+                        "each category needs %zu object%s, but %s. Add sources, loosen the filters, or lower "
                         "objects.per_category.\n%s",
-                        needed, shortfalls->str, account);
+                        needed, needed == 1 ? "" : "s", shortfalls->str, account);
 }
 
 /* One file is one photograph, even if only some of its sources give that a name. */

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from support import ROOT, read_csv, read_images, refusal, run
 
 from recipes import contents, save_objects
 
+RECIPES = sorted(set(ROOT.glob("recipes/*.yaml")) - set(ROOT.glob("recipes/*-study.yaml")))
 BASE = """\
 canvas: {size: 64}
 objects:
@@ -158,6 +161,13 @@ def test_shipped_recipes_have_the_same_17_conditions_at_their_own_levels(tmp_pat
     assert list(hidden["maniquet2025"]) == list(hidden["maniquet2025-published"])
     assert list(hidden["maniquet2025"].values()) == [0] * 5 + [0.4, 0.8] * 6
     assert list(hidden["maniquet2025-published"].values()) == [0] * 5 + [0.2, 0.6, 0.2, 0.6, 0.4, 0.8] * 2
+
+
+@pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
+def test_a_shipped_recipe_lacks_nothing_but_its_data(path, tmp_path):
+    copy = shutil.copytree(ROOT / "recipes", tmp_path / "recipes") / path.name
+    whole = ["--set=objects.from=absent", "--set=conditions.control=[]"] if path.stem.endswith("experiment") else []
+    assert re.search("No such file|no such folder", refusal("build", copy, "--dry-run", *whole))
 
 
 def test_preview_shows_what_build_makes(base):
