@@ -44,9 +44,9 @@ $(BUILD)/libstimkiln.a: $(LIBRARY_OBJECTS) $(LINK_RECORD)
 	@rm -f $@
 	@$(AR) rcs $@ $(LIBRARY_OBJECTS)
 
-$(BUILD)/$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) $(LINK_RECORD)
+$(BUILD)/$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) $(LINK_RECORD) make/exports.map
 	@echo "LINK $@"
-	@$(LINK) -shared -Wl,-soname,$(@F) -o $@ $(LIBRARY_OBJECTS) $(LDLIBS)
+	@$(LINK) -shared -Wl,-soname,$(@F),--version-script=make/exports.map -o $@ $(LIBRARY_OBJECTS) $(LDLIBS)
 
 $(BUILD)/%.o: %.c $(COMPILE_RECORD) | libraries
 	@mkdir -p $(@D)
@@ -78,5 +78,7 @@ include tests/faults/faults.mk
 include src/backends/cuda/cuda.mk
 include make/lint.mk
 include make/bench.mk
+include make/install.mk
+include make/packages.mk
 
 -include $(shell find $(addprefix $(BUILD)/,src tests bench cuda) -name '*.d' 2>/dev/null)

@@ -1,5 +1,5 @@
 # Targets: lint, format.
-C_FILES := $(sort $(shell find include src tests bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
+C_FILES := $(sort $(shell find include src tests bench examples -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 
 .PHONY: lint format
 

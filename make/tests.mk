@@ -4,9 +4,9 @@ TEST_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard test
 PYTEST = STIMKILN=$(abspath $(BUILD)/stimkiln) STIMKILN_SHARED=$(abspath $(SHARED)) $(PYTHON) -m pytest -q
 PYTEST_PARALLEL := -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: test test-unit test-cli test-data test-python test-slurm test-browser test-sanitized
+.PHONY: test test-unit test-cli test-install test-data test-python test-slurm test-browser test-sanitized
 
-test: test-unit test-properties test-cli test-cuda
+test: test-unit test-properties test-cli test-cuda $(if $(SANITIZE),,test-install)
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
@@ -16,6 +16,10 @@ test-unit: $(UNIT_TESTS)
 
 test-cli: $(BUILD)/stimkiln $(VENV)/test.installed
 	$(PYTEST) $(PYTEST_PARALLEL) tests/cli $(PYTEST_FLAGS)
+
+# These tests call make, and must find nothing left to compile.
+test-install: all $(VENV)/test.installed
+	$(PYTEST) tests/install $(PYTEST_FLAGS)
 
 $(BUILD)/tests/data/decode: %: %.o $(BUILD)/libstimkiln.a
 	@$(LINK) -o $@ $^ $(LDLIBS)

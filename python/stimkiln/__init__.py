@@ -5,5 +5,4 @@ from stimkiln.program import InputError
 from stimkiln.runs import Run
 from stimkiln.sets import StimulusSet
 
-__version__ = "0.1.0"
 __all__ = ["Graph", "InputError", "Run", "StimulusSet", "model_graph", "read_graph"]

@@ -1,6 +1,5 @@
 """The package as pip installs it, and its Dataset."""
 
-import shutil
 import subprocess
 import sys
 
@@ -18,12 +17,11 @@ def folder(tmp_path_factory):
 
 
 def test_pip_installs_it_and_reading_imports_no_pytorch(folder, tmp_path):
-    shutil.copytree(ROOT / "python", tmp_path / "source")
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--no-index"]
-    subprocess.run([*pip, "--target", tmp_path / "site", tmp_path / "source"], check=True)
+    subprocess.run([*pip, "--target", tmp_path / "site", ROOT / "python"], check=True)
     script = (
-        "import sys; sys.modules['torch'] = None; import stimkiln, stimkiln.train.__main__;"
-        "print(stimkiln.__version__, stimkiln.StimulusSet(sys.argv[1]).images[:].sum())"
+        "import sys; sys.modules['torch'] = None; import importlib.metadata, stimkiln.train.__main__;"
+        "print(importlib.metadata.version('stimkiln'), stimkiln.StimulusSet(sys.argv[1]).images[:].sum())"
     )
     said = subprocess.check_output([sys.executable, "-c", script, folder], cwd=tmp_path / "site", text=True)
     assert said.split() == [run("--version").stdout.split()[1], str(read_images(folder)[1].sum())]

@@ -16,7 +16,6 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError
 
-from stimkiln import __version__
 from stimkiln.checkpoints import load_network, read_metadata, serialise, whole_file
 from stimkiln.graph import model_graph
 from stimkiln.network import Network
@@ -135,7 +134,7 @@ def train(args: argparse.Namespace, regimen: Regimen) -> None:
         "set_data": _digest([stimuli.categories, stimuli.index["files"]]),
         "start": start.get("converted_from", "random"),
         **asdict(regimen),
-        "version": __version__,
+        "version": call(args.program, "--version").split()[1],
     }
     identity = {"seed": str(args.seed), "regimen": args.regimen, "training": json.dumps(settings)}
     if identity.items() <= earlier.items():
