@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - c-compiler
+  - cxx-compiler # for nvcc and the tests
   - make
   - pkg-config
   - fftw
@@ -15,7 +16,6 @@ dependencies:
   - libcurl
   - libexif
   - libjpeg-turbo
-  - liblapacke
   - libpng
   - openblas
   - xxhash

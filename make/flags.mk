@@ -2,10 +2,12 @@
 CFLAGS ?= -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := glib-2.0 fftw3f libjpeg libpng libisal libarchive libexif yaml-0.1 yajl libxxhash openblas lapacke gsl
+# OpenBLAS has LAPACKE in it, except where a distribution packages that apart.
+LAPACKE := $(shell $(PKG_CONFIG) --exists lapacke && echo lapacke)
+LIBRARIES := glib-2.0 fftw3f libjpeg libpng libisal libarchive libexif yaml-0.1 yajl libxxhash openblas $(LAPACKE) gsl
 # Only their headers are needed to build. They are loaded when first used, which spares every other command the wait.
 LOADED_LIBRARIES := libcurl
-system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1))
+system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $1))
 INCLUDES := -D_GNU_SOURCE -Iinclude -Isrc $(call system_headers,$(LIBRARIES) $(LOADED_LIBRARIES))
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wvla \
             -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
@@ -24,7 +26,7 @@ C_OPTIONS := -O2 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -std=c11 -fopenmp
              $(ARITHMETIC) $(SANITIZERS)
 COMPILE = $(CC) $(C_OPTIONS) $(if $(WERROR),-Werror) -MMD -MP
 LINK := $(CC) -fopenmp $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed
-LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -ldl
+LDLIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(LIBRARIES)) -lm -ldl
 
 # A file named *_isa.c is compiled once for each instruction set: see src/base/isa.h.
 ISAS := portable $(if $(X86),avx2 avx512)

@@ -13,6 +13,7 @@ static const char head[] = "# Completion for stimkiln, as `stimkiln help --bash`
 
 static const char tail[] = "    esac\n"
                            "    mapfile -t COMPREPLY < <(compgen -P \"$listed\" -W \"$words\" -- \"${word##*,}\")\n"
+                           "    [[ ${COMPREPLY[*]} != *: ]] || compopt -o nospace\n"
                            "}\n"
                            "complete -o default -F _stimkiln stimkiln\n";
 
