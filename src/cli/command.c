@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "base/parallel.h"
+#include "base/text.h"
 
 enum { FIRST_OPTION_CODE = 256, OPTION_COLUMNS = 22 };
 
@@ -44,6 +46,23 @@ bool cli_integer(const cli_arguments *arguments, const char *name, int least, in
         return sk_bad_input(error, "--%s takes a whole number from %d to %d, not '%s'", name, least, most, text);
     *value = (int)parsed;
     return true;
+}
+
+bool cli_number(const cli_arguments *arguments, const char *name, double least, double most, double *value,
+                sk_error *error)
+{
+    const char *text = cli_value(arguments, name);
+    return !text || (sk_parse_number(text, value) && *value >= least && *value <= most) ||
+           sk_bad_input(error, "--%s takes a number from %g to %g, not '%s'", name, least, most, text);
+}
+
+bool cli_positive(const cli_arguments *arguments, const char *name, double most, double *value, sk_error *error)
+{
+    const char *text = cli_value(arguments, name);
+    if (!text || (sk_parse_number(text, value) && *value > 0 && *value <= most))
+        return true;
+    return isinf(most) ? sk_bad_input(error, "--%s takes a number above 0, not '%s'", name, text)
+                       : sk_bad_input(error, "--%s takes a number above 0 and up to %g, not '%s'", name, most, text);
 }
 
 bool cli_part(const cli_arguments *arguments, sk_part *part, sk_error *error)
@@ -118,6 +137,26 @@ static bool take_value(const cli_option *option, cli_arguments *arguments, sk_er
     return true;
 }
 
+/* getopt takes the start of a name for the whole, by which neural's --step would pass for eval's --steps. */
+static bool check_name(const cli_command *command, const char *word, sk_error *error)
+{
+    g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const cli_option *option = command->options; option->name; option++)
+        g_ptr_array_add(known, (char *)option->name);
+    g_ptr_array_add(known, "help");
+    const char *const *names = (const char *const *)known->pdata;
+    return sk_find_name(names, known->len, name) >= 0 || sk_bad_input(error, "unknown option --%s. Did you mean --%s?",
+                                                                      name, sk_nearest_name(names, known->len, name));
+}
+
+static bool take_named(const cli_command *command, const cli_option *option, char **argv, cli_arguments *arguments,
+                       sk_error *error)
+{
+    const bool value_is_apart = optarg == argv[optind - 1];
+    return check_name(command, argv[optind - 1 - value_is_apart], error) && take_value(option, arguments, error);
+}
+
 static bool parse_options(const cli_command *command, int argc, char **argv, cli_arguments *arguments, bool *wants_help,
                           sk_error *error)
 {
@@ -135,12 +174,14 @@ static bool parse_options(const cli_command *command, int argc, char **argv, cli
             *wants_help = true;
         else if (code == ':')
             return sk_bad_input(error, "%s needs a value", argv[optind - 1]);
-        else if (code == '?' && g_ascii_isgraph(optopt < FIRST_OPTION_CODE ? optopt : 0))
-            return sk_bad_input(error, "unknown option -%c", optopt);
+        else if (code == '?' && optopt && optopt < FIRST_OPTION_CODE && optopt != 'h')
+            return sk_bad_input(error, "unknown option -%c", g_ascii_isgraph(optopt) ? optopt : '?');
         else if (code == '?')
-            return sk_bad_input(error, "unknown option %s", argv[optind - 1]);
-        else if (!take_value(code == 'o' && output ? output : &command->options[code - FIRST_OPTION_CODE], arguments,
-                             error))
+            return check_name(command, argv[optind - 1], error) &&
+                   sk_bad_input(error, "%s takes no value", argv[optind - 1]);
+        else if (code == 'o' && output
+                     ? !take_value(output, arguments, error)
+                     : !take_named(command, &command->options[code - FIRST_OPTION_CODE], argv, arguments, error))
             return false;
     }
     arguments->operands = (const char *const *)argv + optind;

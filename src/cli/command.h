@@ -38,9 +38,13 @@ const char *cli_value(const cli_arguments *arguments, const char *name);
 const char *const *cli_values(const cli_arguments *arguments, const char *name, size_t *count);
 /* The same in a list that ends with NULL; NULL if there is none. Free with g_strfreev. */
 char **cli_list(const cli_arguments *arguments, const char *name, bool split_at_commas);
-/* Leaves `value` alone if the option was not given. */
+/* These leave `value` alone if the option was not given. */
 SK_MUST_USE bool cli_integer(const cli_arguments *arguments, const char *name, int least, int most, int *value,
                              sk_error *error);
+SK_MUST_USE bool cli_number(const cli_arguments *arguments, const char *name, double least, double most, double *value,
+                            sk_error *error);
+SK_MUST_USE bool cli_positive(const cli_arguments *arguments, const char *name, double most, double *value,
+                              sk_error *error);
 
 /* From --part K/N; a count of 0 if it was not given. */
 SK_MUST_USE bool cli_part(const cli_arguments *arguments, sk_part *part, sk_error *error);

@@ -6,13 +6,6 @@
 #include "models/options.h"
 #include "stimkiln/eval.h"
 
-static bool read_share(const cli_arguments *arguments, const char *name, double *share, sk_error *error)
-{
-    const char *text = cli_value(arguments, name);
-    return !text || (sk_parse_number(text, share) && *share > 0 && *share <= 1) ||
-           sk_bad_input(error, "--%s takes a number above 0 and up to 1, not '%s'", name, text);
-}
-
 static bool read_channels(const cli_arguments *arguments, const char *name, double room[3], const double **values,
                           sk_error *error)
 {
@@ -50,8 +43,8 @@ static bool run(const cli_arguments *arguments, sk_error *error)
            cli_integer(arguments, "steps", 1, SK_MAX_STEPS, &options.steps, error) &&
            cli_integer(arguments, "mask-step", 1, SK_MAX_STEPS - 1, &options.mask_step, error) &&
            cli_integer(arguments, "seed", 0, G_MAXINT32, &seed, error) &&
-           read_share(arguments, "crop", &options.crop, error) &&
-           read_share(arguments, "threshold", &options.threshold, error) &&
+           cli_positive(arguments, "crop", 1, &options.crop, error) &&
+           cli_positive(arguments, "threshold", 1, &options.threshold, error) &&
            read_channels(arguments, "mean", mean, &options.mean, error) &&
            read_channels(arguments, "sd", sd, &options.sd, error) && sk_eval(&options, error);
 }

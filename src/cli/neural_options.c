@@ -2,14 +2,6 @@
 
 #include "base/text.h"
 
-static bool read_number(const cli_arguments *arguments, const char *name, double least, double most, double *value,
-                        sk_error *error)
-{
-    const char *text = cli_value(arguments, name);
-    return !text || (sk_parse_number(text, value) && *value >= least && *value <= most) ||
-           sk_bad_input(error, "--%s takes a number from %g to %g, not '%s'", name, least, most, text);
-}
-
 static bool read_window(const cli_arguments *arguments, const char *name, sk_time_window *room,
                         const sk_time_window **window, sk_error *error)
 {
@@ -48,8 +40,8 @@ bool cli_neural_call(const cli_arguments *arguments, sk_neural_options options,
     options.threads = arguments->threads;
     options.summary = stdout;
     options.notes = stderr;
-    if (!read_number(arguments, "level", -5, 5, &level, error) ||
-        !read_number(arguments, "cost", 1e-6, 100, &options.cost, error) ||
+    if (!cli_number(arguments, "level", -5, 5, &level, error) ||
+        !cli_number(arguments, "cost", 1e-6, 100, &options.cost, error) ||
         !read_window(arguments, "response", &response, &options.response, error) ||
         !read_window(arguments, "baseline", &baseline, &options.baseline, error) ||
         !read_sites(arguments, &options.included_sites_only, error) ||

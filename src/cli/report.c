@@ -2,15 +2,7 @@
 
 #include <math.h>
 
-#include "base/text.h"
 #include "cli/commands.h"
-
-static bool read_positive(const cli_arguments *arguments, const char *name, double most, double *value, sk_error *error)
-{
-    const char *text = cli_value(arguments, name);
-    return !text || (sk_parse_number(text, value) && *value > 0 && *value <= most) ||
-           sk_bad_input(error, "--%s takes a number above 0%s, not '%s'", name, most == 1 ? " and up to 1" : "", text);
-}
 
 static bool run(const cli_arguments *arguments, sk_error *error)
 {
@@ -25,10 +17,10 @@ static bool run(const cli_arguments *arguments, sk_error *error)
                                  .threads = arguments->threads};
     options.humans = cli_values(arguments, "human", &options.human_count);
     options.columns = cli_values(arguments, "columns", &options.column_count);
-    if (!read_positive(arguments, "min-accuracy", 1, &options.min_accuracy, error) ||
-        !read_positive(arguments, "hard-below", 1, &options.hard_below, error) ||
-        !read_positive(arguments, "min-rt", INFINITY, &options.min_rt_ms, error) ||
-        !read_positive(arguments, "max-rt", INFINITY, &options.max_rt_ms, error) || !sk_report(&options, error))
+    if (!cli_positive(arguments, "min-accuracy", 1, &options.min_accuracy, error) ||
+        !cli_positive(arguments, "hard-below", 1, &options.hard_below, error) ||
+        !cli_positive(arguments, "min-rt", INFINITY, &options.min_rt_ms, error) ||
+        !cli_positive(arguments, "max-rt", INFINITY, &options.max_rt_ms, error) || !sk_report(&options, error))
         return false;
     g_autofree char *page = g_build_filename(options.output, "index.html", NULL);
     fprintf(stderr, "Wrote %s\n", page);
