@@ -1,8 +1,9 @@
-/* Error consistency (Geirhos, Meding and Wichmann 2020): Cohen's kappa of who is right on the same stimuli. */
+#include "analysis/agreement.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "analysis/comparison.h"
+#include "analysis/agreement_means.h"
 #include "analysis/kernels.h"
 #include "analysis/lexicon.h"
 #include "base/parallel.h"

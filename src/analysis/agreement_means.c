@@ -1,7 +1,8 @@
-/* Error consistency over all conditions. */
+#include "analysis/agreement_means.h"
+
 #include <math.h>
 
-#include "analysis/comparison.h"
+#include "analysis/agreement_spread.h"
 #include "base/parallel.h"
 #include "stats/resample.h"
 

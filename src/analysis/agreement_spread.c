@@ -1,10 +1,8 @@
-/* How far a network's error consistency with people depends on the choice of objects and seeds.
-
-   Drawing them anew would mean a thousand kappas for each participant, condition and seed. To first order, though, a
+/* Drawing them anew would mean a thousand kappas for each participant, condition and seed. To first order, though, a
    bootstrap's variance is the sum of each unit's squared influence, which takes one pass over the trials. */
-#include <math.h>
+#include "analysis/agreement_spread.h"
 
-#include "analysis/comparison.h"
+#include <math.h>
 
 typedef struct {
     guint condition, participant; /* the last to have had it; the rest is for that condition */

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "analysis/people.h"
+#include "analysis/rows.h"
+#include "analysis/scores.h"
 #include "analysis/values.h"
 
 enum { MOST_NAMED = 8 };

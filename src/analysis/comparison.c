@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "analysis/agreement.h"
+#include "analysis/findings.h"
+#include "analysis/fit.h"
 #include "stats/correlation.h"
 
 enum { ANY_DIFFICULTY = -1 };
@@ -113,7 +116,7 @@ bool sk_compare(sk_results *results, sk_section *section, sk_error *error)
     find_convergence(section);
     if ((section->people && !sk_fit_people(results, section, error)) || !sk_find_agreements(results, section, error))
         return false;
-    sk_list_findings(section);
+    sk_list_findings(results, section);
     return true;
 }
 

@@ -1,8 +1,9 @@
-/* The tests of the paper's Results, each with a name for tables and a text for readers. */
+#include "analysis/findings.h"
+
 #include <math.h>
 
-#include "analysis/comparison.h"
 #include "analysis/confusions.h"
+#include "analysis/scores.h"
 #include "stats/correlation.h"
 #include "stats/studentized_range.h"
 
@@ -145,7 +146,7 @@ static void test_masked_networks(const sk_section *section, const sk_observer *o
 }
 
 /* Only networks with several seeds have a variance to test against. */
-static void test_differences(const sk_section *section)
+static void test_differences(sk_results *results, const sk_section *section)
 {
     const sk_comparison *comparison = section->comparison;
     g_autofree sk_summary *groups = g_new0(sk_summary, comparison->count + 1);
@@ -154,6 +155,8 @@ static void test_differences(const sk_section *section)
     sk_test anova = sk_anova(groups, comparison->count);
     add_fixed(section, HEADLINE, SK_VARIANCE, anova, "anova",
               "Mean accuracy differs between networks, over their seeds");
+    if (anova.df >= MOST_TUKEY_GROUPS)
+        sk_results_note(results, "Tukey's test is left out: over %d networks have several seeds.", MOST_TUKEY_GROUPS);
     if (isnan(anova.p) || anova.df >= MOST_TUKEY_GROUPS)
         return;
     double alike = 0;
@@ -233,7 +236,7 @@ static void test_fits(const sk_section *section, const double *millions, sk_view
     }
 }
 
-void sk_list_findings(sk_section *section)
+void sk_list_findings(sk_results *results, sk_section *section)
 {
     const sk_comparison *comparison = section->comparison;
     g_autofree double *millions = g_new0(double, comparison->count + 1),
@@ -247,7 +250,7 @@ void sk_list_findings(sk_section *section)
         describe_people(section);
         test_masking(section);
     }
-    test_differences(section);
+    test_differences(results, section);
     test_size(section, millions, recurrent);
     for (sk_view view = 0; view < SK_VIEWS; view++)
         test_fits(section, millions, view);

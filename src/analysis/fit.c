@@ -1,4 +1,5 @@
-/* Correlations with people, their intervals, and their ceilings. */
+#include "analysis/fit.h"
+
 #include <math.h>
 #include <string.h>
 

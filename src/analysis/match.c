@@ -1,9 +1,9 @@
-/* Whether people and the others saw the same things. Equal names do not make equal conditions. */
+#include "analysis/match.h"
+
 #include <math.h>
 
 #include "analysis/maniquet.h"
 #include "analysis/people.h"
-#include "analysis/steps.h"
 #include "base/files.h"
 
 enum { MOST_NAMED = 6 };

@@ -1,7 +1,7 @@
-/* Each network's size and recurrence: from the zoo for a run, and from the user's table for any. */
+#include "analysis/models.h"
+
 #include <math.h>
 
-#include "analysis/steps.h"
 #include "analysis/values.h"
 #include "base/csv.h"
 #include "base/csv_stream.h"

@@ -1,8 +1,7 @@
-/* What a reader must know of the networks and their readouts. Each note names all the observers that it holds for. */
+#include "analysis/network_notes.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-#include "analysis/steps.h"
 
 typedef struct {
     sk_names *texts;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/confusions.h"
+#include "analysis/scores.h"
 #include "analysis/values.h"
 #include "stats/describe.h"
 

@@ -1,9 +1,10 @@
-/* Reading every table into the blocks of its observers. */
+#include "analysis/read.h"
+
 #include <math.h>
 #include <string.h>
 
+#include "analysis/observers.h"
 #include "analysis/raw.h"
-#include "analysis/steps.h"
 #include "base/parallel.h"
 
 enum { KNOWN_BLOCKS = 1 << 15 };
@@ -147,7 +148,7 @@ static sk_section *section_of_table(const sk_reading *from)
         found = section->run && sk_names_contain(section->stimuli, key) && ++matches ? section : found;
     }
     if (matches != 1)
-        return sk_find_section(from->results, NULL, from->input->experiment);
+        return sk_find_section(from->results->sections, NULL, from->input->experiment);
     sk_results_note(from->results, "Tables whose stimuli have the IDs of %s are taken to be of that set.",
                     found->title);
     return found;
@@ -295,7 +296,7 @@ static bool read_people(session *all, sk_input *input, guint sections_with_other
             return false;
         read = true;
     }
-    return read || read_table(all, input, sk_find_section(all->results, NULL, input->experiment), error);
+    return read || read_table(all, input, sk_find_section(all->results->sections, NULL, input->experiment), error);
 }
 
 bool sk_read_inputs(sk_results *results, sk_error *error)
@@ -309,9 +310,9 @@ bool sk_read_inputs(sk_results *results, sk_error *error)
     bool ok = sk_column_map_parse(&map, options->columns, options->column_count, error);
     for (guint i = 0, sections_with_others = 0; ok && i < results->inputs->len; i++) {
         sk_input *input = results->inputs->pdata[i];
-        ok = input->human
-                 ? read_people(&all, input, sections_with_others, error)
-                 : read_table(&all, input, input->run ? sk_find_section(results, input->run, NULL) : NULL, error);
+        ok = input->human ? read_people(&all, input, sections_with_others, error)
+                          : read_table(&all, input,
+                                       input->run ? sk_find_section(results->sections, input->run, NULL) : NULL, error);
         sections_with_others = input->human ? sections_with_others : results->sections->len;
     }
     sk_note_timing(results);

@@ -1,7 +1,14 @@
+#include "analysis/results.h"
+
 #include "analysis/audit.h"
 #include "analysis/comparison.h"
 #include "analysis/lexicon.h"
-#include "analysis/steps.h"
+#include "analysis/match.h"
+#include "analysis/models.h"
+#include "analysis/network_notes.h"
+#include "analysis/observers.h"
+#include "analysis/read.h"
+#include "analysis/scores.h"
 
 void sk_results_note(sk_results *results, const char *format, ...)
 {

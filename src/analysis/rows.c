@@ -1,9 +1,9 @@
-/* The rows that the page shows, and an observer's course over the steps of each. */
+#include "analysis/rows.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "analysis/confusions.h"
-#include "analysis/steps.h"
 #include "analysis/values.h"
 
 bool sk_has_time_course(const sk_observer *observer)

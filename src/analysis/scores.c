@@ -1,10 +1,10 @@
-/* Each observer's accuracies and confusions. */
+#include "analysis/scores.h"
+
 #include <math.h>
 
 #include "analysis/checks.h"
 #include "analysis/confusions.h"
 #include "analysis/lexicon.h"
-#include "analysis/steps.h"
 #include "base/parallel.h"
 #include "stats/describe.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/results.h"
+#include "analysis/section.h"
 #include "base/text.h"
 
 #define IS_ANY(text, ...) is_any(text, (const char *const[]){__VA_ARGS__, NULL})

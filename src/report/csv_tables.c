@@ -2,42 +2,29 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/agreement.h"
 #include "analysis/audit.h"
-#include "base/csv.h"
+#include "analysis/findings.h"
 #include "base/parallel.h"
+#include "report/cells.h"
 #include "report/tables.h"
 
 enum { DIGITS = 12 };
 
-#define NUMBERS(csv, ...)                                                                                              \
-    numbers(csv, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
-#define TEXTS(csv, ...)                                                                                                \
-    texts(csv, (const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
-
-static void numbers(GString *csv, const double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        sk_csv_number(csv, values[i], DIGITS);
-}
-
-static void texts(GString *csv, const char *const *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        sk_csv_text(csv, values[i]);
-}
+#define NUMBERS(csv, ...) SK_NUMBER_CELLS(csv, DIGITS, __VA_ARGS__)
 
 static void end_row(GString *csv, const sk_section *section)
 {
-    TEXTS(csv, section->run ? section->run->set_name : section->experiment,
-          section->run ? section->run->set_hash : NULL);
+    SK_TEXT_CELLS(csv, section->run ? section->run->set_name : section->experiment,
+                  section->run ? section->run->set_hash : NULL);
     sk_csv_end_row(csv);
 }
 
 static void start_step_row(GString *csv, const sk_observer *observer, guint number)
 {
     const sk_treatment *treatment = sk_treatment_of(observer->section, number);
-    TEXTS(csv, observer->label->str, sk_condition_name(observer->section, treatment->condition), treatment->masking,
-          treatment->step);
+    SK_TEXT_CELLS(csv, observer->label->str, sk_condition_name(observer->section, treatment->condition),
+                  treatment->masking, treatment->step);
 }
 
 /* Without any masking, there is nothing to call "all". */
@@ -87,14 +74,16 @@ static void accuracy_rows(GString *csv, const sk_section *section)
             const sk_accuracy *score = &section->people->scores[view][condition].score;
             if (!score->tally.trials)
                 continue;
-            TEXTS(csv, SK_PEOPLE_NAME, sk_condition_name(section, condition), people_masking(section, view), "");
+            SK_TEXT_CELLS(csv, SK_PEOPLE_NAME, sk_condition_name(section, condition), people_masking(section, view),
+                          "");
             end_accuracy_row(csv, section, score, section->people->chance);
         }
 }
 
 static void end_confusion_row(GString *csv, const sk_section *section, const sk_confusion *confusion)
 {
-    TEXTS(csv, section->labels->texts->pdata[confusion->category], section->labels->texts->pdata[confusion->response]);
+    SK_TEXT_CELLS(csv, section->labels->texts->pdata[confusion->category],
+                  section->labels->texts->pdata[confusion->response]);
     sk_csv_integer(csv, (int64_t)confusion->count);
     end_row(csv, section);
 }
@@ -115,7 +104,7 @@ static void confusion_rows(GString *csv, const sk_section *section)
             const sk_confusion *confusion = &g_array_index(section->people->confusions[view], sk_confusion, j);
             if (!confusion->count)
                 continue;
-            TEXTS(csv, SK_PEOPLE_NAME, "", people_masking(section, view), "");
+            SK_TEXT_CELLS(csv, SK_PEOPLE_NAME, "", people_masking(section, view), "");
             end_confusion_row(csv, section, confusion);
         }
 }
@@ -129,7 +118,8 @@ static void reaction_rows(GString *csv, const sk_section *section)
             if (!reaction.trials)
                 continue;
             const sk_treatment *treatment = sk_treatment_of(section, sk_course_of(observer, row)->treatments[0]);
-            TEXTS(csv, observer->label->str, sk_condition_name(section, treatment->condition), treatment->masking);
+            SK_TEXT_CELLS(csv, observer->label->str, sk_condition_name(section, treatment->condition),
+                          treatment->masking);
             NUMBERS(csv, observer->run->time.threshold, (double)reaction.trials, (double)reaction.decided,
                     reaction.mean_step, reaction.accuracy);
             end_row(csv, section);
@@ -143,7 +133,7 @@ static void network_rows(GString *csv, const sk_section *section)
         const sk_standing *standing = &section->comparison->standings[i];
         const sk_observer *observer = standing->observer;
         sk_interval seeds = sk_mean_share_interval(standing->accuracy);
-        TEXTS(csv, observer->label->str, observer->title);
+        SK_TEXT_CELLS(csv, observer->label->str, observer->title);
         NUMBERS(csv, observer->parameters, observer->recurrent, observer->seeds->len, standing->accuracy.mean,
                 seeds.low, seeds.high, SK_NORMAL_95 * standing->accuracy.sem, standing->by_difficulty[0].mean,
                 standing->by_difficulty[1].mean);
@@ -180,7 +170,7 @@ static void fit_rows(GString *csv, const sk_section *section)
             for (sk_measure measure = 0; measure < SK_MEASURES; measure++) {
                 const sk_estimate *fit = &standing->fits[view][measure];
                 const sk_ceiling *ceiling = &section->people->ceilings[view][measure];
-                numbers(csv, &fit->value, view != SK_ALL);
+                sk_number_cells(csv, DIGITS, &fit->value, view != SK_ALL);
                 NUMBERS(csv, fit->interval.low, fit->interval.high, fit->seed_margin, ceiling->split_half,
                         ceiling->corrected);
             }
@@ -200,7 +190,7 @@ static void pair_rows(GString *csv, const sk_section *section, const GArray *agr
 {
     for (guint i = 0; i < agreements->len; i++) {
         const sk_agreement *pair = &g_array_index(agreements, sk_agreement, i);
-        TEXTS(csv, pair->a->label->str, pair->b->label->str, sk_condition_name(section, pair->condition));
+        SK_TEXT_CELLS(csv, pair->a->label->str, pair->b->label->str, sk_condition_name(section, pair->condition));
         NUMBERS(csv, pair->kappa, pair->stimuli, pair->observed, pair->expected, pair->seed_pairs);
         end_row(csv, section);
     }
@@ -234,8 +224,8 @@ static void contrast_rows(GString *csv, const sk_section *section)
     const sk_comparison *comparison = section->comparison;
     for (guint i = 0; i < comparison->contrasts->len; i++) {
         const sk_pair_test *contrast = &g_array_index(comparison->contrasts, sk_pair_test, i);
-        TEXTS(csv, comparison->standings[contrast->a].observer->label->str,
-              comparison->standings[contrast->b].observer->label->str);
+        SK_TEXT_CELLS(csv, comparison->standings[contrast->a].observer->label->str,
+                      comparison->standings[contrast->b].observer->label->str);
         NUMBERS(csv, contrast->test.estimate, contrast->test.statistic, contrast->test.p);
         end_row(csv, section);
     }
@@ -257,7 +247,7 @@ static void people_rows(GString *csv, const sk_section *section)
     for (guint condition = 1; condition < sk_condition_count(section); condition++) {
         if (!sk_people_saw(people, condition))
             continue;
-        TEXTS(csv, sk_condition_name(section, condition), people->hard[condition] ? "hard" : "easy");
+        SK_TEXT_CELLS(csv, sk_condition_name(section, condition), people->hard[condition] ? "hard" : "easy");
         for (sk_view view = 0; view < SK_VIEWS; view++)
             NUMBERS(csv, people->scores[view][condition].score.accuracy, people->scores[view][condition].rt_ms);
         NUMBERS(csv, sk_masking_effect(people, condition));
@@ -285,7 +275,7 @@ static void ceiling_rows(GString *csv, const sk_section *section)
             const sk_ceiling *ceiling = &section->people->ceilings[view][measure];
             if (isnan(ceiling->split_half))
                 continue;
-            TEXTS(csv, measure_names[measure], sk_view_name(view));
+            SK_TEXT_CELLS(csv, measure_names[measure], sk_view_name(view));
             NUMBERS(csv, (double)ceiling->participants, ceiling->split_half, ceiling->sd, ceiling->corrected,
                     ceiling->odd_even);
             end_row(csv, section);
@@ -300,7 +290,7 @@ static void audit_rows(GString *csv, const sk_section *section)
             bool tested = property <= SK_OBJECT_AREA;
             if (!cue->values.count)
                 continue;
-            TEXTS(csv, section->set->conditions[condition], sk_property_name(property));
+            SK_TEXT_CELLS(csv, section->set->conditions[condition], sk_property_name(property));
             NUMBERS(csv, (double)cue->values.count, cue->values.mean, cue->values.sd, cue->values.least,
                     cue->values.most, cue->accuracy, cue->chance, cue->anova.statistic, cue->anova.p,
                     tested ? cue->corrected_p : NAN, tested ? (double)cue->predicts : NAN);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/audit.h"
+#include "analysis/findings.h"
 #include "report/markup.h"
 #include "report/tables.h"
 

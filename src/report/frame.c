@@ -76,6 +76,14 @@ void sk_page_notes(sk_page *page, const GPtrArray *notes)
     g_string_append(page->body, notes->len ? "</ul>\n" : "");
 }
 
+void sk_print_notes(FILE *stream, const GPtrArray *notes)
+{
+    for (guint i = 0; stream && i < notes->len; i++) {
+        g_autofree char *note = sk_printable(notes->pdata[i]);
+        fprintf(stream, "Note: %s\n", note);
+    }
+}
+
 typedef struct {
     const sk_page *page;
     const sk_outdir *outdir;

@@ -5,6 +5,8 @@
 #ifndef SK_REPORT_FRAME_H
 #define SK_REPORT_FRAME_H
 
+#include <stdio.h>
+
 #include "base/outdir.h"
 #include "report/plot.h"
 
@@ -25,6 +27,8 @@ void sk_page_attach(sk_page *page, const char *name, GString *content);
 void sk_page_figure(sk_page *page, sk_figure *figure, const char *stem, const char *caption);
 /* A list of texts that a reader must not miss. */
 void sk_page_notes(sk_page *page, const GPtrArray *notes);
+/* The same for a terminal, unless `stream` is NULL. */
+void sk_print_notes(FILE *stream, const GPtrArray *notes);
 
 /* Writes index.html and the attached files. */
 SK_MUST_USE bool sk_page_save(sk_page *page, const sk_outdir *outdir, sk_error *error);

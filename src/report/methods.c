@@ -1,10 +1,12 @@
-/* The end of the page. It describes only the methods that these results used. */
+#include "report/methods.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #include "analysis/comparison.h"
+#include "analysis/findings.h"
 #include "report/markup.h"
-#include "report/page.h"
+#include "report/section_methods.h"
 #include "stats/ridge.h"
 #include "stimkiln/version.h"
 

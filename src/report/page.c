@@ -4,6 +4,7 @@
 
 #include "report/figures.h"
 #include "report/markup.h"
+#include "report/methods.h"
 #include "report/tables.h"
 
 enum { MOST_OBSERVER_FIGURES = 40, MOST_IN_THE_OPEN = 4 };
@@ -237,7 +238,7 @@ static void add_notes(sk_page *page, const sk_results *results)
     sk_page_notes(page, notes);
 }
 
-bool sk_page_write(const sk_results *results, const sk_outdir *outdir, sk_error *error)
+sk_page *sk_report_page(const sk_results *results, sk_error *error)
 {
     const GPtrArray *sections = results->sections;
     g_autoptr(sk_page) page = sk_page_new("stimkiln report");
@@ -252,7 +253,7 @@ bool sk_page_write(const sk_results *results, const sk_outdir *outdir, sk_error 
     for (; to.number < sections->len; to.number++) {
         to.section = sections->pdata[to.number];
         if (!add_section(&to, error))
-            return false;
+            return NULL;
         to.first_observer += to.section->observers->len;
     }
     sk_page_provenance(page->body, results);
@@ -262,5 +263,5 @@ bool sk_page_write(const sk_results *results, const sk_outdir *outdir, sk_error 
                   (char *)page->names->pdata[i]);
     g_string_append(page->body, ".</p>\n");
     sk_page_methods(page->body, results);
-    return sk_page_save(page, outdir, error);
+    return g_steal_pointer(&page);
 }

@@ -1,6 +1,5 @@
 #include "stimkiln/report.h"
 
-#include "report/markup.h"
 #include "report/page.h"
 #include "report/tables.h"
 
@@ -14,17 +13,15 @@ static void print_outcome(const sk_report_options *options, const sk_results *re
         fputs(text->str, options->summary);
         fflush(options->summary);
     }
-    for (guint i = 0; options->notes && i < results->notes->texts->len; i++) {
-        g_autofree char *note = sk_printable(results->notes->texts->pdata[i]);
-        fprintf(options->notes, "Note: %s\n", note);
-    }
+    sk_print_notes(options->notes, results->notes->texts);
 }
 
 bool sk_report(const sk_report_options *options, sk_error *error)
 {
     g_autoptr(sk_outdir) outdir = sk_outdir_begin(options->output, "report", error);
     g_autoptr(sk_results) results = outdir ? sk_results_read(options, error) : NULL;
-    if (!results || !sk_page_write(results, outdir, error) || !sk_outdir_commit(outdir, error))
+    g_autoptr(sk_page) page = results ? sk_report_page(results, error) : NULL;
+    if (!page || !sk_page_save(page, outdir, error) || !sk_outdir_commit(outdir, error))
         return false;
     print_outcome(options, results);
     return true;

@@ -1,9 +1,10 @@
-/* What a section's set holds and who saw it, in words that a paper's Methods can start from. */
+#include "report/section_methods.h"
+
 #include <math.h>
 
 #include "analysis/comparison.h"
+#include "analysis/scores.h"
 #include "report/markup.h"
-#include "report/page.h"
 
 /* As it would stand in a recipe, on one line. */
 static void append_value(GString *text, const sk_json *value)

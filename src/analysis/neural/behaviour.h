@@ -3,7 +3,7 @@
 #define SK_ANALYSIS_NEURAL_BEHAVIOUR_H
 
 #include "analysis/neural/images.h"
-#include "analysis/neural/median.h"
+#include "stats/median.h"
 #include "stimkiln/neural.h"
 
 enum { SK_RELIABILITY_SPLITS = 100 };

@@ -194,7 +194,7 @@ static void compare_maskings(sk_findings *self)
                        categories);
         for (size_t c = 0; c < categories; c++)
             control[c] -= challenge[c];
-        sk_masking_effect effect = {performance->masking, control, sk_median_of(control, categories)};
+        sk_masked_gap effect = {performance->masking, control, sk_median_of(control, categories)};
         g_array_append_val(self->masking_effects, effect);
     }
     correct_from(self, first, "paired t, Bonferroni");

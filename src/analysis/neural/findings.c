@@ -255,7 +255,7 @@ static void finding_clear(void *finding)
 
 static void masking_effect_clear(void *effect)
 {
-    g_free(((sk_masking_effect *)effect)->by_category);
+    g_free(((sk_masked_gap *)effect)->by_category);
 }
 
 sk_findings *sk_findings_make(const sk_neural_options *options, bool groups_only, sk_error *error)
@@ -264,7 +264,7 @@ sk_findings *sk_findings_make(const sk_neural_options *options, bool groups_only
     *self = (sk_findings){with_defaults(*options),
                           g_ptr_array_new_with_free_func(g_free),
                           .saved_layers = g_ptr_array_new_with_free_func(sk_saved_layer_free),
-                          .masking_effects = g_array_new(FALSE, FALSE, sizeof(sk_masking_effect)),
+                          .masking_effects = g_array_new(FALSE, FALSE, sizeof(sk_masked_gap)),
                           .predictors = sk_predictors_new(),
                           .results = g_array_new(FALSE, FALSE, sizeof(sk_neural_finding))};
     g_array_set_clear_func(self->masking_effects, masking_effect_clear);

@@ -35,7 +35,7 @@ typedef struct {
     const char *masking;
     double *by_category;
     sk_median median;
-} sk_masking_effect;
+} sk_masked_gap;
 
 /* One line of the main results. */
 typedef struct {
@@ -70,7 +70,7 @@ typedef struct {
 
     sk_cohort cohorts[SK_GROUPS];
     size_t cohort_count;
-    GArray *masking_effects; /* of sk_masking_effect */
+    GArray *masking_effects; /* of sk_masked_gap */
     GPtrArray *predictors;   /* of sk_predictor */
     GArray *results;         /* of sk_neural_finding */
 } sk_findings;

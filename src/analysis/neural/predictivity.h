@@ -2,8 +2,8 @@
 #ifndef SK_ANALYSIS_NEURAL_PREDICTIVITY_H
 #define SK_ANALYSIS_NEURAL_PREDICTIVITY_H
 
-#include "analysis/neural/median.h"
 #include "analysis/neural/responses.h"
+#include "stats/median.h"
 
 /* Half h tests the images whose fold is h modulo 2, and trains on the others. */
 enum { SK_HALVES = 2 };

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analysis/neural/image_table.h"
-#include "analysis/neural/median.h"
 #include "analysis/values.h"
 #include "stats/correlation.h"
+#include "stats/median.h"
 #include "stats/pls.h"
 
 /* Draws from fewer images often have no variance, and an F without bound. */

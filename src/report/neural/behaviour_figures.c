@@ -72,7 +72,7 @@ void sk_figure_of_masking(sk_page *page, const sk_findings *findings)
     size_t masked = 0;
     double unmasked = NAN;
     for (guint m = 0; m < effects->len; m++) {
-        const sk_masking_effect *effect = &g_array_index(effects, sk_masking_effect, m);
+        const sk_masked_gap *effect = &g_array_index(effects, sk_masked_gap, m);
         if (!*effect->masking) {
             unmasked = effect->median.value;
             continue;

@@ -7,21 +7,9 @@
 #include "set/read.h"
 #include "set/subset.h"
 
-static void print_notes(const sk_findings *findings)
+sk_page *sk_neural_page(const sk_findings *findings)
 {
-    for (guint i = 0; findings->options.notes && i < findings->notes->len; i++) {
-        g_autofree char *note = sk_printable(findings->notes->pdata[i]);
-        fprintf(findings->options.notes, "Note: %s\n", note);
-    }
-}
-
-bool sk_neural(const sk_neural_options *options, sk_error *error)
-{
-    g_autoptr(sk_outdir) outdir = sk_outdir_begin(options->output, "report", error);
-    g_autoptr(sk_findings) findings = outdir ? sk_findings_make(options, false, error) : NULL;
-    if (!findings)
-        return false;
-    g_autoptr(sk_page) page = sk_page_new(findings->ost_ms ? "stimkiln neural report" : "stimkiln I1 report");
+    sk_page *page = sk_page_new(findings->ost_ms ? "stimkiln neural report" : "stimkiln I1 report");
     sk_page_notes(page, findings->notes);
     sk_neural_tables(page, findings);
     sk_neural_results(page, findings);
@@ -33,11 +21,21 @@ bool sk_neural(const sk_neural_options *options, sk_error *error)
     sk_figure_of_masking(page, findings);
     sk_figure_of_strength(page, findings);
     sk_neural_methods(page, findings);
+    return page;
+}
+
+bool sk_neural(const sk_neural_options *options, sk_error *error)
+{
+    g_autoptr(sk_outdir) outdir = sk_outdir_begin(options->output, "report", error);
+    g_autoptr(sk_findings) findings = outdir ? sk_findings_make(options, false, error) : NULL;
+    if (!findings)
+        return false;
+    g_autoptr(sk_page) page = sk_neural_page(findings);
     if (!sk_page_save(page, outdir, error) || !sk_outdir_commit(outdir, error))
         return false;
     if (options->summary)
         sk_neural_print_results(options->summary, findings);
-    print_notes(findings);
+    sk_print_notes(options->notes, findings->notes);
     return true;
 }
 
@@ -107,6 +105,6 @@ bool sk_challenge(const sk_neural_options *options, sk_error *error)
     for (sk_image_group group = 0; options->summary && group < SK_GROUPS; group++)
         fprintf(options->summary, "%s: %zu images, of %zu that meet the threshold\n", sk_group_name(group),
                 sk_group_size(findings->groups, count, group), sk_group_size(findings->by_threshold, count, group));
-    print_notes(findings);
+    sk_print_notes(options->notes, findings->notes);
     return true;
 }

@@ -5,6 +5,9 @@
 #include "analysis/neural/findings.h"
 #include "report/frame.h"
 
+/* All of them. The caller frees it. */
+sk_page *sk_neural_page(const sk_findings *findings);
+
 void sk_neural_tables(sk_page *page, const sk_findings *findings);
 
 void sk_neural_results(sk_page *page, const sk_findings *findings);

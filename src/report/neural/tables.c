@@ -2,18 +2,12 @@
 #include <math.h>
 
 #include "analysis/neural/i1.h"
-#include "base/csv.h"
+#include "report/cells.h"
 #include "report/neural/parts.h"
 
 enum { DIGITS = 9 };
 
-static void numbers(GString *csv, const double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        sk_csv_number(csv, values[i], DIGITS);
-}
-
-#define NUMBERS(csv, ...) numbers(csv, (const double[]){__VA_ARGS__}, G_N_ELEMENTS(((const double[]){__VA_ARGS__})))
+#define NUMBERS(csv, ...) SK_NUMBER_CELLS(csv, DIGITS, __VA_ARGS__)
 
 static double value_at(const double *values, size_t index)
 {

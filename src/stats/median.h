@@ -1,6 +1,6 @@
 /* Medians with 95% intervals. NaN is a missing value. */
-#ifndef SK_ANALYSIS_NEURAL_MEDIAN_H
-#define SK_ANALYSIS_NEURAL_MEDIAN_H
+#ifndef SK_STATS_MEDIAN_H
+#define SK_STATS_MEDIAN_H
 
 #include "base/random.h"
 #include "stats/intervals.h"

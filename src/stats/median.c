@@ -1,4 +1,4 @@
-#include "analysis/neural/median.h"
+#include "stats/median.h"
 
 #include <glib.h>
 #include <gsl/gsl_cdf.h>
