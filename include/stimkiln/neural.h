@@ -20,6 +20,7 @@ typedef struct {
     const char *output;            /* a folder */
     const char *recordings;        /* a CSV or safetensors file, or a table of solution times */
     const char *behaviour;         /* two-choice trials in a table or a folder, or a table of I1 */
+    const char *const *columns;    /* what those trials call a field: each FIELD=COLUMN,... */
     const char *const *features;   /* runs, folders of runs and safetensors files */
     const char *const *layers;     /* the names of those to use */
     const int *step;               /* at which the first network's last layer decides the groups */

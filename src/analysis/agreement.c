@@ -1,6 +1,7 @@
 #include "analysis/agreement.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/agreement_means.h"
@@ -8,10 +9,22 @@
 #include "analysis/lexicon.h"
 #include "base/parallel.h"
 
+/* Within a condition, an observer is paired with so many peers on either side, and a seed with so many of another's. */
+enum { MOST_PARTNERS = 50, LEAST_PARTNERS = 2, MOST_SEED_PARTNERS = 20 };
+/* Over all conditions. Past the first, peers get fewer partners. */
+enum { MOST_PEER_PAIRS = 2000000, MOST_PAIRS_WITH_PEOPLE = 5000000 };
+
 typedef struct {
     const sk_observer *observer;
     guint first_seed, seeds; /* among the condition's */
+    size_t first_place;      /* of the stimuli that its first seed saw */
 } entrant;
+
+/* A stimulus in the condition at hand. Numbers count from 1. */
+typedef struct {
+    guint first_seed, place; /* it has a place once two seeds have seen it */
+    bool seen[2];            /* by people, and by others */
+} sighting;
 
 /* What one condition gives. */
 typedef struct {
@@ -26,16 +39,20 @@ typedef struct {
     GPtrArray **blocks; /* by condition: each seed's blocks, then NULL */
     GArray **entrants;  /* by condition */
     outcome *outcomes;
-    guint **places; /* by worker, then by stimulus: one more than its place among the condition's */
+    sighting **sightings; /* by worker, then by stimulus */
+    guint partners;
+    bool with_people;
 } pairing;
 
-/* Of a stimulus that a person saw under several maskings, the first trial counts. That must not hang on row order. */
+/* Of a stimulus that a person saw in several ways, the first trial counts: unmasked, and then the longest. That must
+   not hang on row order. */
 static int unmasked_first(const void *first, const void *second, void *section)
 {
-    const char *a = sk_treatment_of(section, (*(sk_block *const *)first)->treatment)->masking;
-    const char *b = sk_treatment_of(section, (*(sk_block *const *)second)->treatment)->masking;
-    int masked = g_str_has_prefix(a, SK_MASKED_NAME) - g_str_has_prefix(b, SK_MASKED_NAME);
-    return masked ? masked : strcmp(a, b);
+    const sk_treatment *a = sk_treatment_of(section, (*(sk_block *const *)first)->treatment);
+    const sk_treatment *b = sk_treatment_of(section, (*(sk_block *const *)second)->treatment);
+    int order = g_str_has_prefix(a->masking, SK_MASKED_NAME) - g_str_has_prefix(b->masking, SK_MASKED_NAME);
+    order = order ? order : strcmp(a->masking, b->masking);
+    return order ? order : (a->duration_ms < b->duration_ms) - (a->duration_ms > b->duration_ms);
 }
 
 static void enter_seed(pairing *job, const sk_observer *observer, const sk_seed *seed, guint *seeds_so_far)
@@ -69,57 +86,53 @@ typedef struct {
     size_t words;
 } answers;
 
-static void count_matches(const answers *given, const GArray *entrants, const GArray *stimuli, outcome *result)
+/* Fills `stimuli` with all that were seen, and gives the number of places. */
+static guint find_sightings(const GPtrArray *blocks, sighting *sightings, GArray *stimuli)
 {
-    g_autofree uint64_t *seen = g_new0(uint64_t, 2 * given->words + 1);
-    bool present[2] = {false};
-    for (guint i = 0; i < entrants->len; i++) {
-        const entrant *one = &g_array_index(entrants, entrant, i);
-        present[!one->observer->person] = true;
-        for (size_t seed = one->first_seed; seed < one->first_seed + one->seeds; seed++)
-            for (size_t word = 0; word < given->words; word++)
-                seen[!one->observer->person * given->words + word] |= given->bits[2 * seed * given->words + word];
+    guint places = 0;
+    for (guint i = 0, seed = 1; i < blocks->len; i++) {
+        const sk_block *block = blocks->pdata[i];
+        seed += !block;
+        for (guint j = 0; block && j < block->trials->len; j++) {
+            guint stimulus = g_array_index(block->trials, sk_trial, j).stimulus;
+            sighting *own = &sightings[stimulus];
+            if (stimulus && !own->first_seed) {
+                own->first_seed = seed;
+                g_array_append_val(stimuli, stimulus);
+            }
+            if (stimulus && !own->place && own->first_seed != seed)
+                own->place = ++places;
+            own->seen[!block->input->human] = true;
+        }
     }
-    for (guint place = 0; present[0] && present[1] && place < stimuli->len; place++) {
-        bool by_people = seen[place / 64] >> place % 64 & 1,
-             by_others = seen[given->words + place / 64] >> place % 64 & 1;
-        result->matched += by_people && by_others;
-        if (by_people != by_others && !result->unmatched[by_others]++)
-            result->example[by_others] = g_array_index(stimuli, guint, place);
+    return places;
+}
+
+static void count_matches(const sighting *sightings, const GArray *stimuli, outcome *result)
+{
+    for (guint i = 0; i < stimuli->len; i++) {
+        const bool *seen = sightings[g_array_index(stimuli, guint, i)].seen;
+        result->matched += seen[0] && seen[1];
+        if (seen[0] != seen[1] && !result->unmatched[seen[1]]++)
+            result->example[seen[1]] = g_array_index(stimuli, guint, i);
     }
 }
 
 /* A stimulus that is repeated counts once. */
-static bool mark_answers(const GPtrArray *blocks, guint *places, GArray *stimuli, size_t seeds, answers *given,
-                         sk_error *error)
+static void mark_answers(const GPtrArray *blocks, const sighting *sightings, const answers *given)
 {
-    for (guint i = 0; i < blocks->len; i++) {
-        const sk_block *block = blocks->pdata[i];
-        for (guint j = 0; block && j < block->trials->len; j++) {
-            guint stimulus = g_array_index(block->trials, sk_trial, j).stimulus;
-            if (stimulus && !places[stimulus])
-                places[stimulus] = g_array_append_val(stimuli, stimulus)->len;
-        }
-    }
-    size_t words = given->words = stimuli->len / 64 + 1;
-    uint64_t *seen = given->bits = sk_alloc(2 * seeds, words * sizeof *seen, error);
-    if (!seen)
-        return false;
-    memset(seen, 0, 2 * seeds * words * sizeof *seen);
+    uint64_t *seen = given->bits;
     for (guint i = 0; i < blocks->len; i++) {
         const sk_block *block = blocks->pdata[i];
         for (guint j = 0; block && j < block->trials->len; j++) {
             const sk_trial *trial = &g_array_index(block->trials, sk_trial, j);
-            guint place = trial->stimulus ? places[trial->stimulus] - 1 : 0;
-            uint64_t bit = (uint64_t)(trial->stimulus != 0) << place % 64 & ~seen[place / 64];
+            guint place = sightings[trial->stimulus].place;
+            uint64_t bit = (uint64_t)(place != 0) << place % 64 & ~seen[place / 64];
             seen[place / 64] |= bit;
-            seen[words + place / 64] |= bit * trial->correct;
+            seen[given->words + place / 64] |= bit * trial->correct;
         }
-        seen += block ? 0 : 2 * words;
+        seen += block ? 0 : 2 * given->words;
     }
-    for (guint i = 0; i < stimuli->len; i++)
-        places[g_array_index(stimuli, guint, i)] = 0;
-    return true;
 }
 
 static void pair_up(const answers *given, const entrant *a, const entrant *b, guint condition, GArray *agreements)
@@ -129,7 +142,7 @@ static void pair_up(const answers *given, const entrant *a, const entrant *b, gu
     guint more = MAX(a->seeds, b->seeds), fewer = MIN(a->seeds, b->seeds);
     double defined = 0;
     for (guint i = 0; i < more; i++)
-        for (guint j = 0, partner = i % fewer; j < MIN(fewer, SK_MAX_SEED_PARTNERS); j++) {
+        for (guint j = 0, partner = i % fewer; j < MIN(fewer, MOST_SEED_PARTNERS); j++) {
             size_t first = a->first_seed + (a->seeds == more ? i : partner),
                    second = b->first_seed + (a->seeds == more ? partner : i);
             sk_overlap counts = kernels->overlap(given->bits + 2 * first * given->words,
@@ -158,41 +171,101 @@ static void pair_up(const answers *given, const entrant *a, const entrant *b, gu
     g_array_append_val(agreements, mean);
 }
 
+static int by_stimuli(const void *first, const void *second)
+{
+    const entrant *a = first, *b = second;
+    return a->first_place != b->first_place ? (a->first_place > b->first_place) - (a->first_place < b->first_place)
+                                            : (a->first_seed > b->first_seed) - (a->first_seed < b->first_seed);
+}
+
+/* Where there are too many, each is paired with its neighbours, among whom are those who had the same list. */
+static void pair_peers(const pairing *job, const answers *given, const entrant *peers, guint count, guint condition)
+{
+    outcome *result = &job->outcomes[condition];
+    if (count <= 2 * job->partners + 1) {
+        for (guint a = 0; a < count; a++)
+            for (guint b = a + 1; b < count; b++)
+                pair_up(given, &peers[a], &peers[b], condition, result->agreements);
+        return;
+    }
+    g_autofree entrant *sorted = g_memdup2(peers, count * sizeof *peers);
+    for (entrant *one = sorted; one < sorted + count; one++) {
+        const uint64_t *seen = given->bits + 2 * given->words * one->first_seed;
+        size_t word = 0;
+        while (word + 1 < given->words && !seen[word])
+            word++;
+        one->first_place = 64 * word + (size_t)__builtin_ctzll(seen[word] | UINT64_C(1) << 63);
+    }
+    qsort(sorted, count, sizeof *sorted, by_stimuli);
+    result->thinned = true;
+    for (guint i = 0; i < count; i++)
+        for (guint distance = 1; distance <= job->partners; distance++) {
+            const entrant *a = &sorted[i], *b = &sorted[(i + distance) % count];
+            const bool in_order = a->first_seed < b->first_seed;
+            pair_up(given, in_order ? a : b, in_order ? b : a, condition, result->agreements);
+        }
+}
+
+/* They come first. */
+static guint count_people(const GArray *entrants)
+{
+    guint people = 0;
+    while (people < entrants->len && g_array_index(entrants, entrant, people).observer->person)
+        people++;
+    return people;
+}
+
 static bool pair_condition(void *context, size_t condition, int worker, sk_error *error)
 {
     const pairing *job = context;
-    const GArray *entrants = job->entrants[condition];
-    const entrant *all = (const entrant *)(const void *)entrants->data;
-    outcome *result = &job->outcomes[condition];
-    if (entrants->len < 2)
+    const entrant *all = (const entrant *)(const void *)job->entrants[condition]->data;
+    const guint count = job->entrants[condition]->len, people = count_people(job->entrants[condition]);
+    if (count < 2)
         return true;
-    if (!job->places[worker])
-        job->places[worker] = g_new0(guint, job->section->stimuli->texts->len);
+    if (!job->sightings[worker])
+        job->sightings[worker] = g_new0(sighting, job->section->stimuli->texts->len);
+    sighting *sightings = job->sightings[worker];
     g_autoptr(GArray) stimuli = g_array_new(FALSE, FALSE, sizeof(guint));
-    answers given = {0};
-    if (!mark_answers(job->blocks[condition], job->places[worker], stimuli,
-                      all[entrants->len - 1].first_seed + all[entrants->len - 1].seeds, &given, error))
+    const size_t words = find_sightings(job->blocks[condition], sightings, stimuli) / 64 + 1;
+    const size_t seeds = all[count - 1].first_seed + all[count - 1].seeds;
+    g_autofree uint64_t *bits = sk_alloc(2 * seeds, words * sizeof *bits, error);
+    if (!bits)
         return false;
-    count_matches(&given, entrants, stimuli, result);
-    guint people = 0;
-    while (people < entrants->len && all[people].observer->person)
-        people++;
-    for (guint a = 0; a < entrants->len; a++)
-        for (guint b = a + 1; b < entrants->len; b++) {
-            guint peers = a < people ? people : entrants->len - people;
-            bool skipped = (a < people) == (b < people) && MIN(b - a, peers - (b - a)) > SK_MAX_PARTNERS;
-            result->thinned |= skipped;
-            if (!skipped)
-                pair_up(&given, &all[a], &all[b], (guint)condition, result->agreements);
-        }
-    g_free(given.bits);
+    const answers given = {memset(bits, 0, 2 * seeds * words * sizeof *bits), words};
+    mark_answers(job->blocks[condition], sightings, &given);
+    if (people && people < count)
+        count_matches(sightings, stimuli, &job->outcomes[condition]);
+    for (guint i = 0; i < stimuli->len; i++)
+        sightings[g_array_index(stimuli, guint, i)] = (sighting){0};
+    pair_peers(job, &given, all, people, (guint)condition);
+    for (guint a = 0; job->with_people && a < people; a++)
+        for (guint b = people; b < count; b++)
+            pair_up(&given, &all[a], &all[b], (guint)condition, job->outcomes[condition].agreements);
+    pair_peers(job, &given, all + people, count - people, (guint)condition);
     return true;
 }
 
-static void note_outcome(sk_results *results, const sk_section *section, const outcome *whole)
+static void limit_pairs(sk_results *results, pairing *job)
+{
+    size_t entrants = 1, with_people = 0;
+    for (guint condition = 0; condition < sk_condition_count(job->section); condition++) {
+        const size_t count = job->entrants[condition]->len, people = count_people(job->entrants[condition]);
+        entrants += count;
+        with_people += people * (count - people);
+    }
+    job->partners = (guint)CLAMP(MOST_PEER_PAIRS / entrants, LEAST_PARTNERS, MOST_PARTNERS);
+    job->with_people = with_people <= MOST_PAIRS_WITH_PEOPLE;
+    if (!job->with_people)
+        sk_results_note(results,
+                        "Error consistency with people is left out: there are %zu combinations of network, participant "
+                        "and condition, and the limit is %d. Report on fewer networks at a time.",
+                        with_people, MOST_PAIRS_WITH_PEOPLE);
+}
+
+static void note_outcome(sk_results *results, const pairing *job, const outcome *whole)
 {
     for (int side = 0; side < 2; side++) {
-        g_autofree char *example = sk_stimulus_name(section, whole->example[side]);
+        g_autofree char *example = sk_stimulus_name(job->section, whole->example[side]);
         if (whole->unmatched[side])
             sk_results_note(results,
                             "Stimuli that %s saw: %zu of %zu, such as '%s'. They count in accuracies and confusions, "
@@ -202,9 +275,9 @@ static void note_outcome(sk_results *results, const sk_section *section, const o
     }
     if (whole->thinned)
         sk_results_note(results,
-                        "There are too many pairs for error consistency among peers, so each is paired with the "
-                        "%d nearest in the tables' order.",
-                        2 * SK_MAX_PARTNERS);
+                        "There are too many pairs for error consistency among peers, so each is paired with %u, "
+                        "first with those who saw the same stimuli.",
+                        2 * job->partners);
 }
 
 static void collect(sk_results *results, const pairing *job)
@@ -222,7 +295,7 @@ static void collect(sk_results *results, const pairing *job)
         g_array_unref(part->agreements);
         g_array_unref(job->entrants[condition]);
     }
-    note_outcome(results, job->section, &whole);
+    note_outcome(results, job, &whole);
 }
 
 bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *error)
@@ -233,8 +306,9 @@ bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *erro
     g_autofree GPtrArray **blocks = g_new(GPtrArray *, conditions);
     g_autofree GArray **entrants = g_new(GArray *, conditions);
     g_autofree outcome *outcomes = g_new0(outcome, conditions);
-    g_autofree guint **places = g_new0(guint *, threads), *seeds_so_far = g_new0(guint, conditions);
-    pairing job = {section, blocks, entrants, outcomes, places};
+    g_autofree sighting **sightings = g_new0(sighting *, threads);
+    g_autofree guint *seeds_so_far = g_new0(guint, conditions);
+    pairing job = {section, blocks, entrants, outcomes, sightings};
     for (guint condition = 0; condition < conditions; condition++) {
         blocks[condition] = g_ptr_array_new();
         entrants[condition] = g_array_new(FALSE, FALSE, sizeof(entrant));
@@ -248,9 +322,10 @@ bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *erro
         for (guint seed = 0; seed < observer->seeds->len; seed++)
             enter_seed(&job, observer, observer->seeds->pdata[seed], seeds_so_far);
     }
+    limit_pairs(results, &job);
     bool ok = sk_parallel_for(NULL, conditions, threads, pair_condition, &job, error);
     for (int i = 0; i < threads; i++)
-        g_free(places[i]);
+        g_free(sightings[i]);
     collect(results, &job);
     ok = ok && sk_summarise_agreements(section, blocks, threads, error);
     for (guint condition = 0; condition < conditions; condition++)

@@ -4,9 +4,6 @@
 
 #include "analysis/comparison.h"
 
-/* In error consistency, each observer is paired with at most this many peers on either side, and each seed too. */
-enum { SK_MAX_PARTNERS = 50, SK_MAX_SEED_PARTNERS = 20 };
-
 /* Error consistency in one condition, as the mean over pairs of seeds. */
 typedef struct {
     const sk_observer *a, *b;

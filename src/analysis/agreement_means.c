@@ -32,6 +32,7 @@ static double mean_kappa(const double *weights, size_t count G_GNUC_UNUSED, void
 typedef struct {
     const sk_section *section;
     GPtrArray *const *blocks;
+    GHashTable *pairs; /* from a network, or NULL for the people, to the array of its pairs with a person */
 } summarising;
 
 /* Each side adds the margin from objects and seeds to that from participants, of which a single one has none. */
@@ -51,11 +52,9 @@ static bool summarise(void *context, size_t index, int worker G_GNUC_UNUSED, sk_
     const sk_observer *other = index < comparison->count ? comparison->standings[index].observer : NULL;
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(entry));
     g_autoptr(GHashTable) participants = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < comparison->agreements->len; i++) {
-        const sk_agreement *pair = &g_array_index(comparison->agreements, sk_agreement, i);
-        if (!(other ? pair->b == other : pair->b->person) || !pair->a->person || isnan(pair->kappa) ||
-            !sk_is_tested(section, pair->condition))
-            continue;
+    const GPtrArray *pairs = g_hash_table_lookup(job->pairs, other);
+    for (guint i = 0; pairs && i < pairs->len; i++) {
+        const sk_agreement *pair = pairs->pdata[i];
         if (!g_hash_table_contains(participants, pair->a))
             g_hash_table_insert(participants, (void *)pair->a,
                                 GUINT_TO_POINTER(g_hash_table_size(participants))); // NOLINT
@@ -115,6 +114,16 @@ static void pool_conditions(const sk_comparison *comparison)
 bool sk_summarise_agreements(sk_section *section, GPtrArray *const *blocks, int threads, sk_error *error)
 {
     pool_conditions(section->comparison);
+    g_autoptr(GHashTable) pairs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < section->comparison->agreements->len; i++) {
+        sk_agreement *pair = &g_array_index(section->comparison->agreements, sk_agreement, i);
+        void *other = pair->b->person ? NULL : (void *)pair->b;
+        if (!pair->a->person || isnan(pair->kappa) || !sk_is_tested(section, pair->condition))
+            continue;
+        if (!g_hash_table_contains(pairs, other))
+            g_hash_table_insert(pairs, other, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(pairs, other), pair);
+    }
     return !section->people || sk_parallel_for(NULL, section->comparison->count + (size_t)1, threads, summarise,
-                                               &(summarising){section, blocks}, error);
+                                               &(summarising){section, blocks, pairs}, error);
 }

@@ -85,14 +85,14 @@ bool sk_check_steps(sk_results *results, const sk_observer *observer, sk_error *
         const sk_treatment *end = sk_treatment_of(section, course->treatments[course->steps - 1]);
         double trials = sk_row_accuracy(observer, row)->tally.trials;
         for (guint step = 0; step < course->steps; step++)
-            if (observer->accuracy[course->treatments[step]].tally.trials != trials)
+            if (sk_score_of(observer, course->treatments[step])->tally.trials != trials)
                 return sk_bad_input(
                     error,
                     "in '%s', observer '%s' has %.0f trials at step '%s' but %.0f at its last, '%s', which is the one "
                     "that is scored. Give every stimulus and seed at every step or, if the column says when a response "
                     "came, ignore it with --columns step=",
                     ((sk_row *)section->rows->pdata[row])->label, observer->title,
-                    observer->accuracy[course->treatments[step]].tally.trials,
+                    sk_score_of(observer, course->treatments[step])->tally.trials,
                     sk_treatment_of(section, course->treatments[step])->step, trials, end->step);
         first_end = first_end ? first_end : end;
         if (end->step_number != first_end->step_number)

@@ -5,15 +5,16 @@
 #include "analysis/raw.h"
 #include "base/text.h"
 
-enum { MOST_NAMES = 6 };
+enum { MOST_NAMES = 8 };
 
 /* A field's own name, then the others that it is known by. */
 static const char *const known_names[SK_FIELDS][MOST_NAMES] = {
-    [SK_OBSERVER] = {"observer", "participant", "subject", "subj", "model"},
+    [SK_OBSERVER] = {"observer", "participant", "subject", "subj", "model", "participant_id", "subject_id"},
     [SK_SEED] = {"seed"},
     [SK_CONDITION] = {"condition", "task"},
     [SK_MASKING] = {"masking", "masked", "mask"},
     [SK_STEP] = {"step"},
+    [SK_DURATION] = {"duration_ms", "target_ms"},
     [SK_DISTRACTOR] = {"distractor"},
     [SK_STIMULUS] = {"stimulus", "stim_id", "image", "imagename"},
     [SK_OBJECT] = {"object"},
@@ -102,7 +103,6 @@ const char *sk_column_name(const sk_layout *layout, sk_field field)
     return layout->columns[field] < 0 ? known_names[field][0] : layout->file->header->pdata[layout->columns[field]];
 }
 
-/* "RT (ms)" stands for rt_ms. */
 static bool is_same_name(const char *a, const char *b)
 {
     static const char gaps[] = " _-.()[]";
@@ -114,11 +114,17 @@ static bool is_same_name(const char *a, const char *b)
     }
 }
 
+int sk_find_column(const sk_csv_file *file, const char *name)
+{
+    int column = sk_csv_column(file, name);
+    for (guint i = 0; column < 0 && i < file->header->len; i++)
+        column = is_same_name(file->header->pdata[i], name) ? (int)i : -1;
+    return column;
+}
+
 int sk_free_column(const sk_layout *layout, const char *name)
 {
-    int column = sk_csv_column(layout->file, name);
-    for (guint i = 0; column < 0 && i < layout->file->header->len; i++)
-        column = is_same_name(layout->file->header->pdata[i], name) ? (int)i : -1;
+    int column = sk_find_column(layout->file, name);
     for (int field = 0; field < SK_FIELDS; field++)
         column = layout->columns[field] == column ? -1 : column;
     return column;
@@ -140,7 +146,7 @@ static void apply_dialect(sk_layout *layout, bool *settled)
     }
 }
 
-static bool find_by_name(sk_layout *layout, sk_field field, sk_error *error)
+bool sk_find_field(sk_layout *layout, sk_field field, sk_error *error)
 {
     const char *const *names = known_names[field];
     if ((layout->columns[field] = sk_free_column(layout, names[0])) >= 0)
@@ -148,7 +154,8 @@ static bool find_by_name(sk_layout *layout, sk_field field, sk_error *error)
     for (const char *const *name = names + 1; *name; name++) {
         int column = sk_free_column(layout, *name);
         /* Lists for people name both a stimulus and its file, and both whether it is masked and the mask's file. */
-        if (column < 0 || (layout->columns[field] >= 0 && (field == SK_STIMULUS || field == SK_MASKING)))
+        const bool may_be_second = field == SK_STIMULUS || field == SK_MASKING || g_str_has_suffix(*name, "_id");
+        if (column < 0 || (layout->columns[field] >= 0 && may_be_second))
             continue;
         if (layout->columns[field] >= 0)
             return sk_bad_input(error, "%s: either '%s' or '%s' could be the %s. Say which, as in --columns %s=%s",
@@ -171,6 +178,18 @@ static bool lacks(const sk_layout *layout, sk_field field, sk_error *error)
                         "%s has no column '%s'. If it goes by another name, say which: --columns %s=NAME. A table "
                         "of trials needs: condition, category, response",
                         layout->file->path, name, name);
+}
+
+bool sk_check_rows_are_trials(const sk_layout *layout, sk_error *error)
+{
+    const bool has_n = !g_ascii_strcasecmp(sk_column_name(layout, SK_N_TRIALS), "n");
+    const sk_field field = has_n ? SK_N_TRIALS : SK_COUNT;
+    return layout->columns[field] < 0 ||
+           sk_bad_input(
+               error,
+               "%s is a table of trials, but '%s' may say that a row stands for several. If so, give each trial "
+               "a row; if not, ignore the column with --columns %s=",
+               layout->file->path, sk_column_name(layout, field), known_names[field][0]);
 }
 
 static bool find_kind(sk_layout *layout, sk_error *error)
@@ -198,7 +217,8 @@ static bool find_kind(sk_layout *layout, sk_error *error)
     move_column(layout, SK_ACCURACY, SK_CORRECT);
     if (!answers && (columns[SK_CORRECT] < 0 || columns[SK_RESPONSE] >= 0))
         return lacks(layout, columns[SK_CATEGORY] < 0 ? SK_CATEGORY : SK_RESPONSE, error);
-    return columns[SK_CONDITION] >= 0 || lacks(layout, SK_CONDITION, error);
+    return (columns[SK_CONDITION] >= 0 || lacks(layout, SK_CONDITION, error)) &&
+           sk_check_rows_are_trials(layout, error);
 }
 
 static sk_csv_file *open_file(const char *path, const sk_column_map *map, sk_error *error)
@@ -230,7 +250,7 @@ bool sk_layout_find_fields(sk_layout *layout, const char *path, sk_column_map *m
         return sk_lay_out_raw(layout, settled, error);
     apply_dialect(layout, settled);
     for (int field = 0; field < SK_FIELDS; field++)
-        if (!settled[field] && !find_by_name(layout, (sk_field)field, error))
+        if (!settled[field] && !sk_find_field(layout, (sk_field)field, error))
             return false;
     const char *observer = sk_column_name(layout, SK_OBSERVER);
     layout->rt_unit_unknown = !settled[SK_RT_MS] && !is_same_name(sk_column_name(layout, SK_RT_MS), "rt_ms");
@@ -249,7 +269,10 @@ char *sk_unread_columns(const sk_layout *layout)
     GString *list = g_string_new(NULL);
     for (guint i = 0; i < layout->file->header->len; i++) {
         const char *name = layout->file->header->pdata[i];
-        if (*name && sk_free_column(layout, name) >= 0)
+        bool read = false;
+        for (int field = 0; field < SK_FIELDS; field++)
+            read |= layout->columns[field] == (int)i;
+        if (*name && !read)
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
     }
     return g_string_free(list, FALSE);

@@ -10,6 +10,7 @@ typedef enum {
     SK_CONDITION,
     SK_MASKING,
     SK_STEP,
+    SK_DURATION,
     SK_DISTRACTOR,
     SK_STIMULUS,
     SK_OBJECT,
@@ -58,6 +59,12 @@ void sk_layout_clear(sk_layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_layout, sk_layout_clear)
 /* The column's place among those to be read, to which it is added if need be. -1 gives -1. */
 int sk_place_column(GArray *columns, int column);
+/* In any letter case and with any gaps or punctuation: "RT (ms)" stands for rt_ms. -1 if there is none. */
+int sk_find_column(const sk_csv_file *file, const char *name);
+/* Gives the field the free column that has one of its names, if there is one. */
+SK_MUST_USE bool sk_find_field(sk_layout *layout, sk_field field, sk_error *error);
+/* For a table of trials: refuses a column that may say how many trials each row stands for. */
+SK_MUST_USE bool sk_check_rows_are_trials(const sk_layout *layout, sk_error *error);
 /* -1 if there is no such column, or if another field has it. */
 int sk_free_column(const sk_layout *layout, const char *name);
 /* As the file calls it. */

@@ -50,7 +50,7 @@ static sk_standing first_standing(sk_results *results, const sk_observer *observ
                             {mean_over_conditions(observer, false), mean_over_conditions(observer, true)},
                             .participant_confusion_r = NAN,
                             .kappa = none};
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_MAX_VIEWS; view++)
         standing.fits[view][SK_CONSISTENCY] = standing.fits[view][SK_CONFUSION_R] = none;
     if (standing.accuracy.count < observer->seeds->len && observer->courses->len)
         sk_results_note(results,

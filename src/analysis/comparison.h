@@ -6,7 +6,7 @@
 #include "analysis/rows.h"
 #include "stats/tests.h"
 
-enum { SK_RESAMPLES = 1000, SK_MAX_COMPARED_CATEGORIES = 128 };
+enum { SK_RESAMPLES = 1000 };
 #define SK_ALPHA 0.05
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const sk_observer *observer;
     sk_summary accuracy, by_difficulty[2]; /* over its seeds' means; easy, then hard */
-    sk_estimate fits[SK_VIEWS][SK_MEASURES];
+    sk_estimate fits[SK_MAX_VIEWS][SK_MEASURES];
     guint conditions;               /* that it shares with the people */
     bool objects_resampled;         /* its own */
     bool pools_other_conditions;    /* than the people, in some seed's confusions */

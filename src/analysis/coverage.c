@@ -1,7 +1,6 @@
-/* Counts of confusions are pooled over conditions, so two patterns compare only if they pool the same ones. */
-#include <string.h>
+#include "analysis/coverage.h"
 
-#include "analysis/draws.h"
+#include <string.h>
 
 /* Gives whether some block names no condition. Such a table pools all that its observer has scores for. */
 static bool mark_conditions(const sk_draws *draws, const GPtrArray *blocks, bool *covered)
@@ -26,13 +25,17 @@ bool *sk_people_coverage(const sk_draws *draws, sk_view view)
     return covered;
 }
 
-bool sk_covers_the_same(const sk_draws *draws, const sk_observer *observer, const sk_seed *seed, const bool *people)
+bool *sk_seed_coverage(const sk_draws *draws, const sk_observer *observer, const sk_seed *seed, const GPtrArray *blocks)
+{
+    bool *covered = g_new0(bool, sk_condition_count(draws->section));
+    bool pooled = mark_conditions(draws, blocks, covered);
+    for (guint condition = 1; pooled && condition < sk_condition_count(draws->section); condition++)
+        covered[condition] |= sk_block_of(seed, observer->main[condition]) != NULL;
+    return covered;
+}
+
+bool sk_covers_the_same(const sk_draws *draws, const bool *a, const bool *b)
 {
     guint count = sk_condition_count(draws->section);
-    g_autoptr(GPtrArray) blocks = sk_select_blocks(observer, seed, SK_ALL, SK_CONFUSION_R);
-    g_autofree bool *covered = g_new0(bool, count);
-    bool pooled = mark_conditions(draws, blocks, covered);
-    for (guint condition = 1; pooled && condition < count; condition++)
-        covered[condition] |= sk_block_of(seed, observer->main[condition]) != NULL;
-    return !memchr(covered, true, count) || !memchr(people, true, count) || !memcmp(covered, people, count);
+    return !memchr(a, true, count) || !memchr(b, true, count) || !memcmp(a, b, count);
 }

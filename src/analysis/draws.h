@@ -1,7 +1,7 @@
-/* An observer's accuracies and confusions under all the draws of a bootstrap at once.
+/* Counting trials under all the draws of a bootstrap at once.
 
    Weights and sums are rows with a column for each draw. In column 0 every weight is 1, which gives the data as they
-   are. A trial adds its object's row of weights, times its participant's, to a few rows of sums. */
+   are. A trial adds its object's row of weights, times its participant's, to a row of sums. */
 #ifndef SK_ANALYSIS_DRAWS_H
 #define SK_ANALYSIS_DRAWS_H
 
@@ -15,10 +15,9 @@ G_STATIC_ASSERT((int)SK_DRAWS <= (int)SK_DRAW_COLUMNS);
 typedef struct {
     const sk_section *section;
     const sk_analysis_kernels *kernels;
-    bool *compared;   /* by condition: both sides have it. True for 0, which stands for all */
-    int *places;      /* by label: its number among the categories that both sides have, or -1 */
-    guint categories; /* those */
-    size_t lengths[SK_MEASURES], rows;
+    bool *compared;          /* by condition: both sides have it. True for 0, which stands for all */
+    bool *compared_labels;   /* the categories that both sides have */
+    double confusion_cells;  /* the wrong pairs of those */
     uint8_t *object_weights; /* NULL if objects are not resampled */
     uint8_t ones[SK_DRAW_COLUMNS];
 } sk_draws;
@@ -31,25 +30,48 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_draws, sk_draws_clear)
    other member. */
 void sk_draw_weights(sk_random random, bool halves, const guint *members, size_t count, uint8_t *weights);
 
-/* Rows of zeros. Free with g_free. */
-SK_MUST_USE float *sk_sums_new(const sk_draws *draws, sk_error *error);
-/* Adds what blocks from sk_select_blocks hold of that measure. Gives whether their objects were resampled. */
-bool sk_add_blocks(const sk_draws *draws, float *sums, const GPtrArray *blocks, sk_measure measure,
-                   const uint8_t *weights, bool by_object);
-/* Makes `sums` those of the seed alone. They must be those of `earlier`, unless that is NULL. */
-bool sk_sum_seed(const sk_draws *draws, float *sums, const sk_observer *observer, const sk_seed *seed,
-                 const sk_seed *earlier);
+/* A participant's blocks, with its weights in the bootstrap and in the first of two halves. */
+typedef struct {
+    GPtrArray *blocks;
+    const uint8_t *weights, *half;
+} sk_member;
 
-double sk_drawn_accuracy(const sk_draws *draws, const float *sums, guint condition, size_t draw);
-/* The values that are correlated: an accuracy for each condition, NaN unless it is compared, or a count for each
-   confusion of two categories. */
-void sk_drawn_pattern(const sk_draws *draws, const float *sums, sk_measure measure, size_t draw, double *pattern);
-/* The same counts without any draw. */
-void sk_confusion_pattern(const sk_draws *draws, const GPtrArray *blocks, double *pattern);
+static inline bool sk_resamples_objects(const sk_draws *draws, const sk_block *block)
+{
+    return draws->object_weights && block->names_stimuli;
+}
 
-/* By condition: whether it is in the people's counts of confusions. The caller frees it. */
-bool *sk_people_coverage(const sk_draws *draws, sk_view view);
-/* Whether the seed's counts pool those very conditions. True if the tables of either side do not tell. */
-bool sk_covers_the_same(const sk_draws *draws, const sk_observer *observer, const sk_seed *seed, const bool *people);
+static inline const uint8_t *sk_object_weights(const sk_draws *draws, const sk_trial *trial)
+{
+    return draws->object_weights +
+           g_array_index(draws->section->stimulus_objects, guint, trial->stimulus) * (size_t)SK_DRAW_COLUMNS;
+}
+
+/* Adds the trials of one participant or seed to a row of sums, a few at a time. Flush it after the last. */
+typedef struct {
+    const sk_draws *draws;
+    float *sums;
+    const uint8_t *weights;
+    size_t waiting;
+    const uint8_t *objects[SK_ROWS_AT_ONCE];
+} sk_adder;
+
+void sk_adder_flush(sk_adder *to);
+/* For trials whose objects are not resampled. */
+void sk_add_count(const sk_adder *to, double count);
+
+/* Takes no branch on `wanted`, which is as hard to foresee as an error. */
+static inline void sk_add_object(sk_adder *to, const uint8_t *object_weights, bool wanted)
+{
+    to->objects[to->waiting] = object_weights;
+    to->waiting += wanted;
+    if (to->waiting == SK_ROWS_AT_ONCE)
+        sk_adder_flush(to);
+}
+
+/* The sum of squares about the mean; NaN if the values differ only by rounding. */
+double sk_variation(double count, double sum, double squares);
+/* NaN without variance, or with fewer than 3 pairs. */
+void sk_correlate_draws(const sk_moments *moments, double r[SK_DRAWS]);
 
 #endif

@@ -218,7 +218,7 @@ static void test_fits(const sk_section *section, const double *millions, sk_view
 {
     guint count = section->comparison->count;
     const char *name = sk_view_name(view);
-    size_t offset = offsetof(sk_standing, fits) + view * sizeof(sk_estimate[SK_MEASURES]);
+    size_t offset = offsetof(sk_standing, fits) + (size_t)view * sizeof(sk_estimate[SK_MEASURES]);
     g_autofree double *consistency = network_values(section, offset, NAN);
     rank importance = view == SK_ALL ? HEADLINE : MINOR;
     add(section, importance, SK_CORRELATION, sk_pearson_test(millions, consistency, count),
@@ -252,7 +252,7 @@ void sk_list_findings(sk_results *results, sk_section *section)
     }
     test_differences(results, section);
     test_size(section, millions, recurrent);
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         test_fits(section, millions, view);
     for (guint i = 0; i < sk_condition_count(section); i++)
         convergence[i] = comparison->convergence[i].with_rank;

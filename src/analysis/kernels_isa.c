@@ -20,6 +20,41 @@ static void add_rows(float *restrict sums, const uint8_t *const *rows, size_t co
         sums[i] += factor * (float)(uint16_t)(total[i] * weights[i]);
 }
 
+static void divide(const float *restrict parts, const float *restrict wholes, sk_shares *restrict shares)
+{
+    for (int i = 0; i < SK_DRAW_COLUMNS; i++)
+        shares->defined[i] = wholes[i] != 0;
+    for (int i = 0; i < SK_DRAW_COLUMNS; i++)
+        shares->values[i] = shares->defined[i] * parts[i] / (double)(wholes[i] + (1 - shares->defined[i]));
+}
+
+static void add_pair(sk_moments *restrict moments, const sk_shares *restrict x, const sk_shares *restrict y)
+{
+    for (int i = 0; i < SK_DRAW_COLUMNS; i++) {
+        const double both = x->defined[i] * y->defined[i], a = both * x->values[i], b = both * y->values[i];
+        moments->n[i] += both;
+        moments->x[i] += a;
+        moments->y[i] += b;
+        moments->xx[i] += a * a;
+        moments->yy[i] += b * b;
+        moments->xy[i] += a * b;
+    }
+}
+
+static void add_values(double *restrict sums, double *restrict squares, const float *restrict values)
+{
+    for (int i = 0; i < SK_DRAW_COLUMNS; i++) {
+        sums[i] += values[i];
+        squares[i] += (double)values[i] * values[i];
+    }
+}
+
+static void add_products(double *restrict sums, const float *restrict a, const float *restrict b)
+{
+    for (int i = 0; i < SK_DRAW_COLUMNS; i++)
+        sums[i] += (double)a[i] * b[i];
+}
+
 static sk_overlap overlap(const uint64_t *a, const uint64_t *b, size_t words)
 {
     sk_overlap counts = {0};
@@ -32,4 +67,4 @@ static sk_overlap overlap(const uint64_t *a, const uint64_t *b, size_t words)
     return counts;
 }
 
-const sk_analysis_kernels SK_ISA_NAME(sk_analysis) = {add_rows, overlap};
+const sk_analysis_kernels SK_ISA_NAME(sk_analysis) = {add_rows, divide, add_pair, add_values, add_products, overlap};

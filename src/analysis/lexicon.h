@@ -7,7 +7,7 @@
 #include "analysis/results.h"
 #include "base/csv_stream.h"
 
-enum { SK_MAX_LABELS = 10000, SK_MAX_TREATMENTS = 10000 };
+enum { SK_MAX_LABELS = 10000 };
 
 typedef struct {
     char *folded;

@@ -109,9 +109,11 @@ static void seed_free(void *seed)
 sk_seed *sk_find_seed(sk_observer *observer, const char *name)
 {
     guint number = sk_names_number(observer->seed_names, name);
-    if (number == observer->seeds->len)
+    if (number == observer->seeds->len) {
         g_ptr_array_add(observer->seeds,
                         g_memdup2(&(sk_seed){g_ptr_array_new_with_free_func(block_free)}, sizeof(sk_seed)));
+        observer->section->network_seeds += !observer->person;
+    }
     return observer->seeds->pdata[number];
 }
 
@@ -130,6 +132,7 @@ static sk_observer *add_observer(sk_results *results, sk_section *section, const
                               .chance = NAN,
                               .parameters = NAN,
                               .recurrent = NAN,
+                              .scores = g_ptr_array_new_with_free_func(g_free),
                               .confusions = g_array_new(FALSE, FALSE, sizeof(sk_confusion)),
                               .courses = g_array_new(FALSE, TRUE, sizeof(sk_course))};
     memcpy(observer->facets, facets, sizeof observer->facets);
@@ -170,10 +173,10 @@ void sk_observer_free(void *item)
     g_ptr_array_unref(observer->inputs);
     sk_names_free(observer->seed_names);
     g_ptr_array_unref(observer->seeds);
+    g_ptr_array_unref(observer->scores);
     g_array_unref(observer->courses);
     g_array_unref(observer->confusions);
-    void *owned[] = {observer->name,     observer->title, observer->contradiction,
-                     observer->accuracy, observer->main,  observer};
+    void *owned[] = {observer->name, observer->title, observer->contradiction, observer->main, observer};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_free(owned[i]);
 }
@@ -201,6 +204,8 @@ void sk_tell_observers_apart(sk_results *results)
                 g_string_append_printf(observer->label, " [%s]", observer->facets[facet].shown);
                 relabelled = true;
             }
+        if (g_str_equal(observer->name, SK_PEOPLE_NAME)) /* as from people.csv. Tables call the pool so */
+            g_string_append(observer->label, observer->person ? " [one participant]" : " [scored as a network]");
         observer->title = g_strdup(observer->label->str);
     }
     if (relabelled)

@@ -1,10 +1,11 @@
 #include "analysis/people.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "analysis/confusions.h"
 #include "analysis/scores.h"
-#include "analysis/values.h"
 #include "stats/describe.h"
 
 static const double USUAL_HARD_BELOW = 0.9;
@@ -12,6 +13,22 @@ static const double USUAL_HARD_BELOW = 0.9;
 const char *sk_view_name(sk_view view)
 {
     return view == SK_MASKED ? SK_MASKED_NAME : view == SK_UNMASKED ? SK_UNMASKED_NAME : SK_ALL_NAME;
+}
+
+const char *sk_people_view_name(const sk_people *people, sk_view view)
+{
+    return view < SK_POOLED_VIEWS ? sk_view_name(view) : people->timed[view].name;
+}
+
+static char *timed_name(const char *masking, double duration_ms)
+{
+    return g_strdup_printf("%s%s%.15g ms", masking, *masking ? " " : "", duration_ms);
+}
+
+char *sk_masking_label(const sk_section *section, const sk_treatment *treatment)
+{
+    const bool timed = section->people && section->people->views > SK_POOLED_VIEWS && !isnan(treatment->duration_ms);
+    return timed ? timed_name(treatment->masking, treatment->duration_ms) : g_strdup(treatment->masking);
 }
 
 bool sk_people_saw(const sk_people *people, guint condition)
@@ -27,10 +44,19 @@ double sk_masking_effect(const sk_people *people, guint condition)
 /* Beside masked rows, those that say nothing are unmasked. A summary that never speaks of masking covers all. */
 static const char *masking_of(const sk_section *section, const sk_block *block)
 {
-    const char *masking = sk_without_duration(sk_treatment_of(section, block->treatment)->masking);
+    const char *masking = sk_treatment_of(section, block->treatment)->masking;
     bool beside_masked = block->input->has_masked_rows ||
                          (block->trials && block->input->has_masking_column && section->has_masked_people);
     return *masking ? masking : beside_masked ? SK_UNMASKED_NAME : block->trials ? "" : SK_ALL_NAME;
+}
+
+static bool is_in_view(const sk_section *section, const sk_block *block, sk_view view)
+{
+    if (view < SK_POOLED_VIEWS)
+        return view == SK_ALL || g_str_equal(masking_of(section, block), sk_view_name(view));
+    const sk_timed_view *timed = &section->people->timed[view];
+    return sk_treatment_of(section, block->treatment)->duration_ms == timed->duration_ms &&
+           g_str_equal(masking_of(section, block), timed->masking);
 }
 
 GPtrArray *sk_select_blocks(const sk_observer *observer, const sk_seed *seed, sk_view view, sk_measure measure)
@@ -43,8 +69,7 @@ GPtrArray *sk_select_blocks(const sk_observer *observer, const sk_seed *seed, sk
         sk_block *block = seed->blocks->pdata[number];
         const sk_treatment *treatment = sk_treatment_of(section, number);
         if (!block || !(measure == SK_CONSISTENCY ? block->tally.trials > 0 : block->confusions != NULL) ||
-            !(observer->person ? view == SK_ALL || g_str_equal(masking_of(section, block), sk_view_name(view))
-                               : observer->main[treatment->condition] == number))
+            !(observer->person ? is_in_view(section, block, view) : observer->main[treatment->condition] == number))
             continue;
         g_ptr_array_add(blocks, block);
         has_total[treatment->condition] |= g_str_equal(masking_of(section, block), SK_ALL_NAME);
@@ -128,7 +153,7 @@ static bool has_rts(const sk_observer *person)
 {
     double timed = (double)(person->too_fast + person->too_slow);
     for (guint treatment = 0; treatment < person->section->treatments->len; treatment++)
-        timed += person->accuracy[treatment].tally.all_timed;
+        timed += sk_score_of(person, treatment)->tally.all_timed;
     return timed;
 }
 
@@ -180,11 +205,8 @@ static void note_maskings(sk_results *results, const sk_section *section)
         g_autoptr(GPtrArray) blocks = blocks_of(section->people->kept->pdata[i], SK_ALL, SK_CONSISTENCY);
         for (guint j = 0; j < blocks->len; j++) {
             const char *masking = masking_of(section, blocks->pdata[j]);
-            const char *stated = sk_treatment_of(section, ((sk_block *)blocks->pdata[j])->treatment)->masking;
-            if (sk_without_duration(stated) != stated)
-                sk_results_note(results, "People's target durations are pooled, except in accuracy.csv.");
             bool known = !*masking && !section->has_masked_people;
-            for (sk_view view = 0; view < SK_VIEWS; view++)
+            for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
                 known |= g_str_equal(masking, sk_view_name(view));
             if (!known)
                 sk_names_number(others, *masking ? masking : "not given");
@@ -196,6 +218,43 @@ static void note_maskings(sk_results *results, const sk_section *section)
                         "People's trials with these maskings count as neither masked nor unmasked, and are pooled "
                         "with all the others: %s.",
                         list);
+}
+
+static int compare_views(const void *first, const void *second)
+{
+    const sk_timed_view *a = first, *b = second;
+    const int masking = strcmp(b->masking, a->masking); /* unmasked comes first */
+    return masking ? masking : (a->duration_ms > b->duration_ms) - (a->duration_ms < b->duration_ms);
+}
+
+static void find_timed_views(sk_results *results, const sk_section *section)
+{
+    sk_people *people = section->people;
+    sk_view count = SK_POOLED_VIEWS;
+    bool several = false;
+    for (guint i = 0; i <= people->kept->len; i++) {
+        const sk_observer *person = i < people->kept->len ? people->kept->pdata[i] : section->people_totals;
+        for (guint treatment = 0; person && treatment < section->treatments->len; treatment++) {
+            const sk_block *block = sk_any_block(person, treatment);
+            const double duration_ms = sk_treatment_of(section, treatment)->duration_ms;
+            bool is_new = block && !isnan(duration_ms) && count < SK_MAX_VIEWS;
+            for (sk_view view = SK_POOLED_VIEWS; is_new && view < count; view++)
+                is_new = !is_in_view(section, block, view);
+            if (!is_new)
+                continue;
+            people->timed[count++] = (sk_timed_view){masking_of(section, block), duration_ms};
+            several |= duration_ms != people->timed[SK_POOLED_VIEWS].duration_ms;
+        }
+    }
+    if (!several)
+        return;
+    people->views = count;
+    qsort(people->timed + SK_POOLED_VIEWS, count - SK_POOLED_VIEWS, sizeof *people->timed, compare_views);
+    for (sk_timed_view *view = people->timed + SK_POOLED_VIEWS; view < people->timed + count; view++)
+        view->name = timed_name(view->masking, view->duration_ms);
+    sk_results_note(results,
+                    "People had several target durations. Their accuracies, and the fits to them, are given for each. "
+                    "Where no duration is named, the durations are pooled.");
 }
 
 static void note_totals(sk_results *results, const sk_section *section)
@@ -219,12 +278,13 @@ bool sk_pool_people(sk_results *results, sk_section *section, sk_error *error)
     if (!section->participants->len && !section->people_totals)
         return true;
     sk_people *people = section->people = g_new(sk_people, 1);
-    *people = (sk_people){g_ptr_array_new(), .hard = g_new0(bool, sk_condition_count(section)),
+    *people = (sk_people){g_ptr_array_new(), SK_POOLED_VIEWS, .hard = g_new0(bool, sk_condition_count(section)),
                           .hard_below = results->options->hard_below ? results->options->hard_below : USUAL_HARD_BELOW,
                           .chance = section->people_totals ? section->people_totals->chance : NAN};
     if (!exclude(results, section, error))
         return false;
-    for (sk_view view = 0; view < SK_VIEWS; view++) {
+    find_timed_views(results, section);
+    for (sk_view view = 0; view < people->views; view++) {
         pool_scores(section, view);
         pool_confusions(section, view, !people->contradictory);
     }
@@ -240,7 +300,8 @@ bool sk_pool_people(sk_results *results, sk_section *section, sk_error *error)
 
 void sk_people_free(sk_people *people)
 {
-    for (sk_view view = 0; view < SK_VIEWS; view++) {
+    for (sk_view view = 0; view < people->views; view++) {
+        g_free(people->timed[view].name);
         g_free(people->scores[view]);
         g_clear_pointer(&people->sources[view], g_ptr_array_unref);
         g_clear_pointer(&people->confusions[view], g_array_unref);

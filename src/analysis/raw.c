@@ -49,7 +49,8 @@ typedef struct {
 
 static bool is_keys(const char *column)
 {
-    return g_regex_match_simple("\\.keys$", column, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    const char *dot = strrchr(column, '.');
+    return dot && !g_ascii_strcasecmp(dot, ".keys");
 }
 
 static bool has_keyboard(const sk_csv_file *file)
@@ -62,7 +63,7 @@ static bool has_keyboard(const sk_csv_file *file)
 
 bool sk_is_raw(const sk_csv_file *file)
 {
-    return sk_csv_column(file, "stim_id") >= 0 && (sk_csv_column(file, "trial_type") >= 0 || has_keyboard(file));
+    return sk_find_column(file, "stim_id") >= 0 && (sk_find_column(file, "trial_type") >= 0 || has_keyboard(file));
 }
 
 bool sk_lay_out_raw(sk_layout *layout, const bool *settled, sk_error *error)
@@ -71,20 +72,24 @@ bool sk_lay_out_raw(sk_layout *layout, const bool *settled, sk_error *error)
                                                  [SK_MASKING] = "masking",      [SK_DISTRACTOR] = "distractor",
                                                  [SK_STIMULUS] = "stim_id",     [SK_OBJECT] = "object_id",
                                                  [SK_CATEGORY] = "category",    [SK_RESPONSE] = "response",
-                                                 [SK_CORRECT] = "correct",      [SK_RT_MS] = "rt"};
+                                                 [SK_CORRECT] = "correct",      [SK_RT_MS] = "rt",
+                                                 [SK_DURATION] = "target_ms"};
     const bool of_psychopy = has_keyboard(layout->file);
     int *columns = layout->columns;
     for (int field = 0; field < SK_FIELDS; field++) {
         const bool from_keyboard = of_psychopy && field >= SK_RESPONSE;
         if (!settled[field] && names[field] && !from_keyboard)
-            columns[field] = sk_csv_column(layout->file, names[field]);
+            columns[field] = sk_find_column(layout->file, names[field]);
     }
+    for (const sk_field *field = (const sk_field[]){SK_OBSERVER, SK_DURATION, SK_FIELDS}; *field < SK_FIELDS; field++)
+        if (!settled[*field] && columns[*field] < 0 && !sk_find_field(layout, *field, error))
+            return false;
     if (!of_psychopy && columns[SK_RESPONSE] < 0)
         return sk_bad_input(error, "%s has no column 'response'. Say which it is: --columns response=NAME",
                             layout->file->path);
     /* These are worked out from the stimulus's ID and the keys. */
     for (const sk_field *field = (const sk_field[]){SK_CONDITION, SK_CATEGORY, SK_RESPONSE, 0}; *field; field++)
-        columns[*field] = columns[*field] < 0 ? sk_csv_column(layout->file, "stim_id") : columns[*field];
+        columns[*field] = columns[*field] < 0 ? sk_find_column(layout->file, "stim_id") : columns[*field];
     layout->form = of_psychopy ? "PsychoPy's results" : "jsPsych's results";
     layout->names_people = layout->is_raw = true;
     return true;
@@ -94,19 +99,19 @@ bool sk_lay_out_raw(sk_layout *layout, const bool *settled, sk_error *error)
 static int column_beside(const sk_csv_file *file, const char *keys, const char *suffix)
 {
     g_autofree char *name = g_strdup_printf("%.*s%s", (int)(strlen(keys) - strlen("keys")), keys, suffix);
-    return sk_csv_column(file, name);
+    return sk_find_column(file, name);
 }
 
 raw *sk_raw_new(const sk_reading *from, sk_csv_reader *reader, GArray *columns)
 {
     const sk_csv_file *file = from->layout.file;
     const int chosen = from->layout.columns[SK_RESPONSE];
-    const bool any = chosen == sk_csv_column(file, "stim_id");
+    const bool any = chosen == sk_find_column(file, "stim_id");
     raw *self = g_new(raw, 1);
     *self = (raw){reader, .of_psychopy = has_keyboard(file)};
     from->input->timing = (sk_timing){.refresh_hz = NAN};
     for (int i = 0; i < EXTRAS; i++)
-        self->places[i] = sk_place_column(columns, sk_csv_column(file, extra_names[i]));
+        self->places[i] = sk_place_column(columns, sk_find_column(file, extra_names[i]));
     for (int i = 0; i < (int)file->header->len && self->keyboard_count < MOST_KEYBOARDS; i++) {
         const char *name = file->header->pdata[i];
         if (!is_keys(name) || !(any || i == chosen))

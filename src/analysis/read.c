@@ -18,27 +18,58 @@ static const char *optional_text(const sk_reading *from, sk_field field)
 static bool find_treatment(const sk_reading *from, guint *number, sk_error *error)
 {
     sk_section *section = from->section;
-    sk_treatment treatment = {
-        sk_condition_number(from->results, section, from->input, sk_filled_text(from, SK_CONDITION))};
-    const char *remedy = sk_read_number(from->cells[SK_STEP]->text, SK_FRACTIONAL, &treatment.step_number);
-    if (remedy && !from->input->human)
+    const guint condition =
+        sk_condition_number(from->results, section, from->input, sk_filled_text(from, SK_CONDITION));
+    double step_number = NAN, duration_ms = NAN;
+    const char *remedy =
+        from->input->human ? NULL : sk_read_number(from->cells[SK_STEP]->text, SK_FRACTIONAL, &step_number);
+    if (remedy)
         return sk_bad_cell(from, SK_STEP, remedy, error);
-    bool stepped = !from->input->human && !isnan(treatment.step_number);
-    const char *masking = sk_read_masking(from->cells[SK_MASKING]->text);
-    g_autofree char *step = stepped ? g_strdup_printf("%.15g", treatment.step_number) : g_strdup("");
-    g_autofree char *key = g_strdup_printf("%u %s %s", treatment.condition, step, masking);
-    from->input->has_masked_rows |= g_str_equal(sk_without_duration(masking), SK_MASKED_NAME);
+    const char *masking = from->input->human ? sk_read_people_masking(from, &duration_ms, error)
+                                             : sk_read_masking(from->cells[SK_MASKING]->text);
+    if (!masking)
+        return false;
+    g_autofree char *step = isnan(step_number) ? g_strdup("") : g_strdup_printf("%.15g", step_number);
+    g_autofree char *timed_masking = g_strdup_printf("%.15g %s", duration_ms, masking);
+    g_autofree char *key = g_strdup_printf("%u %s %s", condition, step, timed_masking);
+    from->input->has_masked_rows |= g_str_equal(masking, SK_MASKED_NAME);
     section->has_masked_people |= from->input->human && from->input->has_masked_rows;
+    sk_names_number(section->masking_keys, timed_masking);
     *number = sk_names_number(section->treatment_keys, key);
     if (*number < section->treatments->len)
         return true;
-    treatment = (sk_treatment){treatment.condition, g_strdup(masking), g_steal_pointer(&step),
-                               stepped ? treatment.step_number : INFINITY};
+    const sk_treatment treatment = {
+        condition, g_strdup(masking), g_steal_pointer(&step), isnan(step_number) ? INFINITY : step_number, duration_ms,
+        SK_NONE};
     g_ptr_array_add(section->treatments, g_memdup2(&treatment, sizeof treatment));
-    return section->treatments->len <= SK_MAX_TREATMENTS ||
-           sk_bad_input(error,
-                        "%s:%u: there are over %d combinations of condition, masking and step, which is the limit",
-                        from->input->trials, from->line, SK_MAX_TREATMENTS);
+    return true;
+}
+
+/* Tables and figures have a place for every observer in every treatment, however few of those have trials. */
+static bool check_limits(const sk_reading *from, sk_error *error)
+{
+    const sk_section *section = from->section;
+    const size_t treatments = section->treatments->len;
+    const struct {
+        size_t count, limit;
+        const char *what, *remedy;
+    } limits[] = {
+        {section->masking_keys->texts->len, SK_MAX_MASKINGS, "maskings and target durations",
+         "If the column names a mask's file or a measured time, ignore it with --columns masking= or duration_ms="},
+        {treatments, SK_MAX_TREATMENTS, "combinations of condition, masking and step", "Check what those columns hold"},
+        {section->observers->len, 2000, "observers", "If they are participants, give their table after --human"},
+        {section->participants->len + (size_t)section->network_seeds, 50000, "participants and seeds",
+         "Check what those columns hold"},
+        {section->network_seeds * treatments, 2000000, "combinations of a network's seed, condition, masking and step",
+         "Report on fewer at a time"},
+        {section->participants->len * treatments, 10000000, "combinations of participant, condition, masking and step",
+         "Report on fewer at a time"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (limits[i].count > limits[i].limit)
+            return sk_bad_input(error, "%s:%u: there are over %zu %s, which is the limit. %s", from->input->trials,
+                                from->line, limits[i].limit, limits[i].what, limits[i].remedy);
+    return true;
 }
 
 static bool join_block(const sk_reading *from, const sk_observer *observer, sk_block *block, sk_error *error)
@@ -83,6 +114,8 @@ static sk_block *find_block(const sk_reading *from, sk_error *error)
         sk_find_observer(from->results, from->section, from->input, name, *optional_text(from, SK_DISTRACTOR));
     sk_seed *seed = sk_find_seed(observer, seed_name);
     if (!sk_block_of(seed, treatment)) {
+        if (!check_limits(from, error))
+            return NULL;
         sk_block block = {treatment, from->input};
         block.trials = from->layout.kind == SK_TRIAL_TABLE ? g_array_new(FALSE, FALSE, sizeof(sk_trial)) : NULL;
         g_ptr_array_set_size(seed->blocks, (int)MAX(seed->blocks->len, treatment + 1));
@@ -258,6 +291,12 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
                                .given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!sk_layout_open(&from.layout, input->trials, input->run ? &(sk_column_map){0} : all->map, error))
         return false;
+    if (!input->human)
+        from.layout.columns[SK_DURATION] = -1;
+    if (input->human && from.layout.kind == SK_CONDITION_TABLE &&
+        (all->results->options->min_rt_ms || all->results->options->max_rt_ms))
+        return sk_bad_input(error, "%s is a summary, and trials can be excluded by RT only from tables of trials",
+                            input->trials);
     g_autoptr(GArray) columns = sk_place_fields(&from, all->reader);
     from.default_observer = default_observer(&from);
     input->form = from.layout.form;
@@ -273,6 +312,8 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
                         "with them, give each after its own --human, or give their folder.");
     if (!sk_csv_stream(all->reader, from.layout.file, (const int *)(const void *)columns->data, columns->len,
                        read_batch, &from, &input->hash, error))
+        return false;
+    if (input->run && !sk_index_check_current(input->run->manifest, input->run->path, "run", error))
         return false;
     if (from.raw)
         sk_note_raw_table(&from);

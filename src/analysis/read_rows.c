@@ -3,11 +3,9 @@
 
 #include "analysis/reading.h"
 
-/* Stricter than sk_is_missing, since "null" or "na" may be a name. */
 const char *sk_filled_text(const sk_reading *from, sk_field field)
 {
-    static const char *const marks[] = {"NA", "NaN", "<NA>", "#N/A", NULL};
-    return !from->input->run && g_strv_contains(marks, from->cells[field]->text) ? "" : from->cells[field]->text;
+    return !from->input->run && sk_is_missing_name(from->cells[field]->text) ? "" : from->cells[field]->text;
 }
 
 bool sk_bad_cell(const sk_reading *from, sk_field field, const char *remedy, sk_error *error)
@@ -29,16 +27,33 @@ bool sk_read_share(const sk_reading *from, sk_field field, double *share, sk_err
            (!(*share > 1) || sk_bad_cell(from, field, "Write a share from 0 to 1, or add a % sign", error));
 }
 
+/* Programs mark a missed response with 0 or a negative time. */
 static bool read_rt(const sk_reading *from, double *rt_ms, sk_error *error)
 {
+    const double day_ms = 24 * 3600e3;
     sk_field field = from->cells[SK_RT_MS]->number ? SK_RT_MS : SK_RT_S;
     bool seconds = field == SK_RT_S || from->rt_in_seconds;
     *rt_ms = NAN;
-    if (!from->cells[field]->number || *from->cells[field]->text == '-') /* as programs mark a missed response */
+    if (!from->cells[field]->number || *from->cells[field]->text == '-')
         return true;
     bool ok = read_number(from, field, seconds ? SK_FRACTIONAL : SK_MILLISECONDS, rt_ms, error);
-    *rt_ms *= seconds ? 1000 : 1;
-    return ok;
+    *rt_ms *= !*rt_ms ? NAN : seconds ? 1000 : 1;
+    return ok && (!(*rt_ms > day_ms) || sk_bad_cell(from, field,
+                                                    "That is over a day. If it is a time stamp, name the column of the "
+                                                    "RT with --columns rt_ms=NAME, or none with --columns rt_ms=",
+                                                    error));
+}
+
+const char *sk_read_people_masking(const sk_reading *from, double *duration_ms, sk_error *error)
+{
+    const char *masking = sk_without_duration(sk_read_masking(from->cells[SK_MASKING]->text), duration_ms);
+    return !isnan(*duration_ms) || !sk_read_number(from->cells[SK_DURATION]->text, SK_FRACTIONAL, duration_ms) ||
+                   sk_bad_cell(
+                       from, SK_DURATION,
+                       "Write the target's duration as a number, or ignore the column with --columns duration_ms=",
+                       error)
+               ? masking
+               : NULL;
 }
 
 __attribute__((always_inline)) static inline bool read_labels(const sk_reading *from, size_t count, guint *category,

@@ -52,6 +52,8 @@ SK_MUST_USE bool sk_read_confusion_count(sk_reading *from, sk_block *block, sk_e
 const char *sk_filled_text(const sk_reading *from, sk_field field);
 /* "FILE:LINE: 'COLUMN' is 'TEXT'. REMEDY". */
 bool sk_bad_cell(const sk_reading *from, sk_field field, const char *remedy, sk_error *error);
+/* Without the target's duration, which that cell or its own may give; NaN if neither does. NULL on an error. */
+SK_MUST_USE const char *sk_read_people_masking(const sk_reading *from, double *duration_ms, sk_error *error);
 SK_MUST_USE bool sk_read_share(const sk_reading *from, sk_field field, double *share, sk_error *error);
 
 #endif

@@ -31,8 +31,7 @@ static void open_set(sk_results *results, sk_section *section)
     if (!section->run || section->set)
         return;
     section->missing_set = g_strdup(reason.message);
-    sk_results_note(results, "There are no example stimuli and no audit for %s: %s. The scores do not need the set.",
-                    section->title, reason.message);
+    sk_note_no_audit(results, section, reason.message);
 }
 
 static bool analyse_section(sk_results *results, sk_section *section, sk_error *error)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/confusions.h"
+#include "analysis/scores.h"
 #include "analysis/values.h"
 
 bool sk_has_time_course(const sk_observer *observer)
@@ -49,8 +50,8 @@ static guint row_of(sk_section *section, const sk_treatment *treatment)
 static bool add_to_course(sk_observer *observer, const sk_block *block, sk_error *error)
 {
     sk_section *section = observer->section;
-    const sk_treatment *treatment = sk_treatment_of(section, block->treatment);
-    guint row = row_of(section, treatment);
+    sk_treatment *treatment = section->treatments->pdata[block->treatment];
+    guint row = treatment->row = treatment->row == SK_NONE ? row_of(section, treatment) : treatment->row;
     g_array_set_size(observer->courses, MAX(observer->courses->len, row + 1));
     sk_course *course = &g_array_index(observer->courses, sk_course, row);
     if (course->steps == SK_MAX_STEPS)
@@ -60,7 +61,7 @@ static bool add_to_course(sk_observer *observer, const sk_block *block, sk_error
     for (; place && sk_treatment_of(section, course->treatments[place - 1])->step_number > treatment->step_number;
          place--)
         course->treatments[place] = course->treatments[place - 1];
-    course->treatments[place] = block->treatment;
+    course->treatments[place] = (guint16)block->treatment;
     course->blind_steps =
         block->input->run && block->input->run->time.every_step ? block->input->run->time.blind_steps : 0;
     return true;
@@ -71,14 +72,6 @@ static int masking_rank(const sk_treatment *treatment)
 {
     const char *masking = treatment->masking;
     return !*masking ? 0 : g_str_equal(masking, SK_UNMASKED_NAME) ? 1 : g_str_equal(masking, SK_ALL_NAME) ? 2 : 3;
-}
-
-static const sk_block *any_block(const sk_observer *observer, guint treatment)
-{
-    const sk_block *block = NULL;
-    for (guint seed = 0; !block && seed < observer->seeds->len; seed++)
-        block = sk_block_of(observer->seeds->pdata[seed], treatment);
-    return block;
 }
 
 /* The number in a name such as 0.5 or c30, or NaN. */
@@ -104,7 +97,7 @@ void sk_order_rows(sk_section *section)
         const sk_treatment *treatment = sk_treatment_of(section, number);
         bool had = false;
         for (guint i = 0; treatment->condition && !had && i < section->observers->len; i++)
-            had = any_block(section->observers->pdata[i], number);
+            had = sk_any_block(section->observers->pdata[i], number);
         if (had && isnan(level_of(section, treatment)))
             return;
         if (had)
@@ -115,6 +108,23 @@ void sk_order_rows(sk_section *section)
         row_of(section, treatments->pdata[i]);
 }
 
+static void note_other_phases(sk_results *results, const sk_observer *observer, const GPtrArray *blocks)
+{
+    enum { MOST_NAMED = 6 };
+    g_autoptr(sk_names) conditions = sk_names_new();
+    for (guint i = 0; i < blocks->len; i++) {
+        const guint condition = sk_block_condition(observer->section, blocks->pdata[i]);
+        if (condition && observer->main[condition] == SK_NONE)
+            sk_names_number(conditions, sk_condition_name(observer->section, condition));
+    }
+    g_autofree char *list = sk_names_list(conditions, MOST_NAMED);
+    if (*list)
+        sk_results_note(results,
+                        "The findings for observer '%s' leave out these conditions, which it has only with another "
+                        "value of masking than the rest: %s.",
+                        observer->title, list);
+}
+
 bool sk_place_treatments(sk_results *results, sk_observer *observer, sk_error *error)
 {
     sk_section *section = observer->section;
@@ -122,7 +132,7 @@ bool sk_place_treatments(sk_results *results, sk_observer *observer, sk_error *e
     const sk_treatment *best = NULL;
     for (guint number = 0; number < section->treatments->len; number++) {
         const sk_treatment *treatment = sk_treatment_of(section, number);
-        const sk_block *block = any_block(observer, number);
+        const sk_block *block = sk_any_block(observer, number);
         if (!block)
             continue;
         g_ptr_array_add(blocks, (void *)block);
@@ -142,6 +152,7 @@ bool sk_place_treatments(sk_results *results, sk_observer *observer, sk_error *e
             (*main == SK_NONE || sk_treatment_of(section, *main)->step_number < treatment->step_number))
             *main = number;
     }
+    note_other_phases(results, observer, blocks);
     if (masking_rank(best) == 3)
         sk_results_note(results, "Observer '%s' has no unmasked trials, so its findings are for: %s.", observer->title,
                         sk_phase_name(section, observer->main_phase));
@@ -156,33 +167,21 @@ const sk_course *sk_course_of(const sk_observer *observer, guint row)
 
 const sk_row *sk_row_of_treatment(const sk_observer *observer, guint treatment)
 {
-    for (guint row = 0; row < observer->courses->len; row++) {
-        const sk_course *course = sk_course_of(observer, row);
-        if (course->steps && course->treatments[course->steps - 1] == treatment)
-            return observer->section->rows->pdata[row];
-    }
-    return NULL;
+    const guint row = sk_treatment_of(observer->section, treatment)->row;
+    const sk_course *course = sk_course_of(observer, row);
+    return course->steps && course->treatments[course->steps - 1] == treatment ? observer->section->rows->pdata[row]
+                                                                               : NULL;
 }
-
-static const sk_accuracy NO_TRIALS = {.accuracy = NAN, .seed_sd = NAN, .interval = {NAN, NAN}};
 
 const sk_accuracy *sk_main_accuracy(const sk_observer *observer, guint condition)
 {
-    return observer->main[condition] == SK_NONE ? &NO_TRIALS : &observer->accuracy[observer->main[condition]];
+    return sk_score_of(observer, observer->main[condition]);
 }
 
 const sk_accuracy *sk_row_accuracy(const sk_observer *observer, guint row)
 {
     const sk_course *course = sk_course_of(observer, row);
-    return course->steps ? &observer->accuracy[course->treatments[course->steps - 1]] : &NO_TRIALS;
-}
-
-bool sk_has_phase(const sk_observer *observer, guint phase)
-{
-    for (guint row = 0; row < observer->courses->len; row++)
-        if (((sk_row *)observer->section->rows->pdata[row])->phase == phase && sk_course_of(observer, row)->steps)
-            return true;
-    return false;
+    return sk_score_of(observer, course->steps ? course->treatments[course->steps - 1] : SK_NONE);
 }
 
 double sk_mean_accuracy(const sk_observer *observer, guint phase)
@@ -201,7 +200,7 @@ sk_reaction sk_row_reaction(const sk_observer *observer, guint row)
     const sk_course *course = sk_course_of(observer, row);
     double decided = 0, steps = 0, correct = 0;
     for (guint step = 0; step < course->steps; step++) {
-        const sk_accuracy *score = &observer->accuracy[course->treatments[step]];
+        const sk_accuracy *score = sk_score_of(observer, course->treatments[step]);
         decided += score->tally.decisions;
         steps += step * score->tally.decisions;
         correct += score->tally.correct_decisions;

@@ -18,7 +18,6 @@ const sk_row *sk_row_of_treatment(const sk_observer *observer, guint treatment);
 const sk_accuracy *sk_row_accuracy(const sk_observer *observer, guint row);
 /* The same in its main phase. */
 const sk_accuracy *sk_main_accuracy(const sk_observer *observer, guint condition);
-bool sk_has_phase(const sk_observer *observer, guint phase);
 /* "unmasked", or the like of "masking from step 2". */
 const char *sk_phase_name(const sk_section *section, guint phase);
 /* Over the section's rows of that phase; NaN if the observer lacks one. */

@@ -20,6 +20,13 @@ typedef struct {
     scratch *scratches;
 } scoring;
 
+const sk_accuracy *sk_score_of(const sk_observer *observer, guint treatment)
+{
+    static const sk_accuracy no_trials = {.accuracy = NAN, .seed_sd = NAN, .interval = {NAN, NAN}};
+    const sk_accuracy *score = treatment < observer->scores->len ? observer->scores->pdata[treatment] : NULL;
+    return score ? score : &no_trials;
+}
+
 void sk_tally_add(sk_tally *sum, const sk_tally *more)
 {
     *sum = (sk_tally){sum->trials + more->trials,
@@ -178,8 +185,10 @@ static bool score_observer(void *context, size_t index, int worker, sk_error *er
     if (!own->counter)
         *own = (scratch){sk_confusion_counter_new(section), g_new0(guint, section->stimuli->texts->len)};
     g_autofree double *shares = g_new0(double, observer->seeds->len);
-    observer->accuracy = g_new(sk_accuracy, section->treatments->len);
+    g_ptr_array_set_size(observer->scores, (int)section->treatments->len);
     for (guint treatment = 0; treatment < section->treatments->len; treatment++) {
+        if (!sk_any_block(observer, treatment))
+            continue;
         for (guint seed = 0; seed < observer->seeds->len; seed++) {
             sk_block *block = sk_block_of(observer->seeds->pdata[seed], treatment);
             if (block && !block->trials)
@@ -187,7 +196,8 @@ static bool score_observer(void *context, size_t index, int worker, sk_error *er
             else if (block && !tally_trials(job, own, observer, block, error))
                 return false;
         }
-        observer->accuracy[treatment] = score_treatment(observer, treatment, shares);
+        const sk_accuracy score = score_treatment(observer, treatment, shares);
+        observer->scores->pdata[treatment] = g_memdup2(&score, sizeof score);
         pool_confusions(observer, own->counter, treatment);
     }
     observer->chance = chance_of(observer);

@@ -45,6 +45,7 @@ sk_section *sk_find_section(GPtrArray *sections, const sk_run *run, const char *
         .rows = g_ptr_array_new_with_free_func(row_free),
         .treatment_keys = sk_names_new(),
         .row_keys = sk_names_new(),
+        .masking_keys = sk_names_new(),
         .phases = sk_names_new(),
         .conditions = names_after_the_empty_one(),
         .labels = names_after_the_empty_one(),
@@ -64,8 +65,8 @@ void sk_section_free(void *item)
     g_clear_pointer(&section->audit, sk_audit_free);
     g_clear_pointer(&section->comparison, sk_comparison_free);
     g_clear_pointer(&section->people, sk_people_free);
-    sk_names *names[] = {section->treatment_keys, section->row_keys, section->phases, section->conditions,
-                         section->labels,         section->stimuli,  section->objects};
+    sk_names *names[] = {section->treatment_keys, section->row_keys, section->masking_keys, section->phases,
+                         section->conditions,     section->labels,   section->stimuli,      section->objects};
     GPtrArray *lists[] = {section->observers, section->participants, section->treatments, section->rows};
     GArray *arrays[] = {section->stimulus_objects, section->hidden[0], section->hidden[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

@@ -14,11 +14,15 @@
 
 /* Number 0 of a section's conditions, labels, stimuli and objects is the empty text: none, or not known. */
 
-/* A condition with one masking at one step: a row of accuracy.csv. */
+enum { SK_MAX_TREATMENTS = 10000, SK_MAX_MASKINGS = 64 };
+
+/* A condition with one masking at one step, or for people with one target duration: a row of accuracy.csv. */
 typedef struct {
     guint condition;
     char *masking, *step;
     double step_number; /* infinite without a step, which makes it the last */
+    double duration_ms; /* NaN if it is not given */
+    guint row;          /* SK_NONE unless a network has it */
 } sk_treatment;
 
 /* A row of the page's tables: a condition with one masking, which an observer may have at several steps. */
@@ -31,7 +35,7 @@ typedef struct {
 /* An observer's treatments in one row, in the order of their steps. The last stands for the row. */
 typedef struct {
     guint steps; /* 0 if it has no trials there */
-    guint treatments[SK_MAX_STEPS];
+    guint16 treatments[SK_MAX_STEPS];
     uint64_t blind_steps; /* a bit for each step whose output cannot depend on the stimulus */
 } sk_course;
 
@@ -127,11 +131,11 @@ typedef struct {
     char *contradiction;  /* NULL, or how its responses disagree with its scores */
     bool lacks_responses; /* a table of its confusions has fewer trials than that of its accuracies */
     bool shows_confusions;
-    sk_accuracy *accuracy; /* by treatment */
-    GArray *confusions;    /* those that occurred; none unless it shows them */
-    GArray *courses;       /* by row; a participant has none */
-    guint main_phase;      /* unmasked if it has that */
-    guint *main;           /* by condition: the last treatment of that phase, or SK_NONE */
+    GPtrArray *scores;  /* by treatment; see sk_score_of */
+    GArray *confusions; /* those that occurred; none unless it shows them */
+    GArray *courses;    /* by row; a participant has none */
+    guint main_phase;   /* unmasked if it has that */
+    guint *main;        /* by condition: the last treatment of that phase, or SK_NONE */
 } sk_observer;
 
 /* The mean share of the object that tables say was hidden in a condition. */
@@ -150,11 +154,12 @@ struct sk_section {
     GPtrArray *participants;
     sk_observer *people_totals; /* from summary tables that name no participant; may be NULL */
     bool has_masked_people;
+    guint network_seeds; /* of all the observers together */
     GHashTable *observer_keys;
     GHashTable *set_ids; /* the set's stimuli by ID, once a table has needed them */
 
     GPtrArray *treatments, *rows;
-    sk_names *treatment_keys, *row_keys;
+    sk_names *treatment_keys, *row_keys, *masking_keys;
     sk_names *phases; /* the text of a phase is what it adds to a label */
     sk_names *conditions;
     sk_names *labels; /* the empty one, then `categories` categories, then other responses */
@@ -197,6 +202,15 @@ static inline guint sk_block_condition(const sk_section *section, const sk_block
 static inline sk_block *sk_block_of(const sk_seed *seed, guint treatment)
 {
     return treatment < seed->blocks->len ? seed->blocks->pdata[treatment] : NULL;
+}
+
+/* The first seed's that has one. */
+static inline const sk_block *sk_any_block(const sk_observer *observer, guint treatment)
+{
+    const sk_block *block = NULL;
+    for (guint seed = 0; !block && seed < observer->seeds->len; seed++)
+        block = sk_block_of(observer->seeds->pdata[seed], treatment);
+    return block;
 }
 
 #endif

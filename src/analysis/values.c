@@ -20,6 +20,12 @@ bool sk_is_missing(const char *text)
     return !g_ascii_isdigit(*text) && IS_ANY(text, "", "NA", "NaN", "N/A", "#N/A", "null", "<NA>");
 }
 
+bool sk_is_missing_name(const char *text)
+{
+    static const char *const marks[] = {"", "NA", "NaN", "<NA>", "#N/A", NULL};
+    return g_strv_contains(marks, text);
+}
+
 bool sk_is_total(const char *text)
 {
     return IS_ANY(text, "total", "grand total", "sum", "mean", "average", "overall");
@@ -92,12 +98,14 @@ const char *sk_read_masking(const char *text)
     return IS_ANY(folded, "all", "both") ? SK_ALL_NAME : sk_is_missing(text) ? "" : text;
 }
 
-const char *sk_without_duration(const char *masking)
+const char *sk_without_duration(const char *masking, double *duration_ms)
 {
-    return !g_str_has_suffix(masking, " ms")                 ? masking
-           : g_str_has_prefix(masking, SK_MASKED_NAME " ")   ? SK_MASKED_NAME
-           : g_str_has_prefix(masking, SK_UNMASKED_NAME " ") ? SK_UNMASKED_NAME
-                                                             : masking;
+    g_auto(GStrv) words = g_strsplit(masking, " ", 3);
+    const bool timed = g_strv_length(words) == 3 && IS_ANY(words[0], SK_MASKED_NAME, SK_UNMASKED_NAME) &&
+                       IS_ANY(words[2], "ms") && !sk_read_number(words[1], SK_FRACTIONAL, duration_ms) &&
+                       !isnan(*duration_ms);
+    *duration_ms = timed ? *duration_ms : NAN;
+    return timed ? sk_read_masking(words[0]) : masking;
 }
 
 char *sk_fold_label(const char *text)

@@ -26,11 +26,13 @@ bool cli_neural_call(const cli_arguments *arguments, sk_neural_options options,
                      bool (*work)(const sk_neural_options *, sk_error *), sk_error *error)
 {
     g_auto(GStrv) layers = cli_list(arguments, "layer", true), properties = cli_list(arguments, "properties", false);
+    g_auto(GStrv) columns = cli_list(arguments, "columns", false);
     sk_time_window response, baseline;
     double level = 0;
     int step = 0;
     options.output = cli_value(arguments, "output");
     options.groups = cli_value(arguments, "groups");
+    options.columns = (const char *const *)columns;
     options.layers = (const char *const *)layers;
     options.properties = (const char *const *)properties;
     options.level = cli_value(arguments, "level") ? &level : NULL;

@@ -7,6 +7,8 @@
 
 /* clang-format off */
 #define CLI_READOUT_OPTIONS \
+    {.name = "columns", .value = "FIELD=COLUMN,...", .repeatable = true, \
+     .help = "what the two-choice trials call a field, such as response=key"}, \
     {.name = "layer", .value = "LAYER,...", .repeatable = true, \
      .help = "use only these saved layers; the first run's last one decides the groups"}, \
     {.name = "step", .value = "N", .help = "the step at which it does (default: its last)"}, \

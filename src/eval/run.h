@@ -87,7 +87,7 @@ SK_MUST_USE sk_run *sk_run_open_any(const char *path, sk_error *error);
 void sk_run_close(sk_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_run, sk_run_close)
 
-/* The run's set, verified. Fails if it has moved or changed since. */
+/* The run's set, whose pixels are not verified. Fails if it has moved or changed since. */
 SK_MUST_USE sk_set *sk_run_open_set(const sk_run *run, sk_error *error);
 
 #endif

@@ -181,9 +181,8 @@ void sk_run_close(sk_run *run)
 static sk_set *open_if_same(const sk_run *run, const char *path, sk_error *error)
 {
     sk_set *set = sk_set_open(path, error);
-    if (set && !((g_str_equal(set->hash, run->set_hash) ||
-                  sk_bad_input(error, "the set at %s has changed since %s was made", path, run->path)) &&
-                 sk_set_verify(set, 0, error)))
+    if (set && !(g_str_equal(set->hash, run->set_hash) ||
+                 sk_bad_input(error, "the set at %s has changed since %s was made", path, run->path)))
         g_clear_pointer(&set, sk_set_close);
     return set;
 }

@@ -123,13 +123,16 @@ void sk_accuracy_text(GString *text, const sk_section *section)
     g_string_append_printf(text, "%sAccuracy (%%)%s, %s\n", text->len ? "\n" : "", in_time ? " at the last step" : "",
                            title);
     g_autoptr(GPtrArray) headings = column_headings(text, section, label_columns);
+    g_autofree int *widths = g_new0(int, headings->len + 1);
+    for (guint i = 0; i < headings->len; i++)
+        widths[i] = column_width(section->observers->pdata[i], headings->pdata[i]);
     for (guint line = 0; line <= rows; line++) {
         g_autofree char *label = line ? line_label(section, line - 1) : g_strdup("");
         sk_append_padded(text, label, label_columns, false);
         for (guint i = 0; i < headings->len; i++) {
             const sk_observer *observer = section->observers->pdata[i];
             g_autofree char *cell = line ? cell_text(observer, line - 1) : g_strdup(headings->pdata[i]);
-            sk_append_padded(text, cell, column_width(observer, headings->pdata[i]), true);
+            sk_append_padded(text, cell, widths[i], true);
         }
         g_string_append_c(text, '\n');
     }

@@ -5,12 +5,12 @@
 #include "report/figures.h"
 #include "report/markup.h"
 
-enum { CELL_PX = 28, AXIS_TITLE_PX = 18, LEAST_WIDTH_PX = 240 };
+enum { CELL_PX = 28, AXIS_TITLE_PX = 18, LEAST_WIDTH_PX = 240, MOST_LABELS = 40, MOST_ERRORS = 20 };
 
 typedef struct {
     /* Numbers of labels. Columns start with the rows' labels, so that correct responses lie on the diagonal. */
-    guint labels[SK_MAX_DRAWN_LABELS], rows, columns;
-    size_t counts[SK_MAX_DRAWN_LABELS][SK_MAX_DRAWN_LABELS], totals[SK_MAX_DRAWN_LABELS];
+    guint labels[MOST_LABELS], rows, columns;
+    size_t counts[MOST_LABELS][MOST_LABELS], totals[MOST_LABELS];
 } matrix;
 
 static bool fill_matrix(const sk_section *section, const GArray *chosen, matrix *table)
@@ -28,7 +28,7 @@ static bool fill_matrix(const sk_section *section, const GArray *chosen, matrix 
         for (guint label = 0; label < label_count; label++) {
             if (roles[label] != role)
                 continue;
-            if (table->columns == SK_MAX_DRAWN_LABELS)
+            if (table->columns == MOST_LABELS)
                 return false;
             places[label] = table->columns;
             table->labels[table->columns++] = label;
@@ -41,10 +41,50 @@ static bool fill_matrix(const sk_section *section, const GArray *chosen, matrix 
     return table->rows;
 }
 
+static const char *label_text(const sk_section *section, guint label)
+{
+    return label ? section->labels->texts->pdata[label] : "(no response)";
+}
+
 static const char *label_at(const sk_section *section, const matrix *table, guint place)
 {
-    const char *text = section->labels->texts->pdata[table->labels[place]];
-    return *text ? text : "(no response)";
+    return label_text(section, table->labels[place]);
+}
+
+static int by_frequency(const void *first, const void *second)
+{
+    const sk_confusion *a = first, *b = second;
+    return (a->count < b->count) - (a->count > b->count);
+}
+
+static sk_figure *draw_frequent_errors(const sk_section *section, const GArray *confusions, const char *title,
+                                       const char *heading)
+{
+    g_autoptr(GArray) sorted = g_array_copy((GArray *)confusions);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    sk_datum bars[MOST_ERRORS];
+    g_array_sort(sorted, by_frequency);
+    for (guint i = 0; i < sorted->len && names->len < MOST_ERRORS; i++) {
+        const sk_confusion *own = &g_array_index(sorted, sk_confusion, i);
+        if (!own->count || own->category == own->response)
+            continue;
+        bars[names->len] = (sk_datum){(double)own->count, names->len};
+        g_ptr_array_add(
+            names, g_strconcat(label_text(section, own->category), " → ", label_text(section, own->response), NULL));
+    }
+    if (!names->len)
+        return NULL;
+    sk_plot plot = {sk_figure_new(title),
+                    heading,
+                    .top = SK_MARGIN_PX + SK_HEADING_PX,
+                    .width = LEAST_WIDTH_PX,
+                    .height = names->len * SK_ROW_PX,
+                    .x = sk_axis_over("Trials (category → response)", 0, fmax(bars->x, 5)),
+                    .y = sk_named_axis((const char *const *)names->pdata, names->len)};
+    plot.left = sk_axis_room(&plot.y);
+    sk_plot_axes(&plot);
+    sk_plot_bars(&plot, sk_series_number(0, "errors"), bars, names->len, 0.7);
+    return plot.figure;
 }
 
 static void draw_cell(GString *svg, double x, double y, size_t count, size_t total)
@@ -64,14 +104,14 @@ static void draw_cell(GString *svg, double x, double y, size_t count, size_t tot
 sk_figure *sk_confusion_figure(const sk_section *section, const GArray *confusions, const char *heading)
 {
     g_autofree matrix *table = g_new0(matrix, 1);
+    g_autofree char *title = g_strconcat("Confusions: ", heading, NULL);
     if (!fill_matrix(section, confusions, table))
-        return NULL;
+        return draw_frequent_errors(section, confusions, title, heading);
     double label_px = 0;
     for (guint column = 0; column < table->columns; column++)
         label_px = fmax(label_px, ceil(sk_text_px(label_at(section, table, column))) + 8);
     double left = SK_MARGIN_PX + AXIS_TITLE_PX + label_px, grid_px = table->columns * CELL_PX;
     double width = fmax(left + fmax(grid_px, 4 * CELL_PX) + SK_MARGIN_PX, LEAST_WIDTH_PX);
-    g_autofree char *title = g_strconcat("Confusions: ", heading, NULL);
     sk_figure *figure = sk_figure_new(title);
     GString *svg = figure->svg, *csv = g_string_assign(figure->csv, "category,response,count\n");
     double top = SK_MARGIN_PX + 6;

@@ -5,6 +5,7 @@
 #include "analysis/agreement.h"
 #include "analysis/audit.h"
 #include "analysis/findings.h"
+#include "analysis/scores.h"
 #include "base/parallel.h"
 #include "report/cells.h"
 #include "report/tables.h"
@@ -23,14 +24,15 @@ static void end_row(GString *csv, const sk_section *section)
 static void start_step_row(GString *csv, const sk_observer *observer, guint number)
 {
     const sk_treatment *treatment = sk_treatment_of(observer->section, number);
-    SK_TEXT_CELLS(csv, observer->label->str, sk_condition_name(observer->section, treatment->condition),
-                  treatment->masking, treatment->step);
+    g_autofree char *masking = sk_masking_label(observer->section, treatment);
+    SK_TEXT_CELLS(csv, observer->label->str, sk_condition_name(observer->section, treatment->condition), masking,
+                  treatment->step);
 }
 
 /* Without any masking, there is nothing to call "all". */
 static const char *people_masking(const sk_section *section, sk_view view)
 {
-    return view != SK_ALL || section->has_masked_people ? sk_view_name(view) : "";
+    return view != SK_ALL || section->has_masked_people ? sk_people_view_name(section->people, view) : "";
 }
 
 static double counted(const sk_tally *tally, double count)
@@ -64,12 +66,12 @@ static void accuracy_rows(GString *csv, const sk_section *section)
     const sk_observer *observer = NULL;
     for (guint i = 0; (observer = scored_observer(section, i)); i++)
         for (guint treatment = 0; treatment < section->treatments->len; treatment++) {
-            if (!observer->accuracy[treatment].tally.trials)
+            if (!sk_score_of(observer, treatment)->tally.trials)
                 continue;
             start_step_row(csv, observer, treatment);
-            end_accuracy_row(csv, section, &observer->accuracy[treatment], observer->chance);
+            end_accuracy_row(csv, section, sk_score_of(observer, treatment), observer->chance);
         }
-    for (sk_view view = 0; section->people && view < SK_VIEWS; view++)
+    for (sk_view view = 0; section->people && view < section->people->views; view++)
         for (guint condition = 1; condition < sk_condition_count(section); condition++) {
             const sk_accuracy *score = &section->people->scores[view][condition].score;
             if (!score->tally.trials)
@@ -99,7 +101,7 @@ static void confusion_rows(GString *csv, const sk_section *section)
             start_step_row(csv, observer, confusion->treatment);
             end_confusion_row(csv, section, confusion);
         }
-    for (sk_view view = 0; section->people && view < SK_VIEWS; view++)
+    for (sk_view view = 0; section->people && view < section->people->views; view++)
         for (guint j = 0; j < section->people->confusions[view]->len; j++) {
             const sk_confusion *confusion = &g_array_index(section->people->confusions[view], sk_confusion, j);
             if (!confusion->count)
@@ -147,7 +149,7 @@ static char *fit_header(void)
 {
     static const char *const details[] = {"_ci_low", "_ci_high", "_seed_ci95", "_ceiling", "_ceiling_corrected"};
     GString *header = g_string_new("observer,consistency,confusion_r");
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         for (sk_measure measure = 0; measure < SK_MEASURES; measure++) {
             g_autofree char *name = g_strconcat(measure_names[measure], view ? "_" : NULL, sk_view_name(view), NULL);
             g_string_append_printf(header, view ? ",%s" : "%.0s", name);
@@ -166,7 +168,7 @@ static void fit_rows(GString *csv, const sk_section *section)
         const sk_standing *standing = &comparison->standings[i];
         sk_csv_text(csv, standing->observer->label->str);
         NUMBERS(csv, standing->fits[SK_ALL][SK_CONSISTENCY].value, standing->fits[SK_ALL][SK_CONFUSION_R].value);
-        for (sk_view view = 0; view < SK_VIEWS; view++)
+        for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
             for (sk_measure measure = 0; measure < SK_MEASURES; measure++) {
                 const sk_estimate *fit = &standing->fits[view][measure];
                 const sk_ceiling *ceiling = &section->people->ceilings[view][measure];
@@ -184,6 +186,23 @@ static void fit_rows(GString *csv, const sk_section *section)
         sk_csv_text(csv, g_strchomp(resampled));
         end_row(csv, section);
     }
+}
+
+static void timed_fit_rows(GString *csv, const sk_section *section)
+{
+    const sk_people *people = section->people;
+    for (guint i = 0; people && i < section->comparison->count; i++)
+        for (sk_view view = SK_POOLED_VIEWS; view < people->views; view++) {
+            const sk_standing *standing = &section->comparison->standings[i];
+            SK_TEXT_CELLS(csv, standing->observer->label->str, people->timed[view].masking);
+            NUMBERS(csv, people->timed[view].duration_ms);
+            for (sk_measure measure = 0; measure < SK_MEASURES; measure++) {
+                const sk_estimate *fit = &standing->fits[view][measure];
+                NUMBERS(csv, fit->value, fit->interval.low, fit->interval.high,
+                        people->ceilings[view][measure].split_half);
+            }
+            end_row(csv, section);
+        }
 }
 
 static void pair_rows(GString *csv, const sk_section *section, const GArray *agreements)
@@ -248,7 +267,7 @@ static void people_rows(GString *csv, const sk_section *section)
         if (!sk_people_saw(people, condition))
             continue;
         SK_TEXT_CELLS(csv, sk_condition_name(section, condition), people->hard[condition] ? "hard" : "easy");
-        for (sk_view view = 0; view < SK_VIEWS; view++)
+        for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
             NUMBERS(csv, people->scores[view][condition].score.accuracy, people->scores[view][condition].rt_ms);
         NUMBERS(csv, sk_masking_effect(people, condition));
         end_row(csv, section);
@@ -271,11 +290,11 @@ static void participant_rows(GString *csv, const sk_section *section)
 static void ceiling_rows(GString *csv, const sk_section *section)
 {
     for (sk_measure measure = 0; section->people && measure < SK_MEASURES; measure++)
-        for (sk_view view = 0; view < SK_VIEWS; view++) {
+        for (sk_view view = 0; view < section->people->views; view++) {
             const sk_ceiling *ceiling = &section->people->ceilings[view][measure];
             if (isnan(ceiling->split_half))
                 continue;
-            SK_TEXT_CELLS(csv, measure_names[measure], sk_view_name(view));
+            SK_TEXT_CELLS(csv, measure_names[measure], sk_people_view_name(section->people, view));
             NUMBERS(csv, (double)ceiling->participants, ceiling->split_half, ceiling->sd, ceiling->corrected,
                     ceiling->odd_even);
             end_row(csv, section);
@@ -333,6 +352,10 @@ void sk_attach_tables(sk_page *page, const sk_results *results)
         {"error_consistency.csv", pair_columns, agreement_rows, true},
         {"error_consistency_pooled.csv", pair_columns, pooled_agreement_rows},
         {"human_fit.csv", fit_columns, fit_rows},
+        {"human_fit_by_duration.csv",
+         "observer,masking,duration_ms,consistency,consistency_ci_low,consistency_ci_high,consistency_ceiling,"
+         "confusion_r,confusion_r_ci_low,confusion_r_ci_high,confusion_r_ceiling",
+         timed_fit_rows},
         {"networks.csv",
          "observer,name,parameters,recurrent,seeds,accuracy,accuracy_ci_low,accuracy_ci_high,"
          "accuracy_seed_ci95,accuracy_easy,accuracy_hard",

@@ -21,6 +21,10 @@ sk_figure *sk_standings_figure(const sk_section *section, sk_shown_value shown);
 sk_figure *sk_conditions_figure(const sk_section *section);
 sk_figure *sk_accuracy_figure(const sk_section *section);
 
+/* If people had several target durations: their accuracy at each, and the networks' fits to it. */
+sk_figure *sk_durations_figure(const sk_section *section);
+sk_figure *sk_timed_fits_figure(const sk_section *section, sk_measure measure);
+
 sk_figure *sk_sweeps_figure(const sk_section *section);
 sk_figure *sk_masking_figure(const sk_section *section);
 sk_figure *sk_audit_figure(const sk_section *section);
@@ -29,8 +33,7 @@ sk_figure *sk_audit_figure(const sk_section *section);
 sk_figure *sk_mean_steps_figure(const sk_section *section);
 sk_figure *sk_steps_figure(const sk_observer *observer);
 
-enum { SK_MAX_DRAWN_LABELS = 40 };
-/* NULL too if there are more labels than can be drawn. */
+/* A matrix or, with too many labels for that, the most frequent errors. */
 sk_figure *sk_confusion_figure(const sk_section *section, const GArray *confusions, const char *heading);
 
 /* Example stimuli of each condition, with its achieved values. NULL on an error. */

@@ -168,14 +168,18 @@ void sk_findings_text(GString *text, const sk_section *section)
     int name_columns = 0;
     for (guint row = 0; row < row_count(section); row++)
         name_columns = MAX(name_columns, sk_text_columns(row_name(section, row)));
-    g_string_append_printf(text, "%sAgainst people, %s\n", text->len ? "\n" : "", title);
+    g_string_append_printf(text, "%s%s, %s\n", text->len ? "\n" : "",
+                           section->people ? "Against people" : "Mean over conditions", title);
+    bool shown[VALUES];
+    for (int column = 0; column < VALUES; column++)
+        shown[column] = has_column(section, column);
     for (guint line = 0; line <= row_count(section); line++) {
         sk_append_padded(text, line ? row_name(section, line - 1) : "", name_columns, false);
         for (int column = 0; column < VALUES; column++) {
             double value = line ? value_at(section, line - 1, column).value : NAN;
             g_autofree char *cell = isnan(value) ? g_strdup(line ? "-" : value_names[column])
                                                  : g_strdup_printf("%.*f", decimals_of(column), value);
-            if (has_column(section, column))
+            if (shown[column])
                 sk_append_padded(text, cell, 2 + sk_text_columns(value_names[column]), true);
         }
         g_string_append_c(text, '\n');

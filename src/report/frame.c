@@ -8,9 +8,10 @@ static const char style[] =
     "padding:0 1em}\n"
     "h2{margin-top:1.8em;border-bottom:1px solid #ccc}h3{margin:1.6em 0 .3em}\n"
     "p,li{overflow-wrap:anywhere}p{max-width:56em}a{color:#0072B2}.lead{color:#555}summary{cursor:pointer}\n"
-    "figure{margin:1em 0;max-width:100%;break-inside:avoid}svg{max-width:100%;height:auto;display:block}\n"
+    "figure{margin:1em 0;max-width:100%;break-inside:avoid}svg,img{max-width:100%;height:auto;display:block}\n"
     "figcaption{font-size:13px;color:#444;padding-left:10px;max-width:64em}details{margin:.6em 0}\n"
-    ".figures{display:flex;flex-wrap:wrap;column-gap:24px;align-items:flex-end}.scroll{overflow-x:auto}\n"
+    ".figures{display:flex;flex-wrap:wrap;column-gap:24px;align-items:flex-end}.scroll{overflow:auto}\n"
+    "@media screen{.scroll{max-height:90vh}}thead th{position:sticky;top:0;background:#fff}\n"
     ".notes{background:#fff6e0;border-left:4px solid #E69F00;padding:.6em 1em .6em 2em}\n"
     "table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums;margin:.6em 0}\n"
     "th,td{padding:3px 8px;border-bottom:1px solid #ddd;text-align:left}thead th{vertical-align:bottom}\n"
@@ -22,6 +23,9 @@ static const char style[] =
     ".crowded small{display:block;margin:0;line-height:1}\n"
     ".crowded th span{writing-mode:vertical-rl;transform:rotate(180deg);max-height:14em;text-align:left}\n"
     ".provenance td{vertical-align:top;overflow-wrap:anywhere;min-width:6em}code{font-size:11px;color:#555}\n";
+
+/* Browsers are slow to open more. */
+enum { MOST_FIGURE_BYTES = 5000000, MOST_PAGE_BYTES = 8000000 };
 
 static void content_free(void *content)
 {
@@ -58,9 +62,14 @@ void sk_page_figure(sk_page *page, sk_figure *figure, const char *stem, const ch
     g_autofree char *drawing = g_strconcat(stem, ".svg", NULL), *table = g_strconcat(stem, ".csv", NULL);
     GString *svg = sk_svg_finish(g_string_new(figure->svg->str), figure->width + SK_MARGIN_PX,
                                  figure->height + SK_MARGIN_PX, figure->title);
-    g_string_append(g_string_append(page->body, "<figure>\n"), svg->str);
-    sk_markup(page->body, "<figcaption>%s <a href=\"%s\">%s</a> · <a href=\"%s\">%s</a></figcaption>\n</figure>\n",
-              caption ? caption : "", drawing, drawing, table, table);
+    const bool inside = svg->len <= MOST_FIGURE_BYTES && page->body->len + svg->len <= MOST_PAGE_BYTES;
+    g_string_append(g_string_append(page->body, "<figure>\n"), inside ? svg->str : "");
+    if (!inside)
+        sk_markup(page->body, "<img src=\"%s\" alt=\"%s\" width=\"%.0f\" height=\"%.0f\" loading=\"lazy\">\n", drawing,
+                  figure->title, figure->width + SK_MARGIN_PX, figure->height + SK_MARGIN_PX);
+    sk_markup(page->body, "<figcaption>%s%s <a href=\"%s\">%s</a> · <a href=\"%s\">%s</a></figcaption>\n</figure>\n",
+              caption ? caption : "", inside ? "" : " To keep this page small, the figure is loaded from its file.",
+              drawing, drawing, table, table);
     sk_page_attach(page, drawing, svg);
     if (!g_ptr_array_find_with_equal_func(page->names, table, g_str_equal, NULL))
         sk_page_attach(page, table, g_string_new(figure->csv->str));

@@ -1,4 +1,4 @@
-/* One offline page, which holds its own style and figures, and the files beside it.
+/* One offline page, which holds its own style and all figures but the very large, and the files beside it.
 
    Append HTML to `body` with sk_markup. The style knows p.lead, ul.notes, div.scroll (around a wide table),
    div.figures (side by side), and table.numbers (whose cells are set to the right). */

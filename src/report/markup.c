@@ -20,6 +20,13 @@ void sk_markup(GString *out, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *escaped = g_markup_vprintf_escaped(format, arguments);
     va_end(arguments);
+    const char *odd = escaped;
+    while (g_ascii_isprint(*odd) || *odd == '\n')
+        odd++;
+    if (!*odd && !strstr(escaped, "&#x")) {
+        g_string_append(out, escaped);
+        return;
+    }
     /* GLib writes control characters as references, which XML forbids too. */
     for (char *reference = escaped; (reference = strstr(reference, "&#x"));) {
         const char *end = strchr(reference, ';') + 1;

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "analysis/audit.h"
 #include "report/figures.h"
 #include "report/markup.h"
 #include "report/methods.h"
 #include "report/tables.h"
 
-enum { MOST_OBSERVER_FIGURES = 40, MOST_IN_THE_OPEN = 4 };
+enum { MOST_OBSERVER_FIGURES = 40, MOST_IN_THE_OPEN = 4, MOST_TABLE_CELLS = 10000 };
 
 typedef struct {
     sk_page *page;
@@ -65,10 +66,14 @@ static void add_people(writer *to)
     g_autofree char *caption =
         g_strdup_printf("Conditions run from the easiest to the hardest. A star marks the hard ones, in which "
                         "%saccuracy is below %g%%. "
-                        "A condition's lines are 95%% intervals, over participants where those are known.%s",
+                        "A condition's lines are 95%% intervals, over participants where those are known.%s%s",
                         people->has_scores[SK_MASKED] ? "masked " : "", 100 * people->hard_below,
-                        people->has_scores[SK_MASKED] ? " The masking effect is unmasked less masked accuracy." : "");
-    show_under(to, "People", sk_people_figure(to->section), "people_by_condition", caption);
+                        people->has_scores[SK_MASKED] ? " The masking effect is unmasked less masked accuracy." : "",
+                        people->views > SK_POOLED_VIEWS ? " Target durations are pooled here." : "");
+    to->heading = "People";
+    show(to, sk_durations_figure(to->section), "people_by_duration",
+         "Each masking and target duration on its own, with 95% intervals.");
+    show(to, sk_people_figure(to->section), "people_by_condition", caption);
 }
 
 static void add_accuracy(writer *to)
@@ -77,15 +82,25 @@ static void add_accuracy(writer *to)
     to->heading = "Accuracy by condition";
     if (section->people)
         show(to, sk_conditions_figure(section), "networks_by_condition",
-             "Each point is a condition, numbered as for the people. Rank convergence, where there are at least three "
+             "Each point is a condition, numbered as for the people unless there are very many. Rank convergence, "
+             "where there are at least three "
              "networks, is how far a condition orders them as their overall accuracy does.");
     if (!show(to, sk_accuracy_figure(section), "accuracy",
               "Points are the share of correct trials, and lines their 95% intervals. A network is scored at its last "
               "step."))
         return;
+    if (section->observers->len * (size_t)section->rows->len > MOST_TABLE_CELLS)
+        return;
     open_details(to, "The same as a table, in percent", !section->people);
     sk_accuracy_html(to->page->body, section);
     close_details(to);
+}
+
+static void say_who_is_drawn(const writer *to, const char *table)
+{
+    if (to->section->observers->len > MOST_OBSERVER_FIGURES)
+        sk_markup(to->page->body, "<p>Only the first %d observers are drawn; %s has all.</p>\n", MOST_OBSERVER_FIGURES,
+                  table);
 }
 
 static void add_time(writer *to)
@@ -95,6 +110,7 @@ static void add_time(writer *to)
                    "The mean over conditions. Steps count from 0, and the dashed line is chance. At a hollow point the "
                    "output cannot depend on the image.")) {
         open_details(to, "Each condition, with 95% intervals", observers->len == 1);
+        say_who_is_drawn(to, "accuracy.csv");
         for (guint i = 0; i < MIN(observers->len, MOST_OBSERVER_FIGURES); i++) {
             sk_figure *figure = sk_steps_figure(observers->pdata[i]);
             g_autofree char *stem = observer_stem(to, "steps", i, 0);
@@ -114,9 +130,6 @@ static void add_matrix(const writer *to, const GArray *confusions, char *heading
     sk_figure *figure = confusions->len ? sk_confusion_figure(to->section, confusions, heading) : NULL;
     if (figure)
         sk_page_figure(to->page, figure, stem, NULL);
-    else if (confusions->len)
-        sk_markup(to->page->body, "<p>%s has over %d categories and responses, too many to draw.</p>\n", heading,
-                  SK_MAX_DRAWN_LABELS);
     g_free(heading);
 }
 
@@ -131,12 +144,11 @@ static void add_matrices(const writer *to)
     open_details(to, "The confusion matrices", section->observers->len <= MOST_IN_THE_OPEN);
     g_string_append(to->page->body,
                     "<p>The responses to each category, as a percentage of its trials, over all conditions "
-                    "and seeds. A network is shown at its last step.</p>\n");
-    if (section->observers->len > MOST_OBSERVER_FIGURES)
-        sk_markup(to->page->body, "<p>Only the first %d are drawn; confusion.csv has all.</p>\n",
-                  MOST_OBSERVER_FIGURES);
+                    "and seeds. A network is shown at its last step. Where there are too many categories for a matrix, "
+                    "the most frequent errors are shown.</p>\n");
+    say_who_is_drawn(to, "confusion.csv");
     g_string_append(to->page->body, "<div class=\"figures\">\n");
-    for (sk_view view = 0; section->people && view < SK_VIEWS; view++) {
+    for (sk_view view = 0; section->people && view < SK_POOLED_VIEWS; view++) {
         g_autofree char *name = g_strconcat("confusion_people_", sk_view_name(view), NULL),
                         *stem = numbered(name, to->number);
         add_matrix(to, section->people->confusions[view], g_strdup_printf("People, %s trials", sk_view_name(view)),
@@ -165,7 +177,11 @@ static bool add_set(writer *to, sk_error *error)
     show(to, sk_audit_figure(to->section), "cues",
          "Each object is given the category whose mean is nearest, itself left out. Points well above chance show a "
          "cue that an observer could use without seeing any shape.");
-    return show(to, sk_stimuli_figure(to->section, error), "stimuli", "Examples, scaled down.");
+    g_autofree char *caption =
+        to->section->set->condition_count > SK_MOST_EXAMPLES
+            ? g_strdup_printf("Examples of the first %d conditions, scaled down.", SK_MOST_EXAMPLES)
+            : g_strdup("Examples, scaled down.");
+    return show(to, sk_stimuli_figure(to->section, error), "stimuli", caption);
 }
 
 static void add_title(sk_page *page, const char *title, const sk_section *section, bool alone)
@@ -190,6 +206,7 @@ static void add_contrasts(const writer *to)
         sk_markup(to->page->body, "%s.</p>\n", alike > MOST_NAMED ? "; and others, which tukey.csv has" : "");
 }
 
+#define BY_DURATION "The same for each masking and target duration of the people, which the figure above pools."
 #define SIZE_NOTE " Where sizes are shown, their axis is logarithmic, but r is for the counts themselves."
 
 static bool add_section(writer *to, sk_error *error)
@@ -207,21 +224,22 @@ static bool add_section(writer *to, sk_error *error)
         "consistency",
         "The correlation with people's accuracies over conditions, as the mean over seeds. Lines are 95% bootstrap "
         "intervals. Dashed ceilings are the correlations between two halves of the participants." SIZE_NOTE);
+    show(to, sk_timed_fits_figure(section, SK_CONSISTENCY), "consistency_by_duration", BY_DURATION);
     add_accuracy(to);
-    show_under(
-        to, "Sweeps", sk_sweeps_figure(section), "sweeps",
-        "Accuracy at each swept value, with 95% intervals, for up to 60 sweeps. The level dashed line is chance.");
+    show_under(to, "Sweeps", sk_sweeps_figure(section), "sweeps",
+               "Accuracy at each swept value, with 95% intervals. The level dashed line is chance.");
     show_under(
         to, section->people && section->observers->len ? "Do they confuse the same categories?" : "Confusions",
         sk_standings_figure(section, SK_SHOW_CONFUSION_R), "confusion_correlation",
         "The correlation with people's counts of each kind of error, with intervals and ceiling as above." SIZE_NOTE);
+    show(to, sk_timed_fits_figure(section, SK_CONFUSION_R), "confusion_correlation_by_duration", BY_DURATION);
     add_matrices(to);
     show_under(
         to, "Do they fail on the same stimuli?", sk_standings_figure(section, SK_SHOW_KAPPA), "kappa",
         "Cohen's κ with each participant, as the mean over participants and then conditions; 0 is what independent "
         "errors give. Lines are 95% intervals over participants, objects and seeds.");
     add_time(to);
-    return !section->set || add_set(to, error);
+    return !section->audit || add_set(to, error);
 }
 
 static void add_notes(sk_page *page, const sk_results *results)

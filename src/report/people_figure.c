@@ -18,7 +18,7 @@ typedef struct {
     const sk_section *section;
     GArray *conditions; /* from people's most accurate to their least */
     GPtrArray *names, *numbers;
-    sk_datum *data[SK_VIEWS];
+    sk_datum *data[SK_POOLED_VIEWS];
     guint count;
 } listing;
 
@@ -36,14 +36,14 @@ static listing list_conditions(const sk_section *section)
         g_ptr_array_add(list.names, g_strdup_printf("%s%s (%u)", sk_condition_name(section, condition),
                                                     section->people->hard[condition] ? "*" : "", i + 1));
     }
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         list.data[view] = g_new0(sk_datum, list.count + 2);
     return list;
 }
 
 static void listing_clear(listing *list)
 {
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         g_free(list->data[view]);
     g_ptr_array_unref(list->numbers);
     g_ptr_array_unref(list->names);
@@ -77,11 +77,11 @@ static bool is_drawn(const listing *list, sk_view view)
 static void draw_views(const listing *list, sk_plot *plot, const char *title, guint count)
 {
     sk_interval range = SK_NO_RANGE;
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         range = sk_x_range(range, list->data[view], is_drawn(list, view) ? count : 0);
     plot->x = sk_axis_over(title, range.low, range.high);
     sk_plot_axes(plot);
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         sk_plot_points(plot, view_series(view), list->data[view], is_drawn(list, view) ? count : 0);
 }
 
@@ -89,7 +89,7 @@ static void draw_groups(const listing *list, sk_plot plot)
 {
     static const char *const names[] = {"easy", "hard*"};
     g_autofree double *values = g_new0(double, list->count);
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         for (int hard = 0; hard < 2; hard++) {
             for (guint i = 0; i < list->count; i++)
                 values[i] = list->section->people->hard[condition_at(list, i)] == hard
@@ -154,13 +154,14 @@ sk_figure *sk_people_figure(const sk_section *section)
     if (masked)
         plot.top += 6 + sk_figure_legend(plot.figure, left, SK_MARGIN_PX + 6, PANEL_PX,
                                          (sk_series[]){view_series(SK_UNMASKED), view_series(SK_MASKED)}, 2);
-    for (guint i = 0; i < list.count * SK_VIEWS; i++)
-        list.data[i % SK_VIEWS][i / SK_VIEWS] = sk_percent_datum(
-            &score_at(&list, (sk_view)(i % SK_VIEWS), i / SK_VIEWS)->score, floor((double)i / SK_VIEWS));
+    for (guint i = 0; i < list.count * SK_POOLED_VIEWS; i++)
+        list.data[i % SK_POOLED_VIEWS][i / SK_POOLED_VIEWS] =
+            sk_percent_datum(&score_at(&list, (sk_view)(i % SK_POOLED_VIEWS), i / SK_POOLED_VIEWS)->score,
+                             floor((double)i / SK_POOLED_VIEWS));
     draw_views(&list, &plot, "Accuracy (%)", list.count);
     sk_plot below = {plot.figure, timed ? "C. Easy and hard conditions" : "B. Easy and hard conditions", left,
                      plot.top + plot.height + SK_X_AXIS_PX + SK_HEADING_PX + 16, PANEL_PX};
-    for (sk_view view = 0; view < SK_VIEWS; view++)
+    for (sk_view view = 0; view < SK_POOLED_VIEWS; view++)
         for (guint i = 0; i < list.count; i++) {
             const sk_people_score *score = score_at(&list, view, i);
             list.data[view][i] =
@@ -202,12 +203,13 @@ sk_figure *sk_conditions_figure(const sk_section *section)
                     0,
                     SK_MARGIN_PX + SK_HEADING_PX,
                     PANEL_PX + 40,
-                    fmax(list.count * SK_ROW_PX, SCATTER_PX),
+                    CLAMP(list.count * SK_ROW_PX, SCATTER_PX, 2 * SCATTER_PX),
                     sk_axis_over("People's accuracy (%)", x.low, x.high),
                     sk_axis_over("Mean accuracy of the networks (%)", y.low, y.high)};
     plot.left = sk_axis_room(&plot.y);
     draw_scatter(&list, &plot);
     plot.y = sk_named_axis((const char *const *)list.names->pdata, list.count);
+    plot.height = fmax(plot.height, list.count * SK_ROW_PX);
     plot.left += plot.width + SK_PANEL_GAP_PX + (isnan(ranks.low) ? 0 : sk_axis_room(&plot.y));
     for (guint i = 0; isnan(ranks.low) && i < list.count; i++) {
         g_autofree char *key = g_strdup_printf("%u: %s", i + 1, sk_condition_name(section, condition_at(&list, i)));

@@ -72,6 +72,7 @@ typedef struct {
 /* In Okabe and Ito's colours, which colour-blind readers can tell apart, each with another marker than the last. */
 sk_series sk_series_number(size_t number, const char *name);
 #define SK_GREY "#666666"
+#define SK_CROWD_GREY "#999999"
 
 typedef struct {
     double x, y;
@@ -84,13 +85,16 @@ sk_interval sk_x_range(sk_interval range, const sk_datum *data, size_t count);
 sk_interval sk_y_range(sk_interval range, const sk_datum *data, size_t count);
 
 void sk_plot_points(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count);
+/* For thousands of points: small dots in one element, whose intervals and labels are only in the table. */
+void sk_plot_crowd(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count);
 /* With the y intervals as a band. A NaN breaks it. */
 void sk_plot_line(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count);
 /* From 0, level if the y axis is named and upright otherwise. `thickness` is in the other axis's units. */
 void sk_plot_bars(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count, double thickness);
 /* A dashed line across the panel at that x or y; give NaN for the other. */
 void sk_plot_rule(const sk_plot *plot, double x, double y, const char *label);
-/* Writes the labels beside the data, clear of each other and of the points where it can. */
+/* Writes the labels beside the data, clear of each other and of the points where it can. Too many to read are
+   left out. */
 void sk_plot_labels(const sk_plot *plot, const sk_datum *data, size_t count);
 
 /* In rows of at most `width`, the first centred on `y`. Gives their height. */

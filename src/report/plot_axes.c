@@ -4,6 +4,8 @@
 #include "report/plot.h"
 
 enum { MOST_STEPS = 6, TICK_PX = 4, NUMBER_PX = 34 };
+/* Beyond this, or wholly within its reciprocal, there are no ticks that could be read. */
+static const double FARTHEST = 1e30;
 
 sk_figure *sk_figure_new(const char *title)
 {
@@ -30,10 +32,11 @@ void sk_figure_reach(sk_figure *figure, double x, double y)
 sk_plot_axis sk_axis_over(const char *title, double least, double most)
 {
     const double slack = 1e-9;
-    if (!isfinite(most - least))
+    if (!(least <= most && fabs(least) < FARTHEST && fabs(most) < FARTHEST) ||
+        fmax(fabs(least), fabs(most)) < 1 / FARTHEST)
         return (sk_plot_axis){title, 0, 1, 0.2};
     if (most - least <= slack * fabs(most))
-        return sk_axis_over(title, least - (least ? fabs(least) / 10 : 0), most + (most ? fabs(most) / 10 : 1));
+        return sk_axis_over(title, least - fabs(least) / 10, most + fabs(most) / 10);
     double rough = (most - least) / MOST_STEPS, power = pow(10, floor(log10(rough))), lead = rough / power - slack;
     double step = power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
     return (sk_plot_axis){title, step * floor(least / step + slack), step * ceil(most / step - slack), step};
@@ -41,7 +44,8 @@ sk_plot_axis sk_axis_over(const char *title, double least, double most)
 
 sk_plot_axis sk_log_axis(const char *title, double least, double most)
 {
-    return least > 0 && isfinite(most) ? (sk_plot_axis){title, least / 1.5, most * 1.5} : (sk_plot_axis){title, 1, 10};
+    return least > 1 / FARTHEST && most < FARTHEST ? (sk_plot_axis){title, least / 1.5, most * 1.5}
+                                                   : (sk_plot_axis){title, 1, 10};
 }
 
 sk_plot_axis sk_named_axis(const char *const *names, size_t count)
@@ -156,12 +160,29 @@ static void draw_x_axis(const sk_plot *plot)
                     bottom + SK_X_AXIS_PX - SK_LINE_PX);
 }
 
+/* A list that is longer than a screen would show no scale. */
+static void repeat_x_ticks(const sk_plot *plot)
+{
+    enum { ROWS_APART = 30 };
+    g_autoptr(GArray) ticks = find_ticks(&plot->x);
+    for (int row = 0; plot->y.names && row + ROWS_APART < plot->y.high; row += ROWS_APART) {
+        g_string_append(plot->figure->svg, "<g font-size=\"9\" fill=\"#777\">");
+        for (guint i = 1; i + 1 < ticks->len; i++) {
+            g_autofree char *text = tick_text(&plot->x, g_array_index(ticks, double, i));
+            sk_svg_text(plot->figure->svg, sk_plot_x(plot, g_array_index(ticks, double, i)),
+                        sk_plot_y(plot, row + 0.45), "middle", text);
+        }
+        g_string_append(plot->figure->svg, "</g>\n");
+    }
+}
+
 void sk_plot_axes(const sk_plot *plot)
 {
     GString *svg = plot->figure->svg;
     double bottom = plot->top + plot->height;
     draw_y_axis(plot);
     draw_x_axis(plot);
+    repeat_x_ticks(plot);
     sk_svg_line(svg, plot->left, plot->top, plot->left, bottom, "#222");
     sk_svg_line(svg, plot->left, bottom, plot->left + plot->width, bottom, "#222");
     if (!plot->heading)

@@ -4,7 +4,7 @@
 #include "report/markup.h"
 #include "report/plot.h"
 
-enum { DIGITS = 10, MARKER_PX = 5 };
+enum { DIGITS = 10, MARKER_PX = 5, MOST_LABELS = 60 };
 
 sk_series sk_series_number(size_t number, const char *name)
 {
@@ -98,7 +98,8 @@ static void draw_marker(GString *svg, const sk_series *series, double x, double 
 
 void sk_plot_points(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count)
 {
-    for (const sk_datum *datum = data; datum < data + count; datum++) {
+    for (size_t i = 0; i < count; i++) {
+        const sk_datum *datum = &data[i];
         if (!is_present(datum))
             continue;
         draw_intervals(plot, &series, datum, series.colour);
@@ -106,6 +107,18 @@ void sk_plot_points(const sk_plot *plot, sk_series series, const sk_datum *data,
                     datum->label);
         record(plot, series.name, datum);
     }
+}
+
+void sk_plot_crowd(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count)
+{
+    GString *svg = plot->figure->svg;
+    sk_markup(svg, "<path stroke=\"%s\" stroke-width=\"3\" stroke-linecap=\"round\" d=\"", series.colour);
+    for (size_t i = 0; i < count; i++)
+        if (is_present(&data[i])) {
+            g_string_append_printf(svg, "M%.1f %.1fh0", x_px(plot, &series, data[i].x), y_px(plot, &series, data[i].y));
+            record(plot, series.name, &data[i]);
+        }
+    sk_markup(svg, "\"><title>%s</title></path>\n", series.name);
 }
 
 static void draw_stretch(const sk_plot *plot, const sk_series *series, const sk_datum *data, size_t count)
@@ -140,7 +153,8 @@ void sk_plot_line(const sk_plot *plot, sk_series series, const sk_datum *data, s
 void sk_plot_bars(const sk_plot *plot, sk_series series, const sk_datum *data, size_t count, double thickness)
 {
     bool level = plot->y.names;
-    for (const sk_datum *datum = data; datum < data + count; datum++) {
+    for (size_t i = 0; i < count; i++) {
+        const sk_datum *datum = &data[i];
         if (!is_present(datum))
             continue;
         double x1 = x_px(plot, &series, level ? 0 : datum->x - thickness / 2);
@@ -212,6 +226,8 @@ static box place_label(const sk_plot *plot, box point, const char *label, const 
 
 void sk_plot_labels(const sk_plot *plot, const sk_datum *data, size_t count)
 {
+    if (count > MOST_LABELS)
+        return;
     GString *svg = plot->figure->svg;
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(box));
     for (size_t i = 0; i < count; i++) {

@@ -3,13 +3,18 @@
 #include "report/page.h"
 #include "report/tables.h"
 
+/* Of a table of accuracies on a terminal. Past these, it has each observer's mean. */
+enum { MOST_COLUMNS = 20, MOST_ROWS = 100 };
+
 static void print_outcome(const sk_report_options *options, const sk_results *results)
 {
     if (options->summary) {
         g_autoptr(GString) text = g_string_new(NULL);
-        for (guint i = 0; i < results->sections->len; i++)
-            (((sk_section *)results->sections->pdata[i])->people ? sk_findings_text
-                                                                 : sk_accuracy_text)(text, results->sections->pdata[i]);
+        for (guint i = 0; i < results->sections->len; i++) {
+            const sk_section *section = results->sections->pdata[i];
+            const bool fits = section->observers->len <= MOST_COLUMNS && section->rows->len <= MOST_ROWS;
+            (section->people || !fits ? sk_findings_text : sk_accuracy_text)(text, section);
+        }
         fputs(text->str, options->summary);
         fflush(options->summary);
     }

@@ -1,5 +1,6 @@
 /* Figures with a row for each condition, so that long names stay level. A few series share one panel, told apart by
-   colour and shape. More than that, or series whose chance differs, get a panel each. */
+   colour and shape. More than that, or series whose chance differs, get a panel each. A crowd shares one
+   again, all in grey. */
 #include <math.h>
 
 #include "analysis/audit.h"
@@ -7,6 +8,7 @@
 #include "report/markup.h"
 
 enum { SHARED_PANEL_PX = 520, OWN_PANEL_PX = 136, GAP_PX = 26, MOST_COLUMNS = 5, DODGE_PX = 6, MOST_SHARING = 4 };
+enum { MOST_PANELS = 40 };
 
 typedef struct {
     char *name;
@@ -74,6 +76,29 @@ static void draw_panel(const dot_table *table, sk_plot plot, guint first, guint 
     }
 }
 
+static sk_figure *draw_crowd(const dot_table *table, sk_interval range)
+{
+    const guint rows = table->rows->len;
+    g_autofree char *name = g_strdup_printf("each of %u; their intervals are in the table", table->series->len);
+    const sk_series legend[] = {{name, SK_CROWD_GREY, .size = 0.6},
+                                {table->people.name, "#000000", SK_DIAMOND, .hollow = true}};
+    sk_plot plot = {sk_figure_new(table->title),
+                    .top = 2 * SK_MARGIN_PX + SK_HEADING_PX,
+                    .width = SHARED_PANEL_PX,
+                    .height = rows * SK_ROW_PX,
+                    .x = sk_axis_over(table->axis_title, range.low, range.high),
+                    .y = sk_named_axis((const char *const *)table->rows->pdata, rows)};
+    plot.left = sk_axis_room(&plot.y);
+    sk_figure_legend(plot.figure, plot.left, SK_MARGIN_PX + 6, INFINITY, legend, table->people.name ? 2 : 1);
+    sk_plot_axes(&plot);
+    for (guint i = 0; i < table->series->len; i++) {
+        const dot_series *own = &g_array_index(table->series, dot_series, i);
+        sk_plot_crowd(&plot, (sk_series){own->name, SK_CROWD_GREY, .dodge_px = (double)(i % 11) - 5}, own->data, rows);
+    }
+    sk_plot_points(&plot, legend[1], table->people.data, table->people.name ? rows : 0);
+    return plot.figure;
+}
+
 static sk_figure *draw_table(const dot_table *table)
 {
     const dot_series *all = (const dot_series *)(const void *)table->series->data;
@@ -88,6 +113,8 @@ static sk_figure *draw_table(const dot_table *table)
         range = sk_x_range(range, all[i].data, table->rows->len);
         legend[1 + MIN(i, MOST_SHARING - 1)] = sk_series_number(i, all[i].name);
     }
+    if (count > MOST_PANELS)
+        return draw_crowd(table, range);
     guint per_panel = shared ? count : 1, panels = count / per_panel,
           bands = (panels + MOST_COLUMNS - 1) / MOST_COLUMNS;
     guint columns = (panels + bands - 1) / bands, named = table->people.name != NULL;
@@ -138,6 +165,47 @@ sk_figure *sk_accuracy_figure(const sk_section *section)
     for (guint row = 0; section->people && row < section->rows->len; row++) {
         guint condition = ((sk_row *)section->rows->pdata[row])->condition;
         table.people.data[row] = (sk_datum){100 * section->people->scores[SK_ALL][condition].score.accuracy, row};
+    }
+    return draw_table(&table);
+}
+
+sk_figure *sk_durations_figure(const sk_section *section)
+{
+    const sk_people *people = section->people;
+    g_auto(dot_table) table =
+        dot_table_new("People's accuracy by target duration", "Accuracy (%)", "chance", (sk_interval){0, 100});
+    g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint condition = 1; condition < sk_condition_count(section); condition++)
+        if (sk_people_saw(people, condition)) {
+            g_array_append_val(conditions, condition);
+            g_ptr_array_add(table.rows, (char *)sk_condition_name(section, condition));
+        }
+    for (sk_view view = SK_POOLED_VIEWS; view < people->views; view++) {
+        dot_series series = series_new(&table, people->timed[view].name, 100 * people->chance);
+        for (guint row = 0; row < conditions->len; row++)
+            series.data[row] =
+                sk_percent_datum(&people->scores[view][g_array_index(conditions, guint, row)].score, row);
+        add_series(&table, series);
+    }
+    return draw_table(&table);
+}
+
+sk_figure *sk_timed_fits_figure(const sk_section *section, sk_measure measure)
+{
+    const sk_comparison *comparison = section->comparison;
+    g_auto(dot_table) table = dot_table_new("Fits to people by target duration",
+                                            measure == SK_CONSISTENCY ? "Consistency (r)" : "Confusion correlation (r)",
+                                            "ceiling", (sk_interval){0, 1});
+    for (guint i = 0; i < comparison->count; i++)
+        g_ptr_array_add(table.rows, comparison->standings[i].observer->title);
+    for (sk_view view = SK_POOLED_VIEWS; section->people && view < section->people->views; view++) {
+        dot_series series =
+            series_new(&table, section->people->timed[view].name, section->people->ceilings[view][measure].split_half);
+        for (guint i = 0; i < comparison->count; i++) {
+            const sk_estimate *fit = &comparison->standings[i].fits[view][measure];
+            series.data[i] = (sk_datum){fit->value, i, fit->interval};
+        }
+        add_series(&table, series);
     }
     return draw_table(&table);
 }

@@ -5,6 +5,7 @@
 #include "analysis/comparison.h"
 #include "analysis/scores.h"
 #include "report/markup.h"
+#include "set/read.h"
 
 /* As it would stand in a recipe, on one line. */
 static void append_value(GString *text, const sk_json *value)
@@ -52,9 +53,7 @@ static void describe_recipe(GString *page, const sk_json *recipe)
 
 static void describe_set(GString *page, const sk_set *set)
 {
-    g_autofree char *path = g_build_filename(set->path, "set.json", NULL);
-    g_autoptr(sk_json) index = sk_json_read(path, &(sk_error){0});
-    const sk_json *recipe = sk_json_get(index, "recipe", yajl_t_object);
+    const sk_json *recipe = sk_json_get(sk_set_index(set), "recipe", yajl_t_object);
     sk_markup(page,
               " The set has %zu %s stimuli of %d by %d pixels, which show %zu objects from %zu categories in %zu "
               "condition%s.",

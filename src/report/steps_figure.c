@@ -1,6 +1,7 @@
 /* Accuracy over steps: small panels, with a line for each masking. */
 #include <math.h>
 
+#include "analysis/scores.h"
 #include "report/figures.h"
 #include "report/markup.h"
 
@@ -24,7 +25,7 @@ static guint find_course(const panel *at, guint phase, sk_datum data[SK_MAX_STEP
             continue;
         for (guint step = 0; step < MAX(course->steps, steps); step++) {
             guint treatment = course->treatments[MIN(step, course->steps - 1)];
-            sk_datum percent = sk_percent_datum(&at->observer->accuracy[treatment], 0);
+            sk_datum percent = sk_percent_datum(sk_score_of(at->observer, treatment), 0);
             double x = sk_treatment_of(section, treatment)->step_number;
             if (!rows)
                 data[step] = (sk_datum){x, percent.x, .y_interval = at->condition ? percent.x_interval : SK_NO_RANGE};

@@ -6,7 +6,7 @@
 #include "report/figures.h"
 #include "report/markup.h"
 
-enum { PANEL_WIDTH_PX = 240, PANEL_HEIGHT_PX = 170, GAP_PX = 36, MOST_COLUMNS = 3, MOST_PANELS = 60 };
+enum { PANEL_WIDTH_PX = 240, PANEL_HEIGHT_PX = 170, GAP_PX = 36, MOST_COLUMNS = 3, MOST_TOLD_APART = 16 };
 
 typedef struct {
     double value;
@@ -17,6 +17,7 @@ typedef struct {
     sk_series series;
     const sk_observer *observer; /* NULL for the people */
     sk_view view;
+    bool in_crowd; /* grey, and without intervals */
 } curve;
 
 static int by_value(const void *a, const void *b)
@@ -42,17 +43,28 @@ static GPtrArray *find_sweeps(const sk_section *section, sk_names *names)
     return sweeps;
 }
 
-static GArray *find_curves(const sk_section *section)
+static GArray *find_curves(const sk_section *section, sk_names *titles)
 {
-    static const char *const titles[SK_VIEWS] = {"people", "people, masked", "people, unmasked"};
+    const sk_people *people = section->people;
+    const bool crowded = section->observers->len > MOST_TOLD_APART, timed = people && people->views > SK_POOLED_VIEWS;
     GArray *curves = g_array_new(FALSE, FALSE, sizeof(curve));
     for (guint i = 0; i < section->observers->len; i++) {
         const sk_observer *observer = section->observers->pdata[i];
-        g_array_append_val(curves, ((curve){sk_series_number(i, observer->title), observer}));
+        const sk_series series =
+            crowded ? (sk_series){observer->title, SK_CROWD_GREY} : sk_series_number(i, observer->title);
+        g_array_append_val(curves, ((curve){series, observer, .in_crowd = crowded}));
     }
-    for (sk_view view = 0; section->people && view < SK_VIEWS; view++) {
-        const sk_series series = {titles[view], "#000000", .hollow = view == SK_MASKED, .dashed = view == SK_MASKED};
-        if (section->people->has_scores[view] && (view == SK_ALL) != section->people->has_scores[SK_MASKED])
+    for (sk_view view = timed ? SK_POOLED_VIEWS : 0; people && view < people->views; view++) {
+        g_autofree char *title =
+            g_strconcat("people", view == SK_ALL ? NULL : ", ", sk_people_view_name(people, view), NULL);
+        const guint number = sk_names_number(titles, title);
+        sk_series series = {titles->texts->pdata[number], "#000000", .hollow = view == SK_MASKED,
+                            .dashed = view == SK_MASKED};
+        if (timed) {
+            series = sk_series_number(curves->len, series.name);
+            series.hollow = series.dashed = true;
+        }
+        if (people->has_scores[view] && (view == SK_ALL) != (timed || people->has_scores[SK_MASKED]))
             g_array_append_val(curves, ((curve){series, NULL, view}));
     }
     return curves;
@@ -78,7 +90,7 @@ static void draw_curve(const sk_plot *plot, const sk_section *section, const cur
         bare[i] = (sk_datum){data[i].x, data[i].y};
     sk_plot_line(plot, own->series, bare, count);
     g_string_truncate(plot->figure->csv, recorded); /* the points follow */
-    sk_plot_points(plot, own->series, data, count);
+    (own->in_crowd ? sk_plot_crowd : sk_plot_points)(plot, own->series, data, count);
 }
 
 static sk_plot_axis axis_for(const char *title, const GArray *levels)
@@ -110,19 +122,23 @@ static void draw_panel(sk_plot plot, const sk_section *section, const GArray *cu
 
 sk_figure *sk_sweeps_figure(const sk_section *section)
 {
-    g_autoptr(sk_names) names = sk_names_new();
+    g_autoptr(sk_names) names = sk_names_new(), titles = sk_names_new();
     g_autoptr(GPtrArray) sweeps = find_sweeps(section, names);
-    g_autoptr(GArray) curves = find_curves(section);
+    g_autoptr(GArray) curves = find_curves(section, titles);
     g_autoptr(sk_figure) figure = sk_figure_new("Accuracy over swept values");
     sk_plot plot = {figure, .width = PANEL_WIDTH_PX, .height = PANEL_HEIGHT_PX, .y = {"Accuracy (%)", 0, 100, 25}};
     g_autofree sk_series *legend = g_new0(sk_series, curves->len + 1);
-    for (guint i = 0; i < curves->len; i++)
-        legend[i] = g_array_index(curves, curve, i).series;
+    size_t listed = 0;
+    for (guint i = 0; i < curves->len; i++) {
+        const curve *own = &g_array_index(curves, curve, i);
+        if (!i || !own->in_crowd)
+            legend[listed++] = own->in_crowd ? (sk_series){"each network", SK_CROWD_GREY} : own->series;
+    }
     const double left = sk_axis_room(&plot.y), room_px = SK_HEADING_PX + SK_LINE_PX;
     const double top =
-        2 * SK_MARGIN_PX + sk_figure_legend(figure, left, 2 * SK_MARGIN_PX, 3 * PANEL_WIDTH_PX, legend, curves->len);
+        2 * SK_MARGIN_PX + sk_figure_legend(figure, left, 2 * SK_MARGIN_PX, 3 * PANEL_WIDTH_PX, legend, listed);
     int drawn = 0;
-    for (guint i = 0; curves->len && i < sweeps->len && drawn < MOST_PANELS; i++) {
+    for (guint i = 0; curves->len && i < sweeps->len; i++) {
         if (((GArray *)sweeps->pdata[i])->len < 2)
             continue;
         const int column = drawn % MOST_COLUMNS, row = drawn / MOST_COLUMNS;

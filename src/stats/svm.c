@@ -10,6 +10,8 @@
 #include "stats/svm_kernels.h"
 
 enum { MOST_ROUNDS = 2000, MOVES_PER_POINT = 100, GAIN_PER_ROUND = 10 };
+/* A round with over 1 in so many of the points takes them all, since their copy would cost more than it saves. */
+enum { WORTH_COPYING = 4 };
 
 typedef struct {
     size_t count;
@@ -18,13 +20,13 @@ typedef struct {
     double *weights, *floors, *slopes; /* a slope is the target less the score without its bias */
     size_t *chosen;
     double *part_weights, *part_floors;
-    float *part_dots, *part_vectors;
+    float *all_dots, *part_dots, *part_vectors;
 } solver;
 
 static void solver_clear(solver *s)
 {
-    void *owned[] = {s->dots.values,  s->floors,      s->slopes,    s->chosen,
-                     s->part_weights, s->part_floors, s->part_dots, s->part_vectors};
+    void *owned[] = {s->dots.values, s->floors,   s->slopes,    s->chosen,      s->part_weights,
+                     s->part_floors, s->all_dots, s->part_dots, s->part_vectors};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_free(owned[i]);
 }
@@ -60,9 +62,23 @@ static extremes find_extremes(const solver *s)
     return found;
 }
 
+static const float *copy_dots(const solver *s, size_t count)
+{
+    const size_t pitch = padded(count);
+    for (size_t k = 0; k < count; k++) {
+        const float *from = s->all_dots + s->chosen[k] * padded(s->count);
+        float *to = s->part_dots + k * pitch;
+        for (size_t j = 0; j < count; j++)
+            to[j] = from[s->chosen[j]];
+        memset(to + count, 0, (pitch - count) * sizeof *to);
+    }
+    return s->part_dots;
+}
+
 static sk_svm_part copy_part(solver *s, size_t count, double middle)
 {
     const size_t pitch = padded(count);
+    const float *dots = count == s->count ? s->all_dots : copy_dots(s, count);
     float *squares = s->part_vectors, *slopes = squares + pitch, *no_rise = slopes + pitch, *no_fall = no_rise + pitch;
     for (size_t k = count; k < pitch; k++) {
         squares[k] = slopes[k] = 0;
@@ -70,20 +86,14 @@ static sk_svm_part copy_part(solver *s, size_t count, double middle)
     }
     for (size_t k = 0; k < count; k++) {
         const size_t i = s->chosen[k];
-        const double *from = sk_matrix_at(&s->dots, i);
-        float *to = s->part_dots + k * pitch;
-        for (size_t j = 0; j < count; j++)
-            to[j] = (float)from[s->chosen[j]];
-        memset(to + count, 0, (pitch - count) * sizeof *to);
-        squares[k] = to[k];
+        squares[k] = dots[k * pitch + k];
         slopes[k] = (float)(s->slopes[i] - middle);
         no_rise[k] = can_rise(s, i) ? 0 : INFINITY;
         no_fall[k] = can_fall(s, i) ? 0 : INFINITY;
         s->part_weights[k] = s->weights[i];
         s->part_floors[k] = s->floors[i];
     }
-    return (sk_svm_part){pitch,   s->part_dots,    squares,        slopes, no_rise,
-                         no_fall, s->part_weights, s->part_floors, s->cost};
+    return (sk_svm_part){pitch, dots, squares, slopes, no_rise, no_fall, s->part_weights, s->part_floors, s->cost};
 }
 
 static void run_round(solver *s, extremes now)
@@ -92,6 +102,9 @@ static void run_round(solver *s, extremes now)
     for (size_t i = 0; i < s->count; i++)
         if ((can_rise(s, i) && s->slopes[i] >= now.falling) || (can_fall(s, i) && s->slopes[i] <= now.rising))
             s->chosen[count++] = i;
+    if (count > s->count / WORTH_COPYING)
+        for (count = 0; count < s->count; count++)
+            s->chosen[count] = count;
     const sk_svm_part part = copy_part(s, count, (now.rising + now.falling) / 2);
     const double gap = MAX((now.rising - now.falling) / GAIN_PER_ROUND, SK_SVM_TOLERANCE / 2);
     SK_ISA_PICK(sk_svm_loops)->climb(&part, (float)gap, MOVES_PER_POINT * s->count);
@@ -121,15 +134,18 @@ static bool solve(solver *s, const size_t *labels, size_t label, double *bias, s
     return sk_fail(error, "a support vector machine did not converge. Try a smaller --cost");
 }
 
-static bool choose_cost(solver *s, const sk_svm_training *training, double *cost, sk_error *error)
+static bool find_dots(solver *s, const sk_matrix *points, sk_error *error)
 {
-    const size_t pitch = padded(s->count);
-    for (size_t i = 0; training->tuning_folds && i < s->count; i++)
+    const size_t pitch = padded(s->count), part = padded(s->count / WORTH_COPYING + 1);
+    if (!(s->all_dots = sk_alloc(s->count, pitch * sizeof(float), error)) ||
+        !(s->part_dots = sk_alloc(part, part * sizeof(float), error)) ||
+        !(s->part_vectors = sk_alloc(4 * pitch, sizeof(float), error)) ||
+        !sk_matrix_dots(points, points, &s->dots, error))
+        return false;
+    for (size_t i = 0; i < s->count; i++)
         for (size_t j = 0; j < pitch; j++)
-            s->part_dots[i * pitch + j] = j < s->count ? (float)sk_matrix_at(&s->dots, i)[j] : 0;
-    const bool ok = !training->tuning_folds || sk_svm_tune(training, s->part_dots, pitch, cost, error);
-    s->cost = *cost;
-    return ok;
+            s->all_dots[i * pitch + j] = j < s->count ? (float)sk_matrix_at(&s->dots, i)[j] : 0;
+    return true;
 }
 
 bool sk_svm_scores(const sk_svm_training *training, double *cost, const sk_matrix *test, sk_matrix *scores,
@@ -145,11 +161,10 @@ bool sk_svm_scores(const sk_svm_training *training, double *cost, const sk_matri
                         .chosen = g_new(size_t, count),
                         .part_weights = g_new(double, count),
                         .part_floors = g_new(double, count)};
-    if (!(s.part_dots = sk_alloc(count, padded(count) * sizeof(float), error)) ||
-        !(s.part_vectors = sk_alloc(4 * padded(count), sizeof(float), error)) ||
-        !sk_matrix_dots(train, train, &s.dots, error) || !sk_matrix_zeros(&weights, classes, count, error) ||
-        !choose_cost(&s, training, cost, error))
+    if (!find_dots(&s, train, error) || !sk_matrix_zeros(&weights, classes, count, error) ||
+        (training->tuning_folds && !sk_svm_tune(training, s.all_dots, padded(count), cost, error)))
         return false;
+    s.cost = *cost;
     for (size_t label = 0; label < classes; label++) {
         s.weights = sk_matrix_at(&weights, label);
         if (!solve(&s, training->labels, label, &biases[label], error))

@@ -261,3 +261,41 @@ def test_the_authors_file_becomes_a_set_and_tables_that_neural_takes(tmp_path, w
         kar2019.convert(tmp_path / "dataset.h5", tmp_path / "kar", PROGRAM)
     with pytest.raises(InputError, match="as HDF5"):
         kar2019.convert(tmp_path / "kar/i1.csv", tmp_path / "other", PROGRAM)
+
+
+def test_trials_may_name_their_columns_and_a_name_shared_by_conditions_is_noted(screening, tmp_path):
+    rows = [
+        row | {"key": row["response"], "response": "f", "condition": n % 2} for n, row in enumerate(screening.unmasked)
+    ]
+    notes = run("i1", write_csv(tmp_path / "t.csv", rows), "--columns", "response=key", "-o", tmp_path / "out").stderr
+    assert "are in several conditions" in notes
+    assert_allclose(
+        numbers(read_csv(tmp_path / "out/primate_i1.csv"), "i1"),
+        i1_of(screening.unmasked, screening.stimuli),
+        rtol=1e-7,
+    )
+
+
+def features_file(path, category, names=("features",)):
+    path.parent.mkdir(exist_ok=True)
+    values = np.random.default_rng(len(str(path))).normal(size=(4, 3))
+    return save_labelled(
+        path, dict.fromkeys(names, values) | {"category": np.array(category, float)}, image=list("abcd")
+    )
+
+
+def test_two_files_of_one_name_stay_apart_and_long_numbers_name_categories(tmp_path):
+    files = [features_file(tmp_path / name / "f.safetensors", [123456788, 123456789] * 2) for name in ("a", "bb")]
+    i1 = write_lines(tmp_path / "i1.csv", ["image,i1", "a,1", "b,2", "c,3", "d,1"])
+    run("i1", *files, i1, "-o", tmp_path / "out")
+    rows = read_csv(tmp_path / "out/network_i1.csv")
+    assert [row["observer"] for row in rows[::4]] == ["f", str(files[1])]
+    assert [row["category"] for row in rows[:2]] == ["123456788", "123456789"]
+    assert [row["network_i1"] for row in read_csv(tmp_path / "out/groups.csv")] == [row["i1"] for row in rows[:4]]
+
+
+def test_a_missing_category_and_a_step_given_twice_are_refused(tmp_path):
+    blank = features_file(tmp_path / "f.safetensors", [1, np.nan] * 2)
+    assert "the category is NaN" in refusal("i1", blank, "-o", tmp_path / "out")
+    twice = features_file(tmp_path / "f.safetensors", [1, 2] * 2, ("features", "step_0"))
+    assert "are both step 0" in refusal("i1", twice, "-o", tmp_path / "out")

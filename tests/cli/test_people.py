@@ -1,6 +1,7 @@
 """Networks against people: the numbers of `stimkiln report` against pandas, SciPy and scikit-learn."""
 
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -107,6 +108,74 @@ def test_a_mean_over_few_seeds_has_students_interval(report):
     low, high = stats.t.interval(0.95, 2, means.mean(), means.sem())
     assert list(report.table("networks").loc[0, ["accuracy_ci_low", "accuracy_ci_high"]]) == pytest.approx([low, high])
     assert f"{100 * low:.1f} to {100 * high:.1f}" in report.page
+
+
+def test_confusions_of_many_categories_are_correlated_and_the_most_frequent_drawn(tmp_path):
+    random, shown = np.random.default_rng(0), np.arange(600) % 150
+
+    def observer(name):
+        response = (shown + (random.geometric(0.4, 600) - 1) * (np.arange(600) >= 150)) % 150
+        return pd.DataFrame({"observer": name, "condition": "c", "category": shown, "response": response})
+
+    network, humans = observer("n"), [observer(name) for name in "pq"]
+    found = Report(tmp_path, network, "--human", pd.concat(humans))
+    fit, (p, q) = found.table("human_fit").iloc[0], map(errors, humans)
+    assert fit.confusion_r == pytest.approx(stats.pearsonr(errors(network), p + q)[0])
+    assert fit.confusion_r_participant_mean == pytest.approx(np.corrcoef([errors(network), p, q])[0, 1:].mean())
+    assert fit.confusion_r_ceiling == pytest.approx(stats.pearsonr(p, q)[0])
+    assert list(found.table("confusion_1").x) == sorted(errors(network))[:-21:-1]
+
+
+@pytest.mark.parametrize("in_its_own_column", [True, False])
+def test_target_durations_are_scored_and_fitted_apart(tmp_path, in_its_own_column):
+    durations = np.random.default_rng(0).choice([34, 100], len(PEOPLE))
+    named = PEOPLE.assign(masking=PEOPLE.masking + [f" {ms} ms" for ms in durations])
+    found = Report(tmp_path, ONE_NETWORK, "--human", PEOPLE.assign(target_ms=durations) if in_its_own_column else named)
+    scores = found.table("accuracy", "observer", "masking", "condition").accuracy.sort_index()
+    fits = found.table("human_fit_by_duration", "masking", "duration_ms")
+    drawn = found.table("people_by_duration", "series", "y").x.sort_index()
+    assert len(fits) == 4 and found.table("consistency_by_duration").series.isin(named.masking).sum() == 4
+    for name, trials in named.groupby("masking"):
+        expected = accuracies(trials)
+        assert list(scores["people", name]) == pytest.approx(list(expected))
+        assert list(drawn[name]) == pytest.approx(list(100 * expected))
+        fit = fits.loc[name.split()[0], int(name.split()[1])]
+        assert fit.consistency == pytest.approx(stats.pearsonr(expected, accuracies(ONE_NETWORK))[0])
+        assert fit.confusion_r == pytest.approx(stats.pearsonr(errors(trials), errors(ONE_NETWORK))[0])
+
+
+def test_of_many_participants_those_with_the_same_list_are_paired(tmp_path):
+    rows = [(f"p{n}", "c", f"list{n % 60}_{i}", i % 2) for n in range(120) for i in range(2)]
+    found = Report(tmp_path, "--human", pd.DataFrame(rows, columns=["observer", "condition", "stimulus", "correct"]))
+    pairs = found.table("error_consistency")
+    assert sorted(pairs.observer_a + pairs.observer_b) == sorted(f"p{n}p{n + 60}" for n in range(60))
+
+
+def test_a_missed_response_with_an_rt_of_0_is_not_too_fast(tmp_path):
+    trials = pd.DataFrame({"condition": "c", "correct": [1, 0, 0], "rt_ms": [500, 0, 100]})
+    person = Report(tmp_path, "--human", trials, "--min-rt", 200).table("accuracy").iloc[0]
+    assert (person.n, person.accuracy) == (2, 0.5)
+    assert "over a day" in Report(tmp_path, "--human", trials.assign(rt_ms=1.7e12), status=2).notes
+    summary = pd.DataFrame({"observer": ["q"], "condition": "c", "n_trials": 9, "n_correct": 8})
+    assert "is a summary" in Report(tmp_path, "--human", trials, "--human", summary, "--min-rt", 200, status=2).notes
+
+
+@pytest.mark.parametrize(("name", "field"), [("count", "count"), ("n", "n_trials")])
+def test_a_row_that_may_stand_for_several_trials_is_not_taken_for_one(tmp_path, name, field):
+    counted = ONE_NETWORK.groupby(["condition", "stimulus", "correct"]).size().reset_index(name=name)
+    assert f"--columns {field}=" in Report(tmp_path, counted, status=2).notes
+    assert Report(tmp_path, counted, "--columns", f"{field}=").table("accuracy").n.sum() == len(counted)
+
+
+def test_participants_go_by_an_id_column_and_never_by_the_name_of_their_pool(tmp_path):
+    trials = pd.DataFrame({"Subject ID": ["people", "q"], "condition": "c", "correct": [1, 0]})
+    scores = Report(tmp_path, "--human", trials).table("accuracy", "observer").accuracy
+    assert scores.to_dict() == {"people [one participant]": 1, "q": 0, "people": 0.5}
+
+
+def test_a_condition_that_a_network_had_only_masked_is_named(tmp_path):
+    trials = ONE_NETWORK.assign(masking=np.where(ONE_NETWORK.condition == "dim", "masked", "unmasked"))
+    assert "than the rest: 'dim'" in Report(tmp_path, trials).notes
 
 
 def test_no_markup_shows_as_text(report):
@@ -345,3 +414,13 @@ def test_the_audit_finds_the_cue(occluded, tmp_path):
         expected = [values.mean(), accuracy, stats.f_oneway(values[dog], values[~dog]).pvalue]
         assert list(audit.loc[("blobs", name), ["mean", "category_accuracy", "p"]]) == pytest.approx(expected)
     assert "area alone predicts the category in 2 of 2 conditions" in found.notes
+
+
+@pytest.mark.parametrize("folder", ["objects", "shards"])
+def test_the_audit_and_the_examples_come_from_no_damaged_file(occluded, tmp_path, folder):
+    for name in ("set", "run"):
+        shutil.copytree(occluded / name, tmp_path / name)
+    file = next((tmp_path / "set" / folder).iterdir())
+    file.write_bytes(file.read_bytes()[:-99] + bytes([7] * 99))
+    found = Report(tmp_path, tmp_path / "run")
+    assert "no example stimuli and no audit" in found.notes and not (found.folder / "audit.csv").exists()

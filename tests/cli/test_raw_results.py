@@ -123,6 +123,17 @@ def test_several_durations_keep_masked_and_unmasked_apart_and_a_slow_monitor_is_
     assert scores == {("0", "1")}
 
 
+def test_a_merged_file_whose_header_has_spaces_keeps_its_participants_apart(study, tmp_path):
+    rows = psychopy_rows(study, "a") + psychopy_rows(study, "b")
+    rows = [{name.replace("participant", "subject").replace("_", " "): row[name] for name in row} for row in rows]
+    notes = run("report", "--human", save(tmp_path / "p.csv", rows), "-o", tmp_path / "report").stderr
+    assert "in 0 of 96 timed trials" in notes
+    assert [(row["participant"], row["n"]) for row in read_csv(tmp_path / "report/participants.csv")] == [
+        ("a", "48"),
+        ("b", "48"),
+    ]
+
+
 def test_files_with_only_practice_are_refused(study, tmp_path):
     file = write_csv(tmp_path / "p.csv", psychopy_rows(study, "p")[1:2])
     assert "no trials" in refusal("report", "--human", file, "-o", tmp_path / "report")

@@ -43,8 +43,8 @@ static size_t check_seed(const sk_observer *observer, const sk_seed *seed)
 static void check_section(const sk_section *section)
 {
     const sk_comparison *comparison = section->comparison;
-    for (const sk_standing *standing = comparison->standings; standing < comparison->standings + comparison->count;
-         standing++) {
+    for (guint i = 0; i < comparison->count; i++) {
+        const sk_standing *standing = &comparison->standings[i];
         fuzz_require(is_within(standing->accuracy.mean, 0, 1) && is_within(standing->kappa.value, -1, 1));
         fuzz_require(is_within(standing->participant_confusion_r, -1, 1));
         for (const sk_estimate *fit = standing->fits[SK_ALL]; fit < standing->fits[SK_ALL] + SK_MEASURES; fit++)

@@ -118,7 +118,7 @@ static bool read_trials(sk_behaviour *self, sk_images **images, const sk_neural_
                         sk_error *error)
 {
     g_auto(sk_choices) choices = {0};
-    if (!sk_choices_read(self->path, options->threads, &choices, notes, error))
+    if (!sk_choices_read(options, &choices, notes, error))
         return false;
     const sk_images *own = choices.images;
     *images = *images ? *images : g_steal_pointer(&choices.images);

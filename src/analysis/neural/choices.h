@@ -3,6 +3,7 @@
 #define SK_ANALYSIS_NEURAL_CHOICES_H
 
 #include "analysis/neural/images.h"
+#include "stimkiln/neural.h"
 
 typedef struct {
     guint masking, image, distractor;
@@ -15,8 +16,9 @@ typedef struct {
     GArray *trials; /* of sk_choice, sorted by its fields in turn */
 } sk_choices;
 
-/* From a table or a folder of them, in the forms that `report` takes. */
-SK_MUST_USE bool sk_choices_read(const char *path, int threads, sk_choices *choices, GPtrArray *notes, sk_error *error);
+/* From the table or the folder that is its `behaviour`, in the forms that `report` takes. */
+SK_MUST_USE bool sk_choices_read(const sk_neural_options *given, sk_choices *choices, GPtrArray *notes,
+                                 sk_error *error);
 void sk_choices_clear(sk_choices *choices);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_choices, sk_choices_clear)
 

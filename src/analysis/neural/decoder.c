@@ -78,7 +78,8 @@ bool sk_decode(const sk_decoder *decoder, sk_decoder_input *input, const void *c
                const sk_decoding *decoding, sk_error *error)
 {
     const sk_images *images = decoder->images;
-    const int threads = sk_threads_that_fit(decoder->threads, 12 * pow((double)images->count, 2));
+    const double training = (double)images->count * (1 - 1 / (double)images->fold_count);
+    const int threads = sk_threads_that_fit(decoder->threads, 12.25 * training * training);
     job self = {decoder, input, context, first, decoding};
     if (!sk_parallel_for("Decoding", count * images->fold_count, threads, decode_fold, &self, error))
         return false;

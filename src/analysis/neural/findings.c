@@ -51,17 +51,16 @@ static double *solution_times(const sk_findings *self, const sk_decoding *decodi
 /* A level that is low for the population shrinks every lag, and one that is too high leaves images unsolved. These are
    the I1 of the paper's monkeys, from their false-alarm rate of 0.11, and the paper's two levels for small populations.
  */
-static void fit_level_to_recordings(sk_findings *self, const double *times_ms)
+static void solve_at_a_fitting_level(sk_findings *self, const double *times_ms)
 {
     static const double levels[] = {2.45, 1.8, SK_USUAL_LEVEL};
     const size_t count = self->images->count;
     for (size_t tried = 0, solved = 0; tried < G_N_ELEMENTS(levels) && 4 * solved < 3 * count; tried++) {
         for (size_t i = 0; i < count; i++)
             self->levels[i] = levels[tried];
-        g_autofree double *times = solution_times(self, &self->decoding, times_ms);
-        solved = 0;
-        for (size_t i = 0; i < count; i++)
-            solved += !isnan(times[i]);
+        g_free(self->ost_ms);
+        self->ost_ms = solution_times(self, &self->decoding, times_ms);
+        solved = sk_summarise(self->ost_ms, count).count;
     }
     sk_add_note(
         self->notes,
@@ -104,8 +103,9 @@ static bool decode_recordings(sk_findings *self, sk_error *error)
         !sk_decode(&decoder, sk_population_input, responses, 0, responses->evoked.count, &self->decoding, error))
         return false;
     if (!self->options.level && !self->behaviour)
-        fit_level_to_recordings(self, responses->times_ms + responses->evoked.first);
-    self->ost_ms = solution_times(self, &self->decoding, responses->times_ms + responses->evoked.first);
+        solve_at_a_fitting_level(self, responses->times_ms + responses->evoked.first);
+    else
+        self->ost_ms = solution_times(self, &self->decoding, responses->times_ms + responses->evoked.first);
     note_doubtful_solutions(self, responses->times_ms + responses->evoked.first);
     return true;
 }

@@ -18,13 +18,14 @@ void sk_i1(const sk_images *images, const double *hit_rates, double *i1)
             misses[images->all[i].category] += 1 - hit_rates[i];
             counts[images->all[i].category]++;
         }
-    for (size_t own = 0; own < categories; own++) {
-        double other_misses = 0, others = 0;
-        for (size_t c = 0; c < categories; c++) {
-            other_misses += c == own ? 0 : misses[c];
-            others += c == own ? 0 : counts[c];
-        }
-        z_false_alarms[own] = others ? gsl_cdf_ugaussian_Pinv(other_misses / others) : NAN;
+    double all_misses = 0, all = 0;
+    for (size_t c = 0; c < categories; c++) {
+        all_misses += misses[c];
+        all += counts[c];
+    }
+    for (size_t c = 0; c < categories; c++) {
+        const double false_alarms = (all_misses - misses[c]) / (all - counts[c]);
+        z_false_alarms[c] = all > counts[c] ? gsl_cdf_ugaussian_Pinv(MIN(false_alarms, 1)) : NAN;
     }
     for (size_t i = 0; i < images->count; i++) {
         const double z_hits = isnan(hit_rates[i]) ? NAN : gsl_cdf_ugaussian_Pinv(hit_rates[i]);

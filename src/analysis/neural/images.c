@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/values.h"
 #include "base/text.h"
 #include "eval/folds.h"
 
@@ -11,6 +12,8 @@ sk_images *sk_images_new(const char *origin)
     *images = (sk_images){.origin = g_strdup(origin),
                           .categories = sk_names_new(),
                           .given_folds = sk_names_new(),
+                          .category_forms = sk_names_new(),
+                          .fold_forms = sk_names_new(),
                           .storage = g_array_new(FALSE, FALSE, sizeof(sk_shown)),
                           .index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return images;
@@ -21,6 +24,8 @@ void sk_images_free(sk_images *images)
     g_free(images->origin);
     sk_names_free(images->categories);
     sk_names_free(images->given_folds);
+    sk_names_free(images->category_forms);
+    sk_names_free(images->fold_forms);
     g_array_unref(images->storage);
     g_hash_table_unref(images->index);
     g_free(images);
@@ -37,30 +42,39 @@ const char *sk_images_category(const sk_images *images, size_t image)
     return images->categories->texts->pdata[images->all[image].category];
 }
 
-static bool number_label(sk_names *names, const char *what, const char *text, size_t *number, sk_error *error)
+static bool number_label(sk_names *names, sk_names *forms, const char *what, const char *text, size_t *number,
+                         sk_error *error)
 {
     const guint known = names->texts->len;
-    *number = sk_names_number(names, text);
-    g_autofree char *folded = *number == known ? sk_fold_name(text) : NULL;
-    for (guint i = 0; folded && i < known; i++) {
-        g_autofree char *other = sk_fold_name(names->texts->pdata[i]);
-        if (g_str_equal(folded, other))
-            return sk_bad_input(error, "the %s '%s' differs from '%s' only in case or form. Spell them alike", what,
-                                text, (char *)names->texts->pdata[i]);
-    }
-    return true;
+    if ((*number = sk_names_number(names, text)) < known)
+        return true;
+    g_autofree char *folded = sk_fold_name(text);
+    const guint alike = sk_names_number(forms, folded);
+    if (alike < known)
+        return sk_bad_input(error, "the %s '%s' differs from '%s' only in case or form. Spell them alike", what, text,
+                            (char *)names->texts->pdata[alike]);
+    return known < SK_MAX_IMAGE_LABELS ||
+           sk_bad_input(error, "the %s has over %d values, the limit for this analysis", what, SK_MAX_IMAGE_LABELS);
+}
+
+/* A blank screen with the category NA must not be decoded as a category. */
+static bool check_filled(const sk_images *images, const char *what, const char *text, sk_error *error)
+{
+    return !text || (*text && images->from_set) || !sk_is_missing_name(text) ||
+           sk_bad_input(error, "the %s is %s. Fill it in, or leave that image out", what, *text ? text : "empty");
 }
 
 static bool append(sk_images *images, const char *name, const char *category, const char *fold, sk_error *error)
 {
     sk_shown image = {.photograph = images->count};
-    if (!*name || !*category || (fold && !*fold))
-        return sk_bad_input(error, "the %s is empty. Fill it in", !*name ? "image" : !*category ? "category" : "fold");
+    if (!check_filled(images, "image", name, error) || !check_filled(images, "category", category, error) ||
+        !check_filled(images, "fold", fold, error))
+        return false;
     if (images->count == SK_MAX_DECODED_IMAGES)
         return sk_bad_input(error, "there are over %d images, the limit for this analysis. Take fewer",
                             SK_MAX_DECODED_IMAGES);
-    if (!number_label(images->categories, "category", category, &image.category, error) ||
-        (fold && !number_label(images->given_folds, "fold", fold, &image.fold, error)))
+    if (!number_label(images->categories, images->category_forms, "category", category, &image.category, error) ||
+        (fold && !number_label(images->given_folds, images->fold_forms, "fold", fold, &image.fold, error)))
         return false;
     image.name = g_strdup(name);
     sk_index_name(images->index, image.name, images->count++);
@@ -93,6 +107,7 @@ bool sk_images_add(sk_images *images, const char *name, const char *category, co
 sk_images *sk_images_of_set(const sk_set *set, sk_error *error)
 {
     g_autoptr(sk_images) images = sk_images_new(set->path);
+    images->from_set = true;
     for (size_t i = 0, position = 0; i < set->stimulus_count; i++)
         if (!sk_images_add(images, set->stimuli[i].id, set->categories[set->stimuli[i].category], NULL, &position,
                            error)) {

@@ -8,6 +8,8 @@
 
 /* A decoder holds a number for each pair of images. */
 enum { SK_MAX_DECODED_IMAGES = 16000 };
+/* Of categories, and of given folds. */
+enum { SK_MAX_IMAGE_LABELS = 1000 };
 /* The training images of each category that it takes to choose its cost. */
 enum { SK_LEAST_FOR_TUNING = 10 };
 
@@ -26,7 +28,9 @@ typedef struct {
     sk_names *categories;
     sk_names *given_folds; /* empty unless the input names them */
     GArray *storage;
-    GHashTable *index; /* by name, and by any other name that a set has for the image */
+    sk_names *category_forms, *fold_forms; /* those names, folded */
+    bool from_set;                         /* so that any name is meant */
+    GHashTable *index;                     /* by name, and by any other name that a set has for the image */
 } sk_images;
 
 sk_images *sk_images_new(const char *origin);

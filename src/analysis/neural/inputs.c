@@ -20,6 +20,11 @@ static bool read_solution_times(sk_findings *self, sk_error *error)
             return sk_fail_within(error, "%s:%u", path, sk_table_line(table, row));
         if (!sk_read_measurement(table, row, "ost_ms", &self->ost_ms[row], error))
             return false;
+        if (self->ost_ms[row] < 0 || self->ost_ms[row] > SK_LATEST_MS)
+            return sk_bad_input(error,
+                                "%s:%u: 'ost_ms' is %g. Write a time from the image's onset, or leave it empty for an "
+                                "image that is never solved",
+                                path, sk_table_line(table, row), self->ost_ms[row]);
     }
     return table->rows || sk_bad_input(error, "%s has no rows below its header", path);
 }
@@ -63,7 +68,6 @@ static bool choose_reference(sk_findings *self, bool alone, sk_error *error)
         return sk_bad_input(error, "--step is %d, and layer %s of %s has the steps from %d to %d", *self->options.step,
                             saved[last]->name, saved[last]->observer, all[0].number, all[steps->len - 1].number);
     self->layer_count = alone ? 1 : self->saved_layers->len;
-    self->layers = g_new0(sk_layer_findings, self->layer_count);
     for (size_t i = 0; i < self->layer_count; i++) {
         const sk_saved_layer *layer = self->layers[i].saved = saved[alone ? last : i];
         self->layers[i].label = g_strconcat(layer->observer, *layer->name ? " " : "", layer->name, NULL);
@@ -81,9 +85,25 @@ static bool open_layers(sk_findings *self, bool groups_only, sk_error *error)
         ok = sk_layers_add(&list, *path, error);
     self->images = list.images;
     self->set = list.set;
+    self->layers = g_new0(sk_layer_findings, self->saved_layers->len + 1);
     return ok && check_wanted_layers(self, error) &&
            (self->saved_layers->len ? choose_reference(self, groups_only, error)
                                     : !self->options.step || sk_bad_input(error, "--step needs a network's features"));
+}
+
+/* Each is kept, and written with its two-choice accuracy. */
+static bool check_scores(const sk_findings *self, sk_error *error)
+{
+    enum { MOST_SCORES = 100000000 };
+    size_t moments = self->recordings ? self->recordings->times_ms->len : 0;
+    for (size_t i = 0; i < self->layer_count; i++)
+        moments += self->layers[i].saved->steps->len;
+    return moments * self->images->count * self->images->categories->texts->len <= MOST_SCORES ||
+           sk_bad_input(
+               error,
+               "%zu bins and steps of layers, %zu images and %u categories make over %d scores, which is the limit. "
+               "Use wider bins, or name fewer layers with --layer",
+               moments, self->images->count, self->images->categories->texts->len, MOST_SCORES);
 }
 
 bool sk_findings_read(sk_findings *self, bool groups_only, sk_error *error)
@@ -93,8 +113,12 @@ bool sk_findings_read(sk_findings *self, bool groups_only, sk_error *error)
         return false;
     if (options->behaviour && !(self->behaviour = sk_behaviour_read(options, &self->images, self->notes, error)))
         return false;
+    if (options->columns && *options->columns && !(self->behaviour && self->behaviour->trials))
+        return sk_bad_input(error, "--columns is for two-choice trials, and none are given");
     if (!self->images)
         return sk_bad_input(error, "there is nothing to analyse. Give recordings, trials or a run");
+    if (!check_scores(self, error))
+        return false;
     if (options->groups && !(self->groups = sk_groups_read(self->images, options->groups, self->notes, error)))
         return false;
     for (const char *const *path = options->properties; path && *path; path++)

@@ -1,6 +1,7 @@
 #include "analysis/neural/labels.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "models/weights_kernels.h"
@@ -56,22 +57,32 @@ bool sk_read_floats(const sk_safetensors *file, const sk_tensor *tensor, uint64_
     return true;
 }
 
-/* Whole numbers of 8 bytes may be names with more digits than a float keeps. */
+/* Numbers may be names with more digits than a float keeps, and MATLAB saves even whole ones as doubles. */
 static bool append_number(const sk_safetensors *file, const sk_tensor *tensor, size_t index, GPtrArray *labels,
                           sk_error *error)
 {
-    const size_t bytes = g_str_equal(tensor->dtype, "I64") ? 8 : g_str_equal(tensor->dtype, "I32") ? 4 : 0;
+    const char kind = *tensor->dtype;
+    const size_t bytes = sk_tensor_bytes(tensor) / tensor->shape[0];
+    const bool as_float = bytes < 4 || g_str_equal(tensor->dtype, "F32");
     union {
         int64_t wide;
         int32_t narrow;
-        float real;
-    } value;
-    if (bytes ? !sk_file_read_at(file->fd, file->path, tensor->offset + index * bytes, &value, bytes, error)
-              : !sk_read_floats(file, tensor, index, 1, &value.real, error))
+        uint64_t natural;
+        double real;
+        float single;
+    } value = {0};
+    if (as_float ? !sk_read_floats(file, tensor, index, 1, &value.single, error)
+                 : !sk_file_read_at(file->fd, file->path, tensor->offset + index * bytes, &value, bytes, error))
         return false;
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ptr_array_add(labels, bytes ? g_strdup_printf("%" PRId64, bytes == 8 ? value.wide : value.narrow)
-                                  : g_strdup(g_ascii_formatd(text, sizeof text, "%.8g", value.real)));
+    char text[G_ASCII_DTOSTR_BUF_SIZE] = "NaN";
+    const double real = as_float ? value.single : value.real;
+    if (!as_float && kind == 'U')
+        g_snprintf(text, sizeof text, "%" PRIu64, value.natural);
+    else if (!as_float && kind == 'I')
+        g_snprintf(text, sizeof text, "%" PRId64, bytes == 8 ? value.wide : value.narrow);
+    else if (!isnan(real))
+        g_ascii_formatd(text, sizeof text, as_float ? "%.8g" : "%.15g", real);
+    g_ptr_array_add(labels, g_strdup(text));
     return true;
 }
 

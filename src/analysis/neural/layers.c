@@ -66,6 +66,12 @@ static bool find_steps(sk_saved_layer *layer, sk_error *error)
                                 file->path, tensor->name);
     }
     g_array_sort(layer->steps, compare_steps);
+    for (guint i = 1; i < layer->steps->len; i++) {
+        const sk_layer_step *step = &g_array_index(layer->steps, sk_layer_step, i);
+        if (step->number == step[-1].number)
+            return sk_bad_input(error, "%s: the tensors '%s' and '%s' are both step %d. Leave one out", file->path,
+                                step[-1].tensor->name, step->tensor->name, step->number);
+    }
     return layer->steps->len ||
            sk_bad_input(error, "%s has no tensor 'features', nor 'step_0', 'step_1' and so on", file->path);
 }
@@ -88,19 +94,19 @@ static bool is_wanted(const sk_layer_list *list, const char *name)
     return !list->wanted || g_strv_contains(list->wanted, name);
 }
 
-/* A second run of one name goes by its folder. */
-static const char *observer_of(const sk_layer_list *list, const sk_run *run)
+/* A second run or file of one name goes by its path. */
+static const char *observer_of(const sk_layer_list *list, const char *name, const char *path)
 {
     for (guint i = 0; i < list->layers->len; i++)
-        if (g_str_equal(((sk_saved_layer *)list->layers->pdata[i])->observer, run->observer))
-            return run->path;
-    return run->observer;
+        if (g_str_equal(((sk_saved_layer *)list->layers->pdata[i])->observer, name))
+            return path;
+    return name;
 }
 
-static bool add_run_layers(sk_layer_list *list, const sk_run *run, const size_t *rows, sk_error *error)
+static bool add_run_layers(sk_layer_list *list, const sk_run *run, const size_t *rows, size_t stimuli, sk_error *error)
 {
     const GPtrArray *records = run->manifest->records;
-    const char *observer = observer_of(list, run);
+    const char *observer = observer_of(list, run->observer, run->path);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (guint i = 0; i < records->len; i++)
         if (g_str_has_prefix(((sk_file_record *)records->pdata[i])->name, SK_RUN_FEATURES))
@@ -129,6 +135,11 @@ static bool add_run_layers(sk_layer_list *list, const sk_run *run, const size_t 
                        error);
         if (!layer || !sk_manifest_verify(run->manifest, run->path, file, error) ||
             !(logits ? find_logits(layer, error) : find_steps(layer, error)))
+            return false;
+        if (first_tensor(layer)->shape[0] != stimuli)
+            return sk_bad_input(error, "%s does not have a row for each of the set's %zu stimuli. Make the run again",
+                                path, stimuli);
+        if (!sk_index_check_current(run->manifest, run->path, "run", error))
             return false;
         layer->rows = g_memdup2(rows, list->images->count * sizeof *rows);
     }
@@ -165,9 +176,10 @@ static bool add_run(sk_layer_list *list, const char *path, sk_error *error)
                     path);
     if (run->time.mask_step)
         sk_add_note(list->notes, "%s saw a mask from step %d on.", path, (int)run->time.mask_step);
+    const bool ok = rows && add_run_layers(list, run, rows, set->stimulus_count, error);
     if (set != list->set)
         sk_set_close(set);
-    return rows && add_run_layers(list, run, rows, error);
+    return ok;
 }
 
 static bool is_run(const char *folder)
@@ -185,8 +197,11 @@ static bool add_folder_of_runs(sk_layer_list *list, const char *folder, sk_error
         if (g_str_has_suffix(path, "/" SK_RUN_INDEX) && !add_run(list, run, error))
             return false;
     }
-    return files && (list->layers->len > earlier ||
-                     sk_bad_input(error, "%s holds no run. Make one with stimkiln eval --features LAYER", folder));
+    return files &&
+           (list->layers->len > earlier || sk_bad_input(error,
+                                                        "%s holds no run. Make one with stimkiln eval --features "
+                                                        "LAYER. A folder of trials goes after --behaviour",
+                                                        folder));
 }
 
 static bool place_rows(sk_saved_layer *layer, const sk_images *images, const GPtrArray *names, sk_error *error)
@@ -230,7 +245,7 @@ static bool add_file(sk_layer_list *list, const char *path, sk_error *error)
     g_autoptr(GPtrArray) names = NULL;
     if (g_str_has_suffix(observer, ".safetensors"))
         *strrchr(observer, '.') = '\0';
-    sk_saved_layer *layer = open_layer(list, observer, "", path, g_strdup(path), error);
+    sk_saved_layer *layer = open_layer(list, observer_of(list, observer, path), "", path, g_strdup(path), error);
     if (!layer || !find_steps(layer, error) ||
         !sk_read_labels(layer->file, "image", first_tensor(layer)->shape[0], &names, error))
         return false;

@@ -14,6 +14,15 @@ bool sk_is_safetensors_name(const char *path)
     return g_str_has_suffix(lower, ".safetensors");
 }
 
+bool sk_settle_time(double *time_ms, sk_error *error)
+{
+    if (fabs(*time_ms) > SK_LATEST_MS)
+        return sk_bad_input(error, "the time %g ms is over an hour, which is the limit. Count from the image's onset",
+                            *time_ms);
+    *time_ms = round(*time_ms * 1e4) / 1e4 + 0.0; /* never -0 */
+    return true;
+}
+
 static bool read_site(const sk_recordings *self, size_t site, const sk_site_trials *trials, sk_error *error)
 {
     const sk_safetensors *file = self->source;
@@ -78,16 +87,16 @@ static bool read_sites(const sk_safetensors *file, size_t count, sk_names *sites
 static bool read_times(const sk_safetensors *file, size_t count, GArray *times_ms, sk_error *error)
 {
     g_autoptr(GPtrArray) labels = NULL;
-    if (count > SK_MAX_BINS)
-        return sk_bad_input(error, "%s has %zu time bins; the limit is %d. Use wider ones", file->path, count,
-                            SK_MAX_BINS);
     if (!sk_read_labels(file, "time_ms", count, &labels, error))
         return false;
     if (!labels)
         return lacks(file, "time_ms", "the centre of each bin", error);
     for (size_t bin = 0; bin < count; bin++) {
         double time = 0;
-        if (!sk_parse_number(labels->pdata[bin], &time) || (bin && time <= g_array_index(times_ms, double, bin - 1)))
+        const bool is_number = sk_parse_number(labels->pdata[bin], &time);
+        if (is_number && !sk_settle_time(&time, error))
+            return sk_fail_within(error, "%s", file->path);
+        if (!is_number || (bin && time <= g_array_index(times_ms, double, bin - 1)))
             return sk_bad_input(error, "%s: 'time_ms' must be numbers that ascend, and has '%s' at place %zu",
                                 file->path, (char *)labels->pdata[bin], bin + 1);
         g_array_append_val(times_ms, time);
@@ -109,6 +118,16 @@ bool sk_recordings_from_safetensors(sk_recordings *recordings, sk_error *error)
     if (present && (present->rank != BINS || memcmp(present->shape, rate->shape, BINS * sizeof *rate->shape) != 0))
         return sk_bad_input(error, "%s: 'present' must have the shape [sites, images, repetitions] of 'rate'",
                             file->path);
+    static const struct {
+        int axis, limit;
+        const char *what;
+    } limits[] = {
+        {SITES, SK_MAX_SITES, "sites"}, {IMAGES, SK_MAX_DECODED_IMAGES, "images"}, {BINS, SK_MAX_BINS, "time bins"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (rate->shape[limits[i].axis] > (size_t)limits[i].limit)
+            return sk_bad_input(
+                error, "%s has %zu %s; the limit is %d. Check that 'rate' is [sites, images, repetitions, time bins]",
+                file->path, (size_t)rate->shape[limits[i].axis], limits[i].what, limits[i].limit);
     recordings->most_trials = rate->shape[IMAGES] * rate->shape[REPETITIONS];
     return read_times(file, rate->shape[BINS], recordings->times_ms, error) &&
            read_images(file, rate->shape[IMAGES], recordings->images, error) &&

@@ -4,7 +4,7 @@
 
 #include "analysis/neural/images.h"
 
-enum { SK_MAX_BINS = 2000 };
+enum { SK_MAX_BINS = 2000, SK_MAX_SITES = 200000, SK_LATEST_MS = 3600000 };
 
 /* Image i has the trials from first[i] to first[i + 1], in the order of their repetitions. */
 typedef struct {
@@ -32,6 +32,9 @@ SK_MUST_USE bool sk_recordings_from_safetensors(sk_recordings *recordings, sk_er
 SK_MUST_USE sk_recordings *sk_recordings_open(sk_images *images, int threads, GPtrArray *notes, sk_error *error);
 void sk_recordings_close(sk_recordings *recordings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_recordings, sk_recordings_close)
+
+/* Seconds times 1000 differ in their last digits, so this rounds. It refuses what cannot be a time from the onset. */
+SK_MUST_USE bool sk_settle_time(double *time_ms, sk_error *error);
 
 bool sk_is_safetensors_name(const char *path);
 

@@ -4,6 +4,7 @@
 
 #include "analysis/neural/image_table.h"
 #include "analysis/neural/recordings.h"
+#include "analysis/values.h"
 #include "base/csv_stream.h"
 #include "base/text.h"
 
@@ -94,6 +95,12 @@ static bool make_room(const reading *self, size_t trials, size_t bins, sk_error 
                             "there are %zu values of time_ms by now, and most trials lack most of them. Count "
                             "all trials in the same bins, with a row for each bin",
                             bins);
+    if (kept->sites->len * self->recordings->images->count * bins > self->file->size + 1000000)
+        return sk_bad_input(
+            error,
+            "there are %u sites, %zu images and %zu bins by now, and most of their combinations have no row. "
+            "Keep the sites that saw the same images",
+            kept->sites->len, self->recordings->images->count, bins);
     if (trials >= G_MAXUINT)
         return sk_bad_input(error, "there are over 4 billion trials. Save the recordings as safetensors");
     const bool grows = trials > kept->room;
@@ -114,9 +121,8 @@ static bool find_bin(const reading *self, const sk_cell *const *row, guint *bin,
     GArray *bins = self->store->bins;
     double time_ms = 0;
     if (!meaning_of(self, row[TIME])->bin) {
-        if (!number_of(self, row, TIME, &time_ms, error))
+        if (!number_of(self, row, TIME, &time_ms, error) || !sk_settle_time(&time_ms, error))
             return false;
-        time_ms = round(time_ms * 1e4) / 1e4; /* seconds times 1000 differ in their last digits */
         guint place = 0;
         while (place < bins->len && g_array_index(bins, bin_column, place).time_ms != time_ms)
             place++;
@@ -141,9 +147,11 @@ static bool find_list(const reading *self, const sk_cell *const *row, bool has_f
                       sk_error *error)
 {
     GPtrArray *sites = self->store->sites;
-    if (!row[SITE]->number)
-        return sk_bad_input(error, "the site is empty. Fill it in");
     meaning *known = meaning_of(self, row[SITE]);
+    if (!known->site && sk_is_missing_name(row[SITE]->text))
+        return sk_bad_input(error, "the site is %s. Fill it in", row[SITE]->number ? row[SITE]->text : "empty");
+    if (!known->site && sites->len == SK_MAX_SITES)
+        return sk_bad_input(error, "there are over %d sites, the limit. Take fewer", SK_MAX_SITES);
     known->site = known->site ? known->site : sk_names_number(self->recordings->sites, row[SITE]->text) + 1;
     if (known->site > sites->len) {
         g_ptr_array_add(sites, g_array_new(FALSE, TRUE, sizeof(trial_list)));

@@ -10,6 +10,8 @@
 
 /* Draws from fewer images often have no variance, and an F without bound. */
 enum { RESAMPLES = 500, LEAST_TO_RESAMPLE = 10 };
+/* Their regression takes a time that is cubic in them. */
+enum { MOST_PROPERTIES = 500 };
 
 static void predictor_free(void *item)
 {
@@ -98,6 +100,10 @@ bool sk_predictors_read(GPtrArray *predictors, const sk_images *images, const ch
         interpret_drawn_values(table->header[column], rows, images->count, values);
         if (sk_summarise(values, images->count).sd > 0)
             sk_predictors_add(predictors, table->header[column], g_steal_pointer(&values));
+        if (predictors->len > MOST_PROPERTIES)
+            return sk_bad_input(error,
+                                "%s brings the properties to over %d, which is the limit. Leave some columns out", path,
+                                MOST_PROPERTIES);
     }
     if (predictors->len == earlier)
         sk_add_note(notes, "%s has no new column of numbers that vary, so it adds no property.", path);

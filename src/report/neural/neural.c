@@ -78,7 +78,8 @@ bool sk_challenge(const sk_neural_options *options, sk_error *error)
         return sk_bad_input(error, "a challenge set is made from the folder of a run and a table of behaviour");
     g_autoptr(sk_outdir) outdir = sk_outdir_begin(options->output, "set", error);
     g_autoptr(sk_findings) findings = outdir ? sk_findings_make(options, true, error) : NULL;
-    if (!findings || !sk_set_check_elsewhere(findings->set, options->output, error) || !check_groups(findings, error))
+    if (!findings || !sk_set_check_elsewhere(findings->set, options->output, error) || !check_groups(findings, error) ||
+        !sk_set_verify(findings->set, findings->options.threads, error))
         return false;
     const size_t count = findings->images->count;
     g_autofree int *conditions = g_new(int, count);
