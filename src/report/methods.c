@@ -66,7 +66,8 @@ static void describe_readouts(GString *page, methods_used used)
         sk_markup(page,
                   "<p><b>Fitted readouts</b> are linear in the features before a network's head, at its last step%s. "
                   "Each is a ridge regression on features "
-                  "z-scored by the training images, with categories weighted equally. Its penalty was chosen among %d "
+                  "z-scored by the training images (no SD counting as less than a tenth of the mean SD), with "
+                  "categories weighted equally. Its penalty was chosen among %d "
                   "values from %g to %.0f by leave-one-out error on the training images alone.</p>\n",
                   used.steps ? " or, in a run with every step, fitted anew at each" : "", SK_RIDGE_PENALTIES,
                   sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
