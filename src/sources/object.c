@@ -21,11 +21,22 @@ static sk_decoding reading_of(const sk_objects *objects, const sk_region *region
                          .wanted = wanted};
 }
 
-static bool read_picture(const sk_objects *objects, const sk_photograph *photograph, const sk_region *region,
-                         sk_box wanted, sk_image *picture, sk_error *error)
+/* Lends the object's photograph, sound at least within `wanted`. Either `specimen` or `shared` then holds it. */
+static const sk_image *picture_of(const sk_objects *objects, const sk_object *object, sk_specimen *specimen,
+                                  sk_box wanted, sk_shared_picture **shared, sk_error *error)
 {
+    const sk_photograph *photograph = object->candidate->photograph;
+    if (specimen->picture.pixels)
+        return &specimen->picture;
+    if (object->shares_photograph) {
+        *shared = sk_pictures_take(objects->pictures, photograph, reading_of(objects, &specimen->region, (sk_box){0}),
+                                   0, 0, error);
+        return *shared ? &(*shared)->image : NULL;
+    }
     g_autofree char *path = sk_photograph_path(photograph);
-    return picture->pixels || sk_image_read_as(path, reading_of(objects, region, wanted), picture, error);
+    return sk_image_read_as(path, reading_of(objects, &specimen->region, wanted), &specimen->picture, error)
+               ? &specimen->picture
+               : NULL;
 }
 
 /* ADE20K has each photograph at two sizes under one name. A cut-out goes by its pixels, which survive being saved
@@ -77,9 +88,10 @@ bool sk_object_examine(sk_objects *objects, sk_object *object, sk_verdict *verdi
     /* Otherwise the photograph is first decoded when it is drawn, and damage to it then ends the build. */
     if (!request->pools_lumas && request->settings->damaged == SK_DAMAGE_REFUSE)
         return true;
-    if (!read_picture(objects, candidate->photograph, &specimen.region, specimen.region.box, &specimen.picture,
-                      error) ||
-        !sk_cutout_make(&specimen.picture, &specimen.region, form_of(objects, request->channels), &object->kept, error))
+    g_autoptr(sk_shared_picture) shared = NULL;
+    const sk_image *picture = picture_of(objects, object, &specimen, specimen.region.box, &shared, error);
+    if (!picture ||
+        !sk_cutout_make(picture, &specimen.region, form_of(objects, request->channels), &object->kept, error))
         return false;
     sk_luma_pool own = sk_cutout_lumas(&object->kept);
 #pragma omp critical(sk_pool_lumas)
@@ -107,15 +119,9 @@ static bool read_cutout(const sk_objects *objects, const sk_object *object, sk_c
     if (!form.channels)
         return sk_cutout_make(NULL, region, form, cutout, error);
     sk_box wanted = surroundings ? sk_surroundings_box(region, form, surroundings->width) : region->box;
-    const bool is_shared = object->shares_photograph && !specimen.picture.pixels;
-    g_autoptr(sk_shared_picture) shared = is_shared
-                                              ? sk_pictures_take(objects->pictures, candidate->photograph,
-                                                                 reading_of(objects, region, (sk_box){0}), 0, 0, error)
-                                              : NULL;
-    const sk_image *picture = shared ? &shared->image : &specimen.picture;
-    return (is_shared ? shared != NULL
-                      : read_picture(objects, candidate->photograph, region, wanted, &specimen.picture, error)) &&
-           sk_cutout_make(picture, region, form, cutout, error) &&
+    g_autoptr(sk_shared_picture) shared = NULL;
+    const sk_image *picture = picture_of(objects, object, &specimen, wanted, &shared, error);
+    return picture && sk_cutout_make(picture, region, form, cutout, error) &&
            (!surroundings || sk_surroundings_draw(picture, region, form, surroundings, error));
 }
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "sources/objects.h"
 
-enum { WAVE = 16384, CENSUS_LIMIT = 20000, COST_OF_DECODING = 50, MAX_CATEGORY_BYTES = 500 };
+enum { WAVE = 16384, LARGEST_GROUP = 16, CENSUS_LIMIT = 20000, COST_OF_DECODING = 50, MAX_CATEGORY_BYTES = 500 };
 
 typedef struct {
     const sk_candidate *candidate;
@@ -123,7 +123,7 @@ typedef struct {
 
 typedef struct {
     sk_objects *objects;
-    GArray *trials;
+    GPtrArray *groups; /* each of some trials with one photograph, which a thread then decodes once */
 } wave;
 
 static void clear_trial(void *item)
@@ -132,15 +132,43 @@ static void clear_trial(void *item)
     g_free(((trial *)item)->damage);
 }
 
-static bool try_candidate(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error)
+static bool try_candidate(sk_objects *objects, trial *one, sk_error *error)
 {
-    const wave *job = context;
-    trial *one = &g_array_index(job->trials, trial, index);
-    if (sk_object_examine(job->objects, &one->object, &one->verdict, error))
+    if (sk_object_examine(objects, &one->object, &one->verdict, error))
         return true;
     one->verdict = SK_DAMAGED;
     one->damage = g_strdup_printf("object %s: %s", one->object.id, error->message);
     return error->status == SK_BAD_INPUT;
+}
+
+static bool try_group(void *context, size_t index, int worker G_GNUC_UNUSED, sk_error *error)
+{
+    const wave *job = context;
+    const GPtrArray *group = job->groups->pdata[index];
+    bool ok = true;
+    for (guint i = 0; ok && i < group->len; i++) {
+        trial *one = group->pdata[i];
+        one->object.shares_photograph = group->len > 2; /* decoding one object's part takes about half as long */
+        ok = try_candidate(job->objects, one, error);
+        one->object.shares_photograph = false;
+    }
+    return ok;
+}
+
+static GPtrArray *group_trials(const GArray *trials)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < trials->len; i++) {
+        trial *one = &g_array_index(trials, trial, i);
+        GPtrArray *group = g_hash_table_lookup(latest, one->object.candidate->photograph);
+        if (!group || group->len == LARGEST_GROUP) {
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            g_hash_table_insert(latest, (void *)one->object.candidate->photograph, group);
+        }
+        g_ptr_array_add(group, one);
+    }
+    return groups;
 }
 
 typedef struct {
@@ -148,14 +176,14 @@ typedef struct {
     size_t taken;
 } progress;
 
-static bool run_wave(const wave *job, progress *categories, sk_error *error)
+static bool run_wave(sk_objects *objects, GArray *trials, progress *categories, sk_error *error)
 {
-    sk_objects *objects = job->objects;
-    if (!sk_parallel_for("Reading objects", job->trials->len, objects->request.threads, try_candidate, (void *)job,
-                         error))
+    g_autoptr(GPtrArray) groups = group_trials(trials);
+    if (!sk_parallel_for("Reading photographs", groups->len, objects->request.threads, try_group,
+                         &(wave){objects, groups}, error))
         return false;
-    for (guint i = 0; i < job->trials->len; i++) {
-        trial *one = &g_array_index(job->trials, trial, i);
+    for (guint i = 0; i < trials->len; i++) {
+        trial *one = &g_array_index(trials, trial, i);
         objects->verdicts[one->verdict]++;
         if (one->damage && !sk_catalogue_tolerate(objects->catalogue, one->damage, error))
             return false;
@@ -183,7 +211,7 @@ static bool take_objects(sk_objects *objects, const GArray *queue, progress *cat
                 const entry *next = &g_array_index(queue, entry, own->next++);
                 g_array_append_vals(trials, &(trial){{next->candidate, next->id, next->category, next->lot}}, 1);
             }
-        if (!run_wave(&(wave){objects, trials}, categories, error))
+        if (!run_wave(objects, trials, categories, error))
             return false;
     } while (trials->len);
     return true;

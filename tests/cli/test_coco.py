@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from PIL import Image
 from pycocotools import mask as reference
 from support import read_csv, run
 
-from recipes import refused, save, texture, write_recipe
+from recipes import build, refused, save, texture, write_recipe
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 CONTROL = {"control": []}
@@ -123,6 +124,17 @@ def test_decoding_part_of_a_jpeg_gives_the_pixels_of_the_whole(tmp_path, subsamp
     taken, photograph = take(tmp_path, [SOURCE]), np.array(Image.open(tmp_path / "images/1.jpg"))
     for n, (x, y, width, height) in enumerate(boxes):
         assert np.array_equal(taken[str(n)][2], photograph[y : y + height, x : x + width].reshape(-1, 3))
+
+
+def test_objects_are_equalised_alike_whether_or_not_they_share_a_photograph(tmp_path):
+    boxes = [[rectangle(n, 20 - n, 30, 9 + n)] for n in range(19)]
+    dataset = save_coco(tmp_path, [annotation(n, 1, box) for n, box in enumerate(boxes)], extension="jpg")
+    together = build(tmp_path, CONTROL, objects={"from": SOURCE})[1]
+    dataset["images"] = [dataset["images"][0] | {"id": n} for n in range(len(boxes))]
+    dataset["annotations"] = [annotation(n, n, box) for n, box in enumerate(boxes)]
+    (tmp_path / "coco.json").write_text(json.dumps(dataset))
+    shutil.rmtree(tmp_path / "set")
+    assert np.array_equal(build(tmp_path, CONTROL, objects={"from": SOURCE})[1], together)
 
 
 @pytest.mark.parametrize(("annotated", "turns"), [((100, 40), -1), ((40, 100), 0), ((50, 50), None)])
