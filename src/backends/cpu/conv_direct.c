@@ -7,8 +7,8 @@ enum { CHUNK_ROWS = 192 };
 typedef struct {
     sk_cpu_conv base;
     const sk_matrix_kernels *matrix;
-    size_t depth, padded_width, padded_size;
-    const float *source; /* [out, source_depth], while the weights are being packed */
+    size_t depth, padded_width, padded_size; /* the last is 0 if there is no padding */
+    const float *source;                     /* [out, source_depth], while the weights are being packed */
     size_t source_depth;
     float *weights;
     int32_t *offsets; /* NULL for a 1 x 1 kernel */
@@ -42,6 +42,14 @@ static const float *padded(const direct_conv *conv, const float *image, float *c
     return copy;
 }
 
+static void multiply_rows(const direct_conv *conv, sk_matrix_product *product)
+{
+    if (product->nonzero)
+        conv->matrix->find_nonzero(product);
+    conv->matrix->multiply(product);
+    product->row_count = 0;
+}
+
 static void run_direct(const sk_cpu_conv *base, const sk_operands *operands, const sk_finish *finish, void *scratch)
 {
     const direct_conv *conv = (const direct_conv *)base;
@@ -50,6 +58,7 @@ static void run_direct(const sk_cpu_conv *base, const sk_operands *operands, con
     size_t input_size = sk_shape_pixels(spec->input) * spec->input_pitch;
     sk_matrix_row rows[CHUNK_ROWS];
     sk_matrix_product product = {rows, 0, conv->depth, 0, pitch, conv->offsets, conv->weights, finish};
+    product.nonzero = conv->offsets ? NULL : (uint16_t *)((float *)scratch + conv->padded_size);
     float *output = operands->output;
     for (size_t image = 0; image < operands->count; image++) {
         const float *input = padded(conv, operands->input + image * input_size, scratch);
@@ -63,17 +72,13 @@ static void run_direct(const sk_cpu_conv *base, const sk_operands *operands, con
                 if (conv->offset_sums)
                     row->start = conv->offset_sums +
                                  (conv->row_classes[y] * conv->class_count + conv->column_classes[x]) * pitch;
-                if (product.row_count == CHUNK_ROWS) {
-                    conv->matrix->multiply(&product);
-                    product.row_count = 0;
-                }
+                if (product.row_count == CHUNK_ROWS)
+                    multiply_rows(conv, &product);
             }
         output += at;
         /* Rows may wait for the next image, unless it will overwrite the padded copy that they point into. */
-        if (product.row_count && (spec->window.padding || image + 1 == operands->count)) {
-            conv->matrix->multiply(&product);
-            product.row_count = 0;
-        }
+        if (product.row_count && (spec->window.padding || image + 1 == operands->count))
+            multiply_rows(conv, &product);
     }
 }
 
@@ -152,11 +157,13 @@ sk_cpu_conv *sk_direct_conv_new(const sk_conv_spec *spec, int threads, sk_error 
     conv->matrix = SK_ISA_PICK(sk_matrix);
     conv->depth = taps * (spec->grey ? 1 : spec->input.channels);
     conv->padded_width = spec->input.width + 2 * across.padding;
-    conv->padded_size = (spec->input.height + 2 * down.padding) * conv->padded_width * spec->input_pitch;
+    if (spec->window.padding)
+        conv->padded_size = (spec->input.height + 2 * down.padding) * conv->padded_width * spec->input_pitch;
     size_t panels = sk_ceil_div(sk_pitch(spec->output.channels), conv->matrix->panel_width);
     *base = (sk_cpu_conv){.spec = *spec,
                           .images_wanted = sk_ceil_div(CHUNK_ROWS, sk_shape_pixels(spec->output)),
-                          .scratch_bytes = spec->window.padding ? conv->padded_size * sizeof(float) : 0,
+                          .scratch_bytes = sk_nonzero_room(CHUNK_ROWS, conv->depth) * sizeof(uint16_t) +
+                                           conv->padded_size * sizeof(float),
                           .run = run_direct,
                           .free = free_direct};
     if (taps > 1) {

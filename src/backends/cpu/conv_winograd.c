@@ -4,7 +4,9 @@
 #include "base/parallel.h"
 
 enum { MAX_TILE_POINTS = SK_MAX_POINTS * SK_MAX_POINTS, GATHERED_FLOATS = 9216 };
-enum { FRESH_CHANNELS = 64 }; /* that are transformed together, when the weights are not stored */
+/* Weights that are not stored are transformed in parts of this size. Smaller ones leave the products waiting for
+ * memory. */
+enum { FRESH_CHANNELS = 256, FRESH_COLUMNS = 64 };
 
 /* How tiles cover the rows or the columns of the output. */
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     /* Each matrix has room for its rows in a chunk. A product is written `lead_rows` before its input, over rows that
        were just read and are still in the cache. */
     size_t first_row[MAX_TILE_POINTS + 1], lead_rows;
+    size_t first_list[MAX_TILE_POINTS + 1]; /* likewise, of its `nonzero` */
     float *weights; /* [matrix, panel, channel, width]; NULL if each chunk transforms them anew, a part at a time */
 } winograd_conv;
 
@@ -31,6 +34,7 @@ typedef struct {
 typedef struct {
     float *zeros, *discarded, *rows, *panel;
     sk_matrix_row *table;
+    uint16_t *nonzero;
 } workspace;
 
 typedef struct {
@@ -155,7 +159,8 @@ static part all_weights(const winograd_conv *conv)
 
 static part fresh_part(const winograd_conv *conv, size_t panel, size_t first_channel)
 {
-    return (part){panel, 1, first_channel, MIN(conv->base.spec.input.channels - first_channel, FRESH_CHANNELS)};
+    return (part){panel, MIN(conv->panels - panel, FRESH_COLUMNS / conv->matrix->panel_width), first_channel,
+                  MIN(conv->base.spec.input.channels - first_channel, FRESH_CHANNELS)};
 }
 
 /* The spare cache line keeps the matrices, which are written side by side, out of one another's cache sets. */
@@ -164,8 +169,8 @@ static size_t matrix_size(const winograd_conv *conv, part p)
     return p.panels * p.channels * conv->matrix->panel_width + SK_WIDEST_VECTOR;
 }
 
-/* `p` has one panel. */
-static void transform_part(const winograd_conv *conv, part p, float *matrices, size_t matrix_size)
+/* `panel` counts from the part's first. */
+static void transform_panel(const winograd_conv *conv, part p, size_t panel, float *matrices)
 {
     const sk_conv_spec *spec = &conv->base.spec;
     _Alignas(64) float gathered[GATHERED_FLOATS];
@@ -174,12 +179,13 @@ static void transform_part(const winograd_conv *conv, part p, float *matrices, s
     for (size_t done = 0; done < p.channels; done += most) {
         size_t first = p.first_channel + done, count = MIN(p.channels - done, most);
         if (!spec->transposed)
-            sk_gather_panel(spec->weights, outputs, spec->layer_inputs * taps, p.first_panel, first * taps,
+            sk_gather_panel(spec->weights, outputs, spec->layer_inputs * taps, p.first_panel + panel, first * taps,
                             count * taps, gathered);
         for (size_t c = 0; spec->transposed && c < count; c++)
-            sk_gather_panel(spec->weights + (first + c) * outputs * taps, outputs, taps, p.first_panel, 0, taps,
+            sk_gather_panel(spec->weights + (first + c) * outputs * taps, outputs, taps, p.first_panel + panel, 0, taps,
                             gathered + c * taps * width);
-        conv->transforms->to_filters(gathered, count, width, matrices + done * width, matrix_size);
+        conv->transforms->to_filters(gathered, count, width, matrices + (panel * p.channels + done) * width,
+                                     matrix_size(conv, p));
     }
 }
 
@@ -189,13 +195,17 @@ static void multiply_part(const winograd_conv *conv, const workspace *space, flo
     size_t width = conv->matrix->panel_width, pitch = sk_pitch(conv->base.spec.output.channels);
     for (size_t m = 0; m < conv->matrix_count; m++) {
         const sk_matrix_row *rows = space->table + conv->first_row[m];
-        conv->matrix->multiply(&(sk_matrix_product){.rows = rows,
-                                                    .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
-                                                    .first_depth = p.first_channel,
-                                                    .depth = p.first_channel + p.channels,
-                                                    .first_column = p.first_panel * width,
-                                                    .end_column = MIN((p.first_panel + p.panels) * width, pitch),
-                                                    .weights = weights + m * matrix_size(conv, p)});
+        sk_matrix_product product = {.rows = rows,
+                                     .row_count = (size_t)(ends[m] - rows->input) / conv->row_size,
+                                     .first_depth = p.first_channel,
+                                     .depth = p.first_channel + p.channels,
+                                     .first_column = p.first_panel * width,
+                                     .end_column = MIN((p.first_panel + p.panels) * width, pitch),
+                                     .weights = weights + m * matrix_size(conv, p),
+                                     .nonzero = space->nonzero + conv->first_list[m]};
+        if (p.first_panel == 0)
+            conv->matrix->find_nonzero(&product);
+        conv->matrix->multiply(&product);
     }
 }
 
@@ -207,9 +217,10 @@ static void multiply_points(const winograd_conv *conv, const workspace *space, f
     }
     /* In this order the points of one run of channels stay in the cache while every panel reads them. */
     for (size_t channel = 0; channel < (size_t)conv->base.spec.input.channels; channel += FRESH_CHANNELS)
-        for (size_t panel = 0; panel < conv->panels; panel++) {
+        for (size_t panel = 0; panel < conv->panels;) {
             part p = fresh_part(conv, panel, channel);
-            transform_part(conv, p, space->panel, matrix_size(conv, p));
+            for (; panel < p.first_panel + p.panels; panel++)
+                transform_panel(conv, p, panel - p.first_panel, space->panel);
             multiply_part(conv, space, ends, space->panel, p);
         }
 }
@@ -228,6 +239,7 @@ static workspace lay_out(const winograd_conv *conv, float *scratch)
 {
     workspace space = {scratch, scratch + conv->row_size, scratch + 2 * conv->row_size, scratch + row_floats(conv),
                        (sk_matrix_row *)(scratch + scratch_floats(conv))};
+    space.nonzero = (uint16_t *)(space.table + conv->first_row[conv->matrix_count]);
     memset(space.zeros, 0, conv->row_size * sizeof(float));
     for (size_t row = 0; row < conv->first_row[conv->matrix_count]; row++)
         space.table[row] = (sk_matrix_row){.input = space.rows + (row + conv->lead_rows) * conv->row_size,
@@ -279,6 +291,7 @@ static void assign_rows(winograd_conv *conv)
     for (size_t m = 0; m < conv->matrix_count; m++) {
         size_t rows = sharers[m] * conv->chunk_tiles | 1; /* odd, or the matrices would share cache sets */
         conv->first_row[m + 1] = conv->first_row[m] + rows;
+        conv->first_list[m + 1] = conv->first_list[m] + sk_nonzero_room(rows, conv->base.spec.input.channels);
         /* Part by part, every input is read again until the last. */
         conv->lead_rows = conv->weights ? MAX(conv->lead_rows, rows) : conv->first_row[m + 1];
     }
@@ -287,9 +300,7 @@ static void assign_rows(winograd_conv *conv)
 static bool store_panel(void *context, size_t panel, G_GNUC_UNUSED int worker, G_GNUC_UNUSED sk_error *error)
 {
     const winograd_conv *conv = context;
-    part one = {panel, 1, 0, conv->base.spec.input.channels};
-    transform_part(conv, one, conv->weights + panel * one.channels * conv->matrix->panel_width,
-                   matrix_size(conv, all_weights(conv)));
+    transform_panel(conv, all_weights(conv), panel, conv->weights);
     return true;
 }
 
@@ -327,7 +338,8 @@ sk_cpu_conv *sk_winograd_conv_new(const sk_conv_spec *spec, const sk_tile_kernel
     /* A short job need not ask for rows that it will never fill. */
     conv->chunk_tiles = MIN(conv->chunk_tiles, sk_ceil_div(spec->images, threads) * tiles);
     assign_rows(conv);
-    base->scratch_bytes =
-        scratch_floats(conv) * sizeof(float) + conv->first_row[conv->matrix_count] * sizeof(sk_matrix_row);
+    base->scratch_bytes = scratch_floats(conv) * sizeof(float) +
+                          conv->first_row[conv->matrix_count] * sizeof(sk_matrix_row) +
+                          conv->first_list[conv->matrix_count] * sizeof(uint16_t);
     return g_steal_pointer(&base);
 }

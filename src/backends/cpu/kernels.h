@@ -40,10 +40,23 @@ typedef struct {
     const float *weights;            /* [panel, depth, panel_width] */
     const sk_finish *finish;         /* may be NULL */
     size_t first_depth;              /* that the weights start at; the outputs hold the sums up to there */
+    /* Which inputs are worth multiplying, from find_nonzero; NULL with `offsets`. A ReLU leaves many at zero in all of
+       a tile's rows, and passing over them changes no sum. */
+    uint16_t *nonzero;
 } sk_matrix_product;
+
+enum { SK_TILE_ROWS = 6 };
+
+/* The entries that `nonzero` needs: for each tile a list of depths, with a count for each block and a little slack. */
+static inline size_t sk_nonzero_room(size_t rows, size_t depth)
+{
+    return (rows / SK_TILE_ROWS + 2) * (depth + depth / 64 + 2);
+}
 
 typedef struct {
     size_t panel_width;
+    /* Fills `nonzero`, which then serves every product of the same rows and depths. */
+    void (*find_nonzero)(const sk_matrix_product *product);
     void (*multiply)(const sk_matrix_product *product);
     /* Weights [outputs, step] as they are, times inputs [depth, SK_WIDEST_VECTOR], to sums [outputs, SK_WIDEST_VECTOR].
      */
