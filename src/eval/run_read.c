@@ -45,37 +45,36 @@ static bool is_true(const sk_json *object, const char *key)
     return sk_json_get(object, key, yajl_t_true);
 }
 
-/* For keys that are written only where they apply. */
-static uint64_t count_or_zero(const sk_json *object, const char *key)
+/* These two are for keys that are written only where they apply. The value of one that is absent stays 0. */
+static bool read_count(const sk_run *run, const sk_json *object, const char *key, uint64_t most, uint64_t *count,
+                       sk_error *error)
 {
-    uint64_t count = 0;
-    return sk_json_get_count(object, key, &count) ? count : 0;
+    return !sk_json_get(object, key, yajl_t_any) || (sk_json_get_count(object, key, count) && *count <= most) ||
+           lacks(run, key, error);
 }
 
-static double number_or_zero(const sk_json *object, const char *key)
+static bool read_share(const sk_run *run, const sk_json *object, const char *key, double *share, sk_error *error)
 {
-    double number = 0;
-    return sk_json_get_number(object, key, &number) ? number : 0;
+    return !sk_json_get(object, key, yajl_t_any) || g_strcmp0(sk_json_get_text(object, key), "none") == 0 ||
+           (sk_json_get_number(object, key, share) && *share >= 0 && *share <= 1) || lacks(run, key, error);
 }
 
 static bool read_time(sk_run *run, sk_error *error)
 {
     const sk_json *schedule = part(run->index, "schedule"), *blind = sk_json_get(schedule, "blind_steps", yajl_t_array);
     sk_run_time *time = &run->time;
-    time->steps = count_or_zero(schedule, "steps");
-    if (!time->steps || time->steps > SK_MAX_STEPS)
+    if (!sk_json_get_count(schedule, "steps", &time->steps) || !time->steps || time->steps > SK_MAX_STEPS)
         return lacks(run, "steps", error);
     time->every_step = is_true(schedule, "every_step");
-    time->mask_step = count_or_zero(schedule, "mask_step");
-    time->steps_for_top_down = count_or_zero(schedule, "steps_for_top_down");
-    time->threshold = number_or_zero(schedule, "threshold");
     for (size_t i = 0; blind && i < blind->u.array.len; i++) {
         uint64_t step = 0;
         if (!sk_json_as_count(blind->u.array.values[i], &step) || step >= time->steps)
             return lacks(run, "blind_steps", error);
         time->blind_steps |= UINT64_C(1) << step;
     }
-    return true;
+    return read_count(run, schedule, "mask_step", time->steps - 1, &time->mask_step, error) &&
+           read_count(run, schedule, "steps_for_top_down", SK_MAX_STEPS, &time->steps_for_top_down, error) &&
+           read_share(run, schedule, "threshold", &time->threshold, error);
 }
 
 static bool read_preprocessing(sk_run *run, sk_error *error)
@@ -92,8 +91,8 @@ static bool read_preprocessing(sk_run *run, sk_error *error)
         }
     }
     run->normalisation = g_strdup(words->str);
-    run->crop = number_or_zero(preprocessing, "crop");
-    return sk_json_get_count(preprocessing, "input_size", &run->input_size) || lacks(run, "input_size", error);
+    return read_share(run, preprocessing, "crop", &run->crop, error) &&
+           (sk_json_get_count(preprocessing, "input_size", &run->input_size) || lacks(run, "input_size", error));
 }
 
 static bool read_network(sk_run *run, sk_error *error)
@@ -122,8 +121,8 @@ static bool read_readout(sk_run *run, sk_error *error)
                             run->path);
     if (run->readout == SK_READOUT_CV) {
         run->readout_source = run->readout_hash = "";
-        run->objects_without_control = count_or_zero(readout, "objects_without_control");
-        return sk_json_get_count(readout, "folds", &run->folds) || lacks(run, "folds", error);
+        return read_count(run, readout, "objects_without_control", UINT64_MAX, &run->objects_without_control, error) &&
+               (sk_json_get_count(readout, "folds", &run->folds) || lacks(run, "folds", error));
     }
     const sk_json *source = part(readout, run->readout == SK_READOUT_FIT ? "training_set" : "pooling");
     run->photographs_unknown = is_true(readout, "photographs_unknown");
@@ -143,8 +142,10 @@ static bool read_classes(sk_run *run, sk_error *error)
     }
     const sk_json *categories = sk_json_get(run->index, "categories", yajl_t_array);
     run->category_count = categories ? categories->u.array.len : 0;
-    return (run->classes->len || lacks(run, "classes", error)) &&
-           (run->category_count || lacks(run, "categories", error));
+    for (size_t i = 0; i < run->category_count; i++)
+        if (i >= run->classes->len || g_strcmp0(YAJL_GET_STRING(categories->u.array.values[i]), run->classes->pdata[i]))
+            return lacks(run, "classes", error);
+    return run->category_count || lacks(run, "categories", error);
 }
 
 sk_run *sk_run_open_any(const char *path, sk_error *error)
@@ -155,7 +156,9 @@ sk_run *sk_run_open_any(const char *path, sk_error *error)
     bool ok = run->index && read_texts(run, error) && read_network(run, error);
     for (guint i = 0; ok && i < run->manifest->records->len; i++) {
         const char *name = ((sk_file_record *)run->manifest->records->pdata[i])->name;
-        ok = g_str_has_prefix(name, SK_RUN_FEATURES) || sk_manifest_verify(run->manifest, path, name, error);
+        ok = g_str_has_prefix(name, SK_RUN_FEATURES)
+                 ? g_str_has_suffix(name, ".safetensors") || lacks(run, "files", error)
+                 : sk_manifest_verify(run->manifest, path, name, error);
     }
     return ok ? g_steal_pointer(&run) : NULL;
 }

@@ -4,9 +4,10 @@
 
 #include "models/pth.h"
 #include "models/weights_kernels.h"
+#include "models/zoo.h"
 
 /* A view may repeat elements, but a small file must not ask for endless memory. */
-enum { MOST_REPEATED_ELEMENTS = 1 << 24 };
+enum { MOST_REPEATED_ELEMENTS = 1 << 24, MOST_TENSORS = 100000 };
 
 static void storage_free(void *item)
 {
@@ -53,6 +54,8 @@ bool sk_checkpoint_add(sk_checkpoint *file, sk_saved_tensor tensor, sk_error *er
     if (strnlen(tensor.name, SK_LONGEST_SAVED_NAME) == SK_LONGEST_SAVED_NAME || !tensor.storage ||
         !lies_within_storage(&tensor))
         return sk_bad_input(error, "tensor '%.200s' does not fit the data stored for it", tensor.name);
+    if (file->tensors->len == MOST_TENSORS)
+        return sk_bad_input(error, "it has more than %d tensors, which is the limit", MOST_TENSORS);
     tensor.name = g_string_chunk_insert(file->texts, tensor.name);
     sk_saved_tensor *kept = g_memdup2(&tensor, sizeof tensor);
     g_ptr_array_add(file->tensors, kept);
@@ -61,10 +64,12 @@ bool sk_checkpoint_add(sk_checkpoint *file, sk_saved_tensor tensor, sk_error *er
            sk_bad_input(error, "tensor '%s' is there twice", kept->name);
 }
 
-void sk_checkpoint_add_class(sk_checkpoint *file, const char *name)
+bool sk_checkpoint_add_class(sk_checkpoint *file, const char *name, sk_error *error)
 {
     file->classes = file->classes ? file->classes : g_ptr_array_new();
     g_ptr_array_add(file->classes, g_string_chunk_insert_const(file->texts, name));
+    return file->classes->len <= SK_MAX_CLASSES ||
+           sk_bad_input(error, "it names more than %d classes, which is the limit", SK_MAX_CLASSES);
 }
 
 static bool open_safetensors(sk_checkpoint *file, sk_error *error)
@@ -81,7 +86,7 @@ static bool open_safetensors(sk_checkpoint *file, sk_error *error)
         }
         tensor.storage = sk_checkpoint_storage(file, stored->name, stored->dtype, count);
         if (!sk_checkpoint_add(file, tensor, error))
-            return sk_fail_within(error, "%s is damaged", file->path);
+            return sk_fail_within(error, "%s", file->path);
         tensor.storage->offset = stored->offset;
     }
     return sk_checkpoint_read_metadata(file, sk_json_get(source->header, "__metadata__", yajl_t_object), error);

@@ -62,7 +62,7 @@ sk_checkpoint *sk_checkpoint_new(const char *path);
 /* The storage of that key, added if it is new. NULL if it is known with another type or size. */
 sk_storage *sk_checkpoint_storage(sk_checkpoint *file, const char *key, const char *dtype, uint64_t count);
 SK_MUST_USE bool sk_checkpoint_add(sk_checkpoint *file, sk_saved_tensor tensor, sk_error *error);
-void sk_checkpoint_add_class(sk_checkpoint *file, const char *name);
+SK_MUST_USE bool sk_checkpoint_add_class(sk_checkpoint *file, const char *name, sk_error *error);
 /* `metadata` is that of a safetensors header, or NULL. */
 SK_MUST_USE bool sk_checkpoint_read_metadata(sk_checkpoint *file, const sk_json *metadata, sk_error *error);
 uint64_t sk_storage_bytes(const sk_storage *storage);

@@ -13,8 +13,8 @@ static bool read_classes(sk_checkpoint *file, const char *text, sk_error *error)
     bool ok = YAJL_IS_ARRAY(names);
     for (size_t i = 0; ok && i < names->u.array.len; i++) {
         ok = YAJL_IS_STRING(names->u.array.values[i]);
-        if (ok)
-            sk_checkpoint_add_class(file, names->u.array.values[i]->u.string);
+        if (ok && !sk_checkpoint_add_class(file, names->u.array.values[i]->u.string, error))
+            return sk_fail_within(error, "%s", file->path);
     }
     return ok || sk_bad_input(error, "%s: the metadata 'classes' must be a JSON list of names, as json.dumps writes it",
                               file->path);
@@ -35,7 +35,7 @@ static bool read_normalisation(sk_checkpoint *file, const char *mean, const char
 {
     file->normalised = true;
     return (read_channels(mean, file->mean) && read_channels(sd, file->sd) &&
-            file->sd[0] * file->sd[1] * file->sd[2] > 0) ||
+            (float)MIN(file->sd[0], MIN(file->sd[1], file->sd[2])) > 0) ||
            sk_bad_input(error,
                         "%s: the metadata 'mean' and 'sd' go together. Each is a JSON list of three numbers from 0 to "
                         "1, and those of 'sd' are above 0",

@@ -11,8 +11,11 @@ static const char *dtype_of(const sk_pickled *storage_class)
         {"FloatStorage", "F32"}, {"HalfStorage", "F16"},  {"BFloat16Storage", "BF16"}, {"DoubleStorage", "F64"},
         {"LongStorage", "I64"},  {"IntStorage", "I32"},   {"ShortStorage", "I16"},     {"CharStorage", "I8"},
         {"ByteStorage", "U8"},   {"BoolStorage", "BOOL"}, {"UntypedStorage", "U8"}};
-    for (size_t i = 0; sk_pickled_is(storage_class, SK_PICKLED_NAME) && i < G_N_ELEMENTS(types); i++)
-        if (g_str_has_prefix(storage_class->text, "torch.") && g_str_has_suffix(storage_class->text, types[i][0]))
+    if (!sk_pickled_is(storage_class, SK_PICKLED_NAME) || !g_str_has_prefix(storage_class->text, "torch."))
+        return NULL;
+    const char *name = strrchr(storage_class->text, '.') + 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_str_equal(name, types[i][0]))
             return types[i][1];
     return NULL;
 }
@@ -134,14 +137,16 @@ static bool is_list_of_names(const sk_pickled *list)
     return sk_pickled_is(list, SK_PICKLED_SEQUENCE);
 }
 
-static void read_metadata(sk_checkpoint *file, const sk_pickled *root)
+static bool read_metadata(sk_checkpoint *file, const sk_pickled *root, sk_error *error)
 {
     const char *model = sk_pickled_text(sk_pickled_get(root, "model"));
     const sk_pickled *classes = sk_pickled_get(root, "classes");
     file->model = model ? g_string_chunk_insert(file->texts, model) : NULL;
     file->classes_unread = classes && !is_list_of_names(classes);
     for (size_t i = 0; !file->classes_unread && i < sk_pickled_length(classes); i++)
-        sk_checkpoint_add_class(file, sk_pickled_text(sk_pickled_item(classes, i)));
+        if (!sk_checkpoint_add_class(file, sk_pickled_text(sk_pickled_item(classes, i)), error))
+            return false;
+    return true;
 }
 
 bool sk_pth_read_state(sk_checkpoint *file, const sk_pickled *root, sk_error *error)
@@ -155,6 +160,5 @@ bool sk_pth_read_state(sk_checkpoint *file, const sk_pickled *root, sk_error *er
             !add_tensor(file, item.key, tensor_arguments(item.value), error))
             return false;
     }
-    read_metadata(file, root);
-    return true;
+    return read_metadata(file, root, error);
 }

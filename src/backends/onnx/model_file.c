@@ -3,10 +3,34 @@
 #include "base/files.h"
 
 /* The numbers of fields in onnx.proto. */
-enum { MODEL_GRAPH = 7, MODEL_METADATA = 14, GRAPH_NODE = 1, GRAPH_INITIALIZER = 5, GRAPH_OUTPUT = 12 };
+enum { MODEL_GRAPH = 7, MODEL_METADATA = 14, GRAPH_NODE = 1, GRAPH_OUTPUT = 12 };
 enum { NODE_INPUT = 1, NODE_OUTPUT = 2, NODE_OP = 4, TENSOR_EXTERNAL_DATA = 13, VALUE_NAME = 1, KEY = 1, TEXT = 2 };
 enum { WIRE_VARINT = 0, WIRE_8_BYTES = 1, WIRE_COUNTED = 2, WIRE_4_BYTES = 5 };
 enum { LONGEST_TAIL = 12 }; /* of nodes after the head */
+enum { MOST_TENSORS = 1000000, MOST_DATA_FILES = 100000, MOST_NESTING = 100 /* protobuf's own limit */ };
+
+/* Every field through which a model reaches a tensor. */
+typedef enum { MODEL, FUNCTION, GRAPH, NODE, ATTRIBUTE, SPARSE_TENSOR, TENSOR } message_kind;
+static const struct {
+    message_kind holder;
+    unsigned field;
+    message_kind held;
+} NESTING[] = {{MODEL, MODEL_GRAPH, GRAPH},
+               {MODEL, 25, FUNCTION},
+               {FUNCTION, 7, NODE},
+               {FUNCTION, 11, ATTRIBUTE},
+               {GRAPH, 5, TENSOR},
+               {GRAPH, 15, SPARSE_TENSOR},
+               {GRAPH, GRAPH_NODE, NODE},
+               {NODE, 5, ATTRIBUTE},
+               {ATTRIBUTE, 5, TENSOR},
+               {ATTRIBUTE, 10, TENSOR},
+               {ATTRIBUTE, 6, GRAPH},
+               {ATTRIBUTE, 11, GRAPH},
+               {ATTRIBUTE, 22, SPARSE_TENSOR},
+               {ATTRIBUTE, 23, SPARSE_TENSOR},
+               {SPARSE_TENSOR, 1, TENSOR},
+               {SPARSE_TENSOR, 2, TENSOR}};
 
 typedef struct {
     const uint8_t *at, *end;
@@ -16,41 +40,60 @@ typedef struct {
     const char *op, *inputs[2];
 } node;
 
-static uint64_t read_varint(span *from)
+static bool read_varint(span *from, uint64_t *value)
 {
-    uint64_t value = 0;
+    *value = 0;
     for (int shift = 0; shift < 64 && from->at < from->end; shift += 7) {
-        value |= (uint64_t)(*from->at & 0x7F) << shift;
+        *value |= (uint64_t)(*from->at & 0x7F) << shift;
         if (*from->at++ < 0x80)
-            break;
+            return true;
     }
-    return value;
+    return false;
+}
+
+static bool read_field(span *from, uint64_t *tag, span *value)
+{
+    if (!read_varint(from, tag))
+        return false;
+    uint64_t wire = *tag & 7, length = wire == WIRE_8_BYTES ? 8 : 4;
+    if (wire != WIRE_8_BYTES && wire != WIRE_4_BYTES && !read_varint(from, &length))
+        return false;
+    length = wire == WIRE_VARINT ? 0 : length;
+    if (length > (uint64_t)(from->end - from->at))
+        return false;
+    *value = (span){from->at, from->at + length};
+    from->at = value->end;
+    return true;
+}
+
+static bool is_whole(span message)
+{
+    uint64_t tag = 0;
+    for (span value; message.at < message.end;)
+        if (!read_field(&message, &tag, &value))
+            return false;
+    return true;
 }
 
 /* The next string or message of that field. Damage ends the search, and is for ONNX Runtime to report. */
 static bool next_field(span *from, unsigned field, span *value)
 {
-    while (from->at < from->end) {
-        uint64_t tag = read_varint(from), wire = tag & 7;
-        uint64_t length = wire == WIRE_8_BYTES ? 8 : wire == WIRE_4_BYTES ? 4 : read_varint(from);
-        length = wire == WIRE_VARINT ? 0 : length;
-        if (length > (uint64_t)(from->end - from->at))
-            return false;
-        *value = (span){from->at, from->at + length};
-        from->at = value->end;
+    for (uint64_t tag = 0; read_field(from, &tag, value);)
         if (tag == (field << 3 | WIRE_COUNTED))
             return true;
-    }
     return false;
+}
+
+static char *kept_text(sk_onnx_file *file, span text)
+{
+    return g_string_chunk_insert_len(file->texts, (const char *)text.at, text.end - text.at);
 }
 
 /* "" if there is none. */
 static const char *next_text(sk_onnx_file *file, span *from, unsigned field)
 {
     span text;
-    return next_field(from, field, &text)
-               ? g_string_chunk_insert_len(file->texts, (const char *)text.at, text.end - text.at)
-               : "";
+    return next_field(from, field, &text) ? kept_text(file, text) : "";
 }
 
 static const char *text_of(sk_onnx_file *file, span message, unsigned field)
@@ -64,9 +107,12 @@ static void read_node(sk_onnx_file *file, span message)
     span inputs = message;
     for (size_t i = 0; i < G_N_ELEMENTS(read.inputs); i++)
         read.inputs[i] = next_text(file, &inputs, NODE_INPUT);
-    for (const char *name; *(name = next_text(file, &message, NODE_OUTPUT));) {
-        g_ptr_array_add(file->tensors, (char *)name);
-        g_hash_table_insert(file->producers, (char *)name, g_memdup2(&read, sizeof read));
+    for (span output; file->tensors->len <= MOST_TENSORS && next_field(&message, NODE_OUTPUT, &output);) {
+        if (output.at == output.end) /* an optional output that is left out */
+            continue;
+        char *name = kept_text(file, output);
+        g_ptr_array_add(file->tensors, name);
+        g_hash_table_insert(file->producers, name, g_memdup2(&read, sizeof read));
     }
 }
 
@@ -75,18 +121,37 @@ static bool has_name(GPtrArray *names, const char *name)
     return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
 }
 
-static void read_graph(sk_onnx_file *file, span graph)
+static bool read_graphs(sk_onnx_file *file, span model, sk_error *error)
 {
-    for (span rest = graph, message; next_field(&rest, GRAPH_NODE, &message);)
-        read_node(file, message);
-    for (span rest = graph, message; next_field(&rest, GRAPH_OUTPUT, &message);)
-        g_ptr_array_add(file->outputs, (char *)text_of(file, message, VALUE_NAME));
-    for (span rest = graph, tensor; next_field(&rest, GRAPH_INITIALIZER, &tensor);)
-        for (span entry; next_field(&tensor, TENSOR_EXTERNAL_DATA, &entry);) {
-            const char *value = text_of(file, entry, TEXT);
-            if (g_str_equal(text_of(file, entry, KEY), "location") && !has_name(file->data_files, value))
-                g_ptr_array_add(file->data_files, (char *)value);
-        }
+    for (span graph; next_field(&model, MODEL_GRAPH, &graph);) {
+        for (span rest = graph, message; next_field(&rest, GRAPH_NODE, &message);)
+            read_node(file, message);
+        for (span message; file->outputs->len <= MOST_TENSORS && next_field(&graph, GRAPH_OUTPUT, &message);)
+            g_ptr_array_add(file->outputs, (char *)text_of(file, message, VALUE_NAME));
+    }
+    return MAX(file->tensors->len, file->outputs->len) <= MOST_TENSORS ||
+           sk_bad_input(error, "%s computes more than %d tensors, which is the limit", file->path, MOST_TENSORS);
+}
+
+/* Weights may also be constants of nodes, in branches, loops and functions. */
+static bool find_data_files(sk_onnx_file *file, GHashTable *known, span message, message_kind kind, int depth,
+                            sk_error *error)
+{
+    if (depth > MOST_NESTING)
+        return sk_bad_input(error, "%s is nested more than %d deep, which is the limit", file->path, MOST_NESTING);
+    for (span entry; kind == TENSOR && next_field(&message, TENSOR_EXTERNAL_DATA, &entry);) {
+        char *value = (char *)text_of(file, entry, TEXT);
+        if (g_str_equal(text_of(file, entry, KEY), "location") && g_hash_table_add(known, value))
+            g_ptr_array_add(file->data_files, value);
+        if (file->data_files->len > MOST_DATA_FILES)
+            return sk_bad_input(error, "%s names more than %d data files, which is the limit. Save it with one",
+                                file->path, MOST_DATA_FILES);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(NESTING); i++)
+        for (span rest = message, held; NESTING[i].holder == kind && next_field(&rest, NESTING[i].field, &held);)
+            if (!find_data_files(file, known, held, NESTING[i].held, depth + 1, error))
+                return false;
+    return true;
 }
 
 static bool read_metadata(sk_onnx_file *file, span model, sk_error *error)
@@ -124,12 +189,17 @@ static const char *head_input(const sk_onnx_file *file, const char *tensor, int 
     return first && second ? NULL : first ? first : second;
 }
 
+static bool is_no_model(const sk_onnx_file *file, sk_error *error)
+{
+    return sk_bad_input(error, "%s is not an ONNX model, or is cut short", file->path);
+}
+
 static bool find_outputs(sk_onnx_file *file, sk_error *error)
 {
     guint count = file->outputs->len;
     bool has_logits = has_name(file->outputs, "logits"), has_features = has_name(file->outputs, "features");
     if (!count)
-        return sk_bad_input(error, "%s is not an ONNX model, or is cut short", file->path);
+        return is_no_model(file, error);
     if (!has_logits && count > 1U + has_features)
         return sk_bad_input(error, "%s has %u outputs, and none is called 'logits'. Export it with that name for one",
                             file->path, count);
@@ -154,9 +224,11 @@ sk_onnx_file *sk_onnx_file_read(const char *path, sk_error *error)
                            .producers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                            .texts = g_string_chunk_new(4096)};
     span model = {file->bytes->data, file->bytes->data + size};
-    for (span rest = model, graph; next_field(&rest, MODEL_GRAPH, &graph);)
-        read_graph(file, graph);
-    return find_outputs(file, error) && read_metadata(file, model, error) ? g_steal_pointer(&file) : NULL;
+    g_autoptr(GHashTable) data_files = g_hash_table_new(g_str_hash, g_str_equal);
+    bool ok = (is_whole(model) || is_no_model(file, error)) && read_graphs(file, model, error) &&
+              find_data_files(file, data_files, model, MODEL, 0, error) && find_outputs(file, error) &&
+              read_metadata(file, model, error);
+    return ok ? g_steal_pointer(&file) : NULL;
 }
 
 static void wrap_as_field(GString *content, unsigned field)

@@ -5,7 +5,7 @@
 #include "models/graph.h"
 
 #define SUFFIX ".onnx"
-enum { LARGEST_BATCH = 1024 };
+enum { LARGEST_BATCH = 1024, MOST_BATCH_PIXELS = 1 << 26 };
 
 bool sk_is_onnx(const char *model)
 {
@@ -93,7 +93,10 @@ static bool settle_input(sk_network *network, sk_onnx_model *model, int asked_si
     picture[0] = picture[1] = network->input_size = fixed > 0 ? (int)fixed : asked_size;
     *channels = 3;
     sides[0] = MAX(sides[0], 1);
-    return true;
+    return sides[0] * picture[0] * picture[1] <= MOST_BATCH_PIXELS ||
+           sk_bad_input(error,
+                        "%s takes %d images of %d px at once, and the limit is %d pixels. Export it for one image",
+                        path, (int)sides[0], network->input_size, MOST_BATCH_PIXELS);
 }
 
 static bool note_shape(void *model, size_t number, const sk_onnx_shape *shape, const float *values G_GNUC_UNUSED,
