@@ -1,6 +1,7 @@
 """`eval` on the simulated GPU of tests/cuda/simulator, and the real module's answer where there is no GPU."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,12 @@ def test_a_gpu_that_cannot_be_used_or_trusted_leaves_no_run(on, tmp_path, gpu, o
 @pytest.mark.skipif(SANITIZED, reason="the real module is not built with sanitizers")
 def test_the_real_module_loads_and_finds_no_driver(on):
     assert "driver is missing" in on("", *CUDA, env={"STIMKILN_CUDA_MODULE": os.fspath(REAL_MODULE)}, status=1)
+
+
+def test_a_module_from_other_sources_is_refused(on, tmp_path):
+    module = Path(os.environ["STIMKILN_CUDA_MODULE"]).read_bytes()
+    (tmp_path / "stale.so").write_bytes(re.sub(rb"(?<=\(sources )\d", b"x", module))
+    assert "Build both again" in on("", *CUDA, env={"STIMKILN_CUDA_MODULE": str(tmp_path / "stale.so")}, status=1)
 
 
 def test_a_full_card_or_a_refused_algorithm_changes_no_answer(on, tmp_path):

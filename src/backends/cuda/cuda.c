@@ -37,8 +37,11 @@ static bool load_module(sk_error *error)
     if (!entry)
         return sk_fail(error, "the CUDA module does not load (%s). Add cuBLAS's and cuDNN's folders to LD_LIBRARY_PATH",
                        dlerror());
-    if (!g_str_equal(entry->version, SK_VERSION))
-        return sk_fail(error, "%s is from stimkiln %s, and this is " SK_VERSION ". Run make", path, entry->version);
+    if (!g_str_equal(entry->build, SK_CUDA_BUILD))
+        return sk_fail(error,
+                       "%s is from stimkiln %s, and this is " SK_CUDA_BUILD
+                       ". Build both again where nvcc and cuDNN are installed",
+                       path, entry->build);
     module = entry;
     return true;
 }

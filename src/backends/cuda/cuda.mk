@@ -26,6 +26,13 @@ NVCC_OPTIONS := -std=c++17 -O2 -lineinfo -Isrc $(addprefix -Xcompiler ,-Wall $(S
     -gencode arch=compute_$(lastword $(CUDA_ARCHITECTURES)),code=compute_$(lastword $(CUDA_ARCHITECTURES))
 CUDA_RECORD := $(call record,cuda,$(NVCC) $(NVCC_OPTIONS) $(CXX) $(KERNELS_ON_HOST) $(CUDA_LINK))
 
+# The program refuses a module that was built from other sources, such as one left from before a pull.
+SHARED_SOURCES := $(shell find src/backends src/base src/image src/models -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+SOURCES_SUM := $(firstword $(shell cat $(sort $(SHARED_SOURCES)) | cksum))
+SUM_HOLDERS := $(BUILD)/src/backends/cuda/cuda.o $(BUILD)/cuda/src/backends/cuda/module/engine.o
+$(SUM_HOLDERS): COMPILE += -DSK_SOURCES_SUM='"$(SOURCES_SUM)"'
+$(SUM_HOLDERS): $(call record,sources,$(SOURCES_SUM))
+
 .PHONY: cuda test-cuda gpu-check
 
 ifeq ($(HAVE_CUDA),)

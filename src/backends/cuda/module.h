@@ -18,8 +18,14 @@ typedef struct {
 /* A network on the GPU, for jobs like the one that it was prepared for, of any number of images. */
 typedef struct sk_cuda_engine sk_cuda_engine;
 
+/* The two sides share structures, so they must come from the same sources. cuda.mk gives their checksum. */
+#ifndef SK_SOURCES_SUM
+#define SK_SOURCES_SUM "unknown"
+#endif
+#define SK_CUDA_BUILD SK_VERSION " (sources " SK_SOURCES_SUM ")"
+
 typedef struct {
-    const char *version;
+    const char *build; /* SK_CUDA_BUILD */
     /* Fails, with the cause, unless the first visible GPU can compute in this precision. */
     bool (*describe)(sk_precision precision, sk_gpu *gpu, sk_error *error);
     sk_cuda_engine *(*prepare)(const sk_network *network, const sk_batch_job *job, const sk_cuda_settings *settings,

@@ -190,4 +190,4 @@ static size_t batch_size(const sk_cuda_engine *engine)
 }
 
 __attribute__((visibility("default")))
-const sk_cuda_module sk_cuda_entry = {SK_VERSION, sk_card_describe, prepare, batch_size, run, release};
+const sk_cuda_module sk_cuda_entry = {SK_CUDA_BUILD, sk_card_describe, prepare, batch_size, run, release};

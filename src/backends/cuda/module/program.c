@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/cuda/module/conv.h"
+#include "backends/cuda/verdicts.h"
 #include "models/passes.h"
 
 typedef struct {
@@ -238,19 +239,17 @@ static bool prepare_node(sk_gpu_program *program, const sk_node *node, const cha
     return prepared->conv != NULL;
 }
 
-/* The file of verdicts only saves time and keeps later runs alike, so it may be missing or read-only. */
 static bool prepare_nodes(sk_gpu_program *program, const sk_cuda_settings *settings)
 {
     const sk_graph *graph = program->layout->graph;
-    g_autoptr(GKeyFile) verdicts = g_key_file_new();
-    g_key_file_load_from_file(verdicts, settings->verdicts, G_KEY_FILE_NONE, NULL);
+    g_autoptr(GKeyFile) verdicts = sk_verdicts_read(settings->verdicts);
     g_autofree char *before = g_key_file_to_data(verdicts, NULL, NULL);
     for (guint index = 0; index < graph->nodes->len; index++)
         if (!prepare_node(program, sk_graph_node(graph, index), settings->method, verdicts))
             return false;
-    g_autofree char *after = g_key_file_to_data(verdicts, NULL, NULL), *folder = g_path_get_dirname(settings->verdicts);
-    if (!g_str_equal(before, after) && !g_mkdir_with_parents(folder, 0777))
-        g_file_set_contents(settings->verdicts, after, -1, NULL);
+    g_autofree char *after = g_key_file_to_data(verdicts, NULL, NULL);
+    if (!g_str_equal(before, after))
+        sk_verdicts_add(settings->verdicts, verdicts);
     return true;
 }
 
