@@ -21,6 +21,7 @@ class StimulusDataset(Dataset[tuple[Any, int]]):
         self, stimuli: StimulusSet | StrPath, transform: Callable[[Tensor], Any] | None = None, *, rgb: bool = False
     ) -> None:
         self.stimuli = stimuli if isinstance(stimuli, StimulusSet) else StimulusSet(stimuli)
+        self.stimuli.images.verify()
         self.classes = self.stimuli.categories
         self.transform, self.rgb = transform, rgb
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 
-from stimkiln.folders import Table, read_index, read_table
+from stimkiln.folders import Table, map_tensors, read_index, read_table
 from stimkiln.program import InputError, StrPath
 
 _NUMBERS = {"seed": int, "step": int, "correct": int, "rt_step": int, "rt_ms": float, "confidence": float}
@@ -21,18 +20,22 @@ class Run:
         self.index = read_index(self.path, "run")
         self.classes: list[str] = self.index.get("classes", [])
 
-    def _file(self, name: str, remedy: str) -> Path:
+    def _listed(self, name: str, remedy: str) -> str:
         if name not in self.index["files"]:
             raise InputError(f"{self.path} has no {name}. {remedy}")
-        return self.path / name
+        return name
 
     @cached_property
     def trials(self) -> Table:
-        return read_table(self._file("trials.csv", "It was made with --readout none"), _NUMBERS)
+        return read_table(
+            self.path, self.index, self._listed("trials.csv", "It was made with --readout none"), _NUMBERS
+        )
 
     @cached_property
     def _outputs(self) -> dict[str, NDArray[np.float32]]:
-        return load_file(self.path / "outputs.safetensors")
+        return {
+            name: values.copy() for name, values in map_tensors(self.path, self.index, "outputs.safetensors").items()
+        }
 
     @property
     def logits(self) -> NDArray[np.float32]:
@@ -47,6 +50,7 @@ class Run:
         return self._outputs["step_logits"]
 
     def features(self, layer: str) -> dict[int, NDArray[np.float32]]:
-        """[stimuli, channels, rows, columns], by step."""
-        tensors = load_file(self._file(f"features/{layer}.safetensors", f"Run eval with --features {layer}"))
+        """[stimuli, channels, rows, columns], by step: read-only views of the file, which may be larger than memory."""
+        file = self._listed(f"features/{layer}.safetensors", f"Run eval with --features {layer}")
+        tensors = map_tensors(self.path, self.index, file)
         return dict(sorted((int(name.removeprefix("step_")), values) for name, values in tensors.items()))

@@ -1,16 +1,15 @@
 """A stimulus set as NumPy arrays."""
 
 import copy
-import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stimkiln.folders import Table, read_index, read_table
+from stimkiln.folders import Table, map_tensors, read_index, read_table
 from stimkiln.program import InputError, StrPath
 
 _DEGREES = [f"{owner}{name}_deg" for owner in ("", "occluder_") for name in ("x", "y", "size", "rotation")]
@@ -27,8 +26,10 @@ def _identity(status: os.stat_result) -> tuple[int, int]:
 class _Shards:
     """Maps each shard on its first use in a process, so that sending a set to a worker sends no pixels."""
 
-    def __init__(self, folder: Path, names: set[str]) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, index: dict[str, Any], verify: bool) -> None:
+        self._folder, self._index = folder, index
+        names = {name for name in index["files"] if name.endswith(".safetensors")}
+        self._unverified = names if verify else set()
         self._identities = {name: _identity((folder / name).stat()) for name in names}
         self._maps: dict[str, NDArray[np.uint8]] = {}
 
@@ -43,14 +44,18 @@ class _Shards:
             images = self._maps[name] = self._map(name)
         return images
 
+    def verify(self, names: Iterable[str]) -> None:
+        for name in self._unverified.intersection(names):
+            self._map(name)
+
     def _map(self, name: str) -> NDArray[np.uint8]:
-        with open(self._folder / name, "rb") as file:
-            if _identity(os.fstat(file.fileno())) != self._identities[name]:
-                raise InputError(f"{self._folder} has been replaced since it was opened. Open it again")
-            header_bytes = int.from_bytes(file.read(8), "little")
-            tensor = json.loads(file.read(header_bytes))["images"]
-            offset = 8 + header_bytes + tensor["data_offsets"][0]
-            return np.asarray(np.memmap(file, np.uint8, "r", offset, tuple(tensor["shape"])))
+        if name not in self._identities:
+            raise InputError(f"{self._folder} does not list its shard '{name}'. Copy or make it again")
+        if _identity((self._folder / name).stat()) != self._identities[name]:
+            raise InputError(f"{self._folder} has been replaced since it was opened. Open it again")
+        images = map_tensors(self._folder, self._index, name, verify=name in self._unverified)["images"]
+        self._unverified.discard(name)
+        return images
 
 
 class Images:
@@ -62,6 +67,10 @@ class Images:
 
     def __len__(self) -> int:
         return self.shape[0]
+
+    def verify(self) -> None:
+        """Checks now the shards that would be checked on their first use, which spares every worker that."""
+        self._shards.verify(self._names)
 
     def __iter__(self) -> Iterator[NDArray[np.uint8]]:
         return (self[index] for index in range(len(self)))
@@ -84,16 +93,22 @@ class Images:
 
 
 class StimulusSet:
-    """`images`, `labels` and the rows of `stimuli` go together. A label is a place in `categories`."""
+    """`images`, `labels` and the rows of `stimuli` go together. A label is a place in `categories`.
 
-    def __init__(self, path: StrPath) -> None:
+    A shard's hash is checked on its first use, which reads all of it, unless `verify` is false.
+    """
+
+    def __init__(self, path: StrPath, *, verify: bool = True) -> None:
         self.path = Path(path).absolute()
         self.index = read_index(self.path, "set")
         self.categories: list[str] = self.index["categories"]
         self.conditions: list[str] = self.index["conditions"]
         self._shape = (self.index["height"], self.index["width"], self.index["channels"])
-        self._shards = _Shards(self.path, {name for name in self.index["files"] if name.endswith(".safetensors")})
-        self._hold(read_table(self.path / "stimuli.csv", _NUMBERS))
+        self._shards = _Shards(self.path, self.index, verify)
+        self._hold(self._table("stimuli.csv"))
+
+    def _table(self, name: str) -> Table:
+        return read_table(self.path, self.index, name, _NUMBERS)
 
     def _hold(self, stimuli: Table) -> None:
         places = {category: place for place, category in enumerate(self.categories)}
@@ -128,11 +143,11 @@ class StimulusSet:
 
     @property
     def objects(self) -> Table:
-        return read_table(self.path / "objects.csv", _NUMBERS)
+        return self._table("objects.csv")
 
     @property
     def masks(self) -> Images:
         """The backward masks."""
         if not self.index["masks"]:
             raise InputError(f"{self.path} has no masks. Build it with `masks: {{count: 80}}` in its recipe")
-        return Images(self._shards, read_table(self.path / "masks.csv", _NUMBERS), self._shape)
+        return Images(self._shards, self._table("masks.csv"), self._shape)

@@ -5,10 +5,11 @@ import shutil
 
 import numpy as np
 import pytest
+import xxhash
 from exports import build_with_masks, pack_rows
-from run_support import evaluate, logits_of
+from run_support import evaluate, index_of, logits_of
 from stimkiln import InputError, Run, StimulusSet, sets
-from support import read_csv, read_images
+from support import read_csv, read_images, write_index
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,43 @@ def test_damage_is_refused(folder, tmp_path):
         Run(folder)
 
 
+def flip_last_but_one(path):
+    content = bytearray(path.read_bytes())
+    content[-2] ^= 1
+    path.write_bytes(content)
+
+
+def test_a_changed_byte_in_a_set_is_refused(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "set")
+    for name, read in [
+        ("objects.csv", lambda: StimulusSet(copy).objects),
+        (read_csv(copy / "masks.csv")[0]["shard"], lambda: StimulusSet(copy).masks[0]),
+        (read_csv(copy / "stimuli.csv")[0]["shard"], lambda: StimulusSet(copy).images[0]),
+        ("stimuli.csv", lambda: StimulusSet(copy)),
+    ]:
+        StimulusSet(copy, verify=False).images[0]
+        flip_last_but_one(copy / name)
+        with pytest.raises(InputError, match=f"{name} has changed"):
+            read()
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_no_name_leads_out_of_a_set(folder, tmp_path, absolute):
+    copy, index = shutil.copytree(folder, tmp_path / "set"), index_of(folder, "set.json")
+    shard = read_csv(copy / "stimuli.csv")[0]["shard"]
+    outside = shutil.copy(copy / shard, tmp_path) if absolute else f"../set/{shard}"
+    table = (copy / "stimuli.csv").read_bytes().replace(shard.encode(), outside.encode())
+    (copy / "stimuli.csv").write_bytes(table)
+    index["files"]["stimuli.csv"] = {"bytes": len(table), "xxh128": xxhash.xxh3_128_hexdigest(table)}
+    write_index(copy / "set.json", index)
+    with pytest.raises(InputError, match="does not list"):
+        StimulusSet(copy).images[0]
+    index["files"][outside] = index["files"][shard]
+    write_index(copy / "set.json", index)
+    with pytest.raises(InputError, match="outside its folder"):
+        StimulusSet(copy)
+
+
 def test_a_run_is_a_table(folder, tmp_path):
     evaluate(folder, tmp_path / "run", "--features", "IT", weights=f"random:{2**63 - 1}")
     result, rows = Run(tmp_path / "run"), read_csv(tmp_path / "run/trials.csv")
@@ -75,3 +113,8 @@ def test_a_run_is_a_table(folder, tmp_path):
     assert result.features("IT")[0].shape == (len(rows), 512, 7, 7)
     with pytest.raises(InputError, match="--steps"):
         _ = result.step_logits
+    for name in result.index["files"]:
+        flip_last_but_one(result.path / name)
+    for read in (lambda run: run.trials, lambda run: run.logits, lambda run: run.features("IT")):
+        with pytest.raises(InputError, match="has changed"):
+            read(Run(result.path))

@@ -124,7 +124,7 @@ def train(args: argparse.Namespace, regimen: Regimen) -> None:
     device, earlier = _choose_device(args.device), _earlier_result(args.output, args.weights)
     torch.set_num_threads(args.threads)
     verified = json.loads(call(args.program, "verify", "--json", "--threads", args.threads, os.path.abspath(args.set)))
-    stimuli = StimulusSet(args.set)
+    stimuli = StimulusSet(args.set, verify=False)
     training, validation = _split(stimuli)
     network, start = _starting_network(args, len(stimuli.categories))
     settings = {
