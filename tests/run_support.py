@@ -68,6 +68,16 @@ def index_of(folder, name="run.json"):
     return json.loads((folder / name).read_text())
 
 
+def reference_readout(training, labels, test, least_sd=0.1):
+    """The classifier of docs/evaluation.md in scikit-learn, and its scores."""
+    from sklearn.linear_model import RidgeClassifierCV  # slow to import
+
+    mean, sd = training.mean(axis=0), training.std(axis=0)
+    sd = np.maximum(sd, least_sd * sd.mean())
+    ridge = RidgeClassifierCV(np.logspace(-1, 6, 15), class_weight="balanced").fit((training - mean) / sd, labels)
+    return ridge, ridge.decision_function((test - mean) / sd)
+
+
 def cornet_z_weights(seed=0):
     """With a head that passes the features on as they are, so that `--readout none` shows them."""
     random = np.random.default_rng(seed)

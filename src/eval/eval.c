@@ -190,6 +190,12 @@ static bool plan_readout(eval_call *call, const sk_entrant *entrant, const sk_ne
                             "%s does not end in a linear layer, so the %s readout has no input to learn from. Export "
                             "it with an output called 'features', or use --readout head or map:FILE",
                             entrant->model, sk_readout_name(readout->kind));
+    if (MIN(readout->teacher_count, (size_t)network->features) > SK_RIDGE_LARGEST_ORDER)
+        return sk_bad_input(error,
+                            "the %s readout would learn %d features of %s from %zu images, and one of the two must be "
+                            "at most %d. Export the model with a smaller output called 'features'",
+                            sk_readout_name(readout->kind), network->features, entrant->model, readout->teacher_count,
+                            SK_RIDGE_LARGEST_ORDER);
     if (call->options->classes && !readout->pooling)
         return sk_bad_input(error, "--readout %s has no use for --classes. Leave one out", choice);
     return !call->options->threshold || readout->pooling ||
@@ -341,6 +347,12 @@ static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *re
         return false;
     if (replaces)
         say(call, "Note: the earlier run in %s was replaced.", entrant->folder);
+    g_autofree char *stuck = readout->fold_count ? sk_conditions_of_one_response(scores, call->set) : NULL;
+    if (stuck)
+        say(call,
+            "Note: the %s readout of %s gives one response to nearly all stimuli of %s. It does not transfer there, "
+            "though the features may still hold the category.",
+            sk_readout_name(readout->kind), observer, stuck);
     announce(call, &evaluation, entrant->folder);
     return true;
 }

@@ -50,8 +50,9 @@ static sk_pooling *seal(sk_pooling *pooling)
 
 const char *sk_head_lacks(const sk_head_outputs *outputs, const sk_set *set)
 {
+    g_autoptr(GHashTable) named = sk_index_names(outputs->names, outputs->names ? outputs->count : 0);
     for (size_t c = 0; c < set->category_count; c++)
-        if (!outputs->names || sk_find_name(outputs->names, outputs->count, set->categories[c]) < 0)
+        if (sk_look_up(named, set->categories[c]) < 0)
             return set->categories[c];
     return NULL;
 }
@@ -84,31 +85,50 @@ sk_pooling *sk_pooling_by_name(const sk_head_outputs *outputs, const sk_set *set
     if (!check_names(outputs, set, error))
         return NULL;
     sk_pooling *pooling = pooling_new(outputs, set);
+    g_autoptr(GHashTable) categories = sk_index_names(set->categories, set->category_count);
     for (size_t output = 0; output < outputs->count; output++) {
-        int category = sk_find_name(set->categories, set->category_count, outputs->names[output]);
+        ptrdiff_t category = sk_look_up(categories, outputs->names[output]);
         add_member(pooling, category < 0 ? add_class(pooling, outputs->names[output]) : (size_t)category, output);
     }
     return seal(pooling);
 }
 
-/* A category in another letter case or form would otherwise become a rival of itself. */
-static size_t class_of(sk_pooling *pooling, const char *category)
+/* Gives each output the class of its category. One in another letter case or form would otherwise become a rival of
+   itself. */
+static void pool(sk_pooling *pooling, const char *const *categories, const sk_set *set)
 {
-    int exact = sk_find_name((const char *const *)pooling->classes->pdata, pooling->classes->len, category);
-    if (exact >= 0)
-        return (size_t)exact;
-    g_autofree char *folded = sk_fold_name(category);
-    for (guint class = 0; class < pooling->classes->len; class ++) {
-        g_autofree char *known = sk_fold_name(pooling->classes->pdata[class]);
-        if (g_str_equal(known, folded))
-            return class;
+    g_autoptr(GHashTable) exact = sk_index_names(set->categories, set->category_count);
+    g_autoptr(GHashTable) folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t c = set->category_count; c-- > 0;)
+        sk_index_name(folded, sk_fold_name(set->categories[c]), c);
+    for (size_t output = 0; output < pooling->outputs; output++) {
+        const char *category = categories[output] ? categories[output] : "";
+        ptrdiff_t class = sk_look_up(exact, category);
+        if (!*category || (class < 0 && g_str_equal(category, "NA"))) /* R's empty cell */
+            continue;
+        g_autofree char *key = sk_fold_name(category);
+        class = class < 0 ? sk_look_up(folded, key) : class;
+        if (class < 0) {
+            class = (ptrdiff_t)add_class(pooling, category);
+            sk_index_name(folded, g_steal_pointer(&key), (size_t) class);
+        }
+        add_member(pooling, (size_t) class, output);
     }
-    return add_class(pooling, category);
 }
 
-static bool find_output(const sk_head_outputs *outputs, const char *cell, size_t *output, sk_error *error)
+/* A name that several outputs have stands for one past the last. */
+static GHashTable *index_outputs(const sk_head_outputs *outputs)
 {
-    int named = outputs->names ? sk_find_name(outputs->names, outputs->count, cell) : -1;
+    GHashTable *index = sk_index_names(NULL, 0);
+    for (size_t i = 0; outputs->names && i < outputs->count; i++)
+        sk_index_name(index, outputs->names[i], sk_look_up(index, outputs->names[i]) < 0 ? i : outputs->count);
+    return index;
+}
+
+static bool find_output(const sk_head_outputs *outputs, GHashTable *by_name, const char *cell, size_t *output,
+                        sk_error *error)
+{
+    ptrdiff_t named = sk_look_up(by_name, cell);
     double number = 0;
     bool counted =
         sk_parse_number(cell, &number) && number >= 0 && number < (double)outputs->count && number == floor(number);
@@ -116,19 +136,19 @@ static bool find_output(const sk_head_outputs *outputs, const char *cell, size_t
         return sk_bad_input(error, "the class '%s' is none of the head's outputs. Give its number, from 0 to %zu%s",
                             cell, outputs->count - 1, outputs->names ? ", or its name" : "");
     *output = named < 0 ? (size_t)number : (size_t)named;
-    bool named_twice = named >= 0 && sk_find_name(outputs->names + named + 1, outputs->count - named - 1, cell) >= 0;
+    bool named_twice = *output == outputs->count;
     return !(named_twice || (counted && *output != (size_t)number)) ||
            sk_bad_input(error, "the class '%s' could be either of two outputs, going by the names of %s", cell,
                         outputs->named_by);
 }
 
 /* `categories` gets the cell of each output that has one. */
-static bool read_map_row(const sk_table *table, size_t row, const sk_head_outputs *outputs, const char **categories,
-                         sk_error *error)
+static bool read_map_row(const sk_table *table, size_t row, const sk_head_outputs *outputs, GHashTable *by_name,
+                         const char **categories, sk_error *error)
 {
     const char *class = sk_table_cell(table, row, sk_table_column(table, "class"));
     size_t output = 0;
-    if (!find_output(outputs, class, &output, error))
+    if (!find_output(outputs, by_name, class, &output, error))
         return false;
     if (categories[output])
         return sk_bad_input(error, "the class '%s' is listed twice. Give it one category", class);
@@ -140,13 +160,11 @@ static bool fill_from_map(sk_pooling *pooling, const sk_table *table, const sk_h
                           sk_error *error)
 {
     g_autofree const char **categories = g_new0(const char *, outputs->count);
+    g_autoptr(GHashTable) by_name = index_outputs(outputs);
     for (size_t row = 0; row < table->rows; row++)
-        if (!read_map_row(table, row, outputs, categories, error))
+        if (!read_map_row(table, row, outputs, by_name, categories, error))
             return sk_fail_within(error, "%s:%u", table->path, sk_table_line(table, row));
-    bool na_is_category = sk_find_name(set->categories, set->category_count, "NA") >= 0; /* R's empty cell */
-    for (size_t output = 0; output < outputs->count; output++)
-        if (categories[output] && *categories[output] && (na_is_category || !g_str_equal(categories[output], "NA")))
-            add_member(pooling, class_of(pooling, categories[output]), output);
+    pool(pooling, categories, set);
     for (size_t c = 0; c < set->category_count; c++)
         if (!((GArray *)pooling->members->pdata[c])->len)
             return sk_bad_input(error, "%s gives no class to the category '%s' of %s. Add a row for it", table->path,

@@ -6,7 +6,7 @@
 #include "backends/onnx/onnx.h"
 #include "eval/run.h"
 
-enum { MOST_SEEDS = 1000 };
+enum { MOST_SEEDS = 1000, MOST_RUNS = 10000 };
 
 static void entrant_free(void *item)
 {
@@ -25,7 +25,9 @@ static bool enter(GPtrArray *lineup, const char *model, char *weights, sk_error 
         if (g_str_equal(earlier->model, model) && g_str_equal(earlier->weights, weights))
             return sk_bad_input(error, "%s with the weights %s is asked for twice. Leave one out", model, weights);
     }
-    return true;
+    return lineup->len <= MOST_RUNS ||
+           sk_bad_input(error, "one call makes at most %d runs. Divide the models or the weights among several",
+                        MOST_RUNS);
 }
 
 static bool enter_weights(GPtrArray *lineup, const char *model, const char *weights, sk_error *error)

@@ -8,19 +8,24 @@
 #define FIT_PREFIX "fit:"
 #define MAP_PREFIX "map:"
 
-static int find_class(const sk_readout *readout, const char *name)
-{
-    return sk_find_name((const char *const *)readout->classes->pdata, readout->classes->len, name);
-}
-
 static bool is_validation(const sk_stimulus *stimulus)
 {
     return g_str_equal(stimulus->split, "validation");
 }
 
+static void count_teachers(sk_readout *readout, const sk_set *set)
+{
+    for (size_t i = 0; i < set->stimulus_count; i++)
+        readout->teacher_count += sk_readout_learns_from(readout, &set->stimuli[i]);
+}
+
 static bool plan_cv(sk_readout *readout, sk_error *error)
 {
     readout->kind = SK_READOUT_CV;
+    readout->taught_classes = g_new(size_t, readout->set->category_count);
+    for (size_t c = 0; c < readout->set->category_count; c++)
+        readout->taught_classes[c] = c;
+    count_teachers(readout, readout->set);
     readout->object_folds = g_new(size_t, readout->set->object_count);
     readout->objects_without_control = readout->set->is_subset ? 0 : sk_count_without_control(readout->set);
     return sk_assign_folds(readout->set, readout->object_folds, &readout->fold_count, error);
@@ -33,8 +38,12 @@ static bool add_training_classes(sk_readout *readout, sk_error *error)
     g_autofree bool *taught = g_new0(bool, training->category_count);
     for (size_t i = 0; i < training->stimulus_count; i++)
         taught[training->stimuli[i].category] |= !is_validation(&training->stimuli[i]);
+    g_autoptr(GHashTable) known = sk_index_names(readout->set->categories, readout->set->category_count);
+    readout->taught_classes = g_new(size_t, training->category_count);
     for (size_t c = 0; c < training->category_count; c++) {
-        bool tested = find_class(readout, training->categories[c]) >= 0;
+        ptrdiff_t class = sk_look_up(known, training->categories[c]);
+        bool tested = class >= 0;
+        readout->taught_classes[c] = tested ? (size_t) class : readout->classes->len;
         if (tested && !taught[c])
             return sk_bad_input(error,
                                 "the training set %s has no stimulus of '%s' outside its validation split, which the "
@@ -57,8 +66,10 @@ static bool plan_fit(sk_readout *readout, const char *path, sk_error *error)
     readout->kind = SK_READOUT_FIT;
     readout->fold_count = 1;
     readout->photographs_unknown = !sk_knows_photographs(set) || !sk_knows_photographs(training);
+    count_teachers(readout, training);
+    g_autoptr(GHashTable) trained = sk_index_names(training->categories, training->category_count);
     for (size_t c = 0; c < set->category_count; c++)
-        if (sk_find_name(training->categories, training->category_count, set->categories[c]) < 0)
+        if (sk_look_up(trained, set->categories[c]) < 0)
             return sk_bad_input(error,
                                 "the training set %s lacks the category '%s' of %s (its nearest is '%s'). Categories "
                                 "are matched by name: add or rename it",
@@ -126,5 +137,6 @@ void sk_readout_free(sk_readout *readout)
     g_clear_pointer(&readout->pooling, sk_pooling_free);
     g_ptr_array_unref(readout->classes);
     g_free(readout->object_folds);
+    g_free(readout->taught_classes);
     g_free(readout);
 }

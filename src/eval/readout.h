@@ -18,6 +18,8 @@ typedef struct {
     sk_readout_kind kind;
     const sk_set *set;
     sk_set *training;               /* fit */
+    size_t *taught_classes;         /* cv and fit: the class of each category of the set that is trained on */
+    size_t teacher_count;           /* the stimuli that some fold trains on */
     bool photographs_unknown;       /* fit: in either set, so the two may share some */
     size_t *object_folds;           /* cv */
     size_t objects_without_control; /* cv */

@@ -123,7 +123,8 @@ static void describe_network(sk_json_writer *json, const sk_evaluation *evaluati
 
 static void describe_ridges(sk_json_writer *json, const sk_readout *readout, const sk_scores *scores)
 {
-    sk_json_text(json, "classifier", "ridge regression on z-scored features, classes weighted equally");
+    sk_json_text(json, "classifier",
+                 "ridge regression on z-scored features (SD at least 0.1 of the mean SD), classes weighted equally");
     if (readout->kind == SK_READOUT_CV) {
         sk_json_text(json, "training_condition", readout->set->conditions[readout->set->control]);
         sk_json_integer(json, "folds", (int64_t)readout->fold_count);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "base/text.h"
 
 /* The network's outputs are scored and dropped this much at a time. Each part pays for preparing the network again. */
 enum { PART_BYTES = 128 << 20 };
@@ -41,9 +40,7 @@ static bool fit_ridge(void *context, size_t number, int worker G_GNUC_UNUSED, sk
         if (!sk_readout_learns_from(readout, stimulus) || (readout->object_folds && fold_of(readout, stimulus) == fold))
             continue;
         rows[examples.count] = output_at(result, i, step);
-        labels[examples.count++] =
-            (size_t)sk_find_name((const char *const *)readout->classes->pdata, readout->classes->len,
-                                 training->categories[stimulus->category]);
+        labels[examples.count++] = readout->taught_classes[stimulus->category];
     }
     result->scores->ridges[number] = sk_ridge_fit(&examples, error);
     return result->scores->ridges[number];
@@ -69,6 +66,15 @@ static bool score_stimulus(void *context, size_t index, int worker G_GNUC_UNUSED
                            "the readout", error);
 }
 
+static bool fit_ridges(pass_result *result, int threads, sk_error *error)
+{
+    const size_t most_bytes = 2500000000; /* for the fits that run side by side */
+    const sk_readout *readout = result->readout;
+    size_t room = most_bytes / sk_ridge_fit_bytes(readout->teacher_count, result->dimensions, readout->classes->len);
+    return sk_parallel_for(NULL, result->scores->ridge_count, (int)CLAMP(room, 1, (size_t)threads), fit_ridge, result,
+                           error);
+}
+
 enum { TO_FIT = 1, TO_SCORE = 2 };
 
 static bool run_pass(const sk_scoring *scoring, const sk_pass *pass, int uses, sk_scores *scores, sk_error *error)
@@ -76,30 +82,29 @@ static bool run_pass(const sk_scoring *scoring, const sk_pass *pass, int uses, s
     const sk_engine *engine = scoring->engine;
     g_autofree float *outputs = sk_forward(engine, pass, error);
     pass_result result = {scoring->readout, scores, pass, outputs, sk_output_width(engine->network, pass->kind)};
-    return outputs &&
-           (!(uses & TO_FIT) ||
-            sk_parallel_for(NULL, scores->ridge_count, engine->threads, fit_ridge, &result, error)) &&
+    return outputs && (!(uses & TO_FIT) || fit_ridges(&result, engine->threads, error)) &&
            (!(uses & TO_SCORE) || sk_parallel_for(NULL, pass->count, engine->threads, score_stimulus, &result, error));
 }
 
-/* All of a set's stimuli, with the `teaching` ones that the readout learns from first. */
-static size_t *teachers_first(const sk_readout *readout, const sk_set *set, size_t *teaching)
+/* All of a set's stimuli, with those that the readout learns from first. */
+static size_t *teachers_first(const sk_readout *readout, const sk_set *set)
 {
     size_t *order = g_new(size_t, set->stimulus_count), count = 0;
-    for (int teaches = 1; teaches >= 0; teaches--) {
-        *teaching = count;
+    for (int teaches = 1; teaches >= 0; teaches--)
         for (size_t i = 0; i < set->stimulus_count; i++)
             if (sk_readout_learns_from(readout, &set->stimuli[i]) == teaches)
                 order[count++] = i;
-    }
     return order;
 }
 
 /* A readout never learns from a masked trial. */
 static bool fit_beforehand(const sk_scoring *scoring, sk_scores *scores, sk_error *error)
 {
-    sk_pass pass = {.feed = scoring->training_feed, .kind = SK_FEATURES, .unmasked = true};
-    g_autofree size_t *order = teachers_first(scoring->readout, pass.feed->set, &pass.count);
+    sk_pass pass = {.feed = scoring->training_feed,
+                    .count = scoring->readout->teacher_count,
+                    .kind = SK_FEATURES,
+                    .unmasked = true};
+    g_autofree size_t *order = teachers_first(scoring->readout, pass.feed->set);
     g_autofree char *label = g_strconcat(scoring->label, ", training images", NULL);
     g_autoptr(sk_progress) progress = sk_progress_start(label, pass.count);
     pass.stimuli = order;
@@ -110,8 +115,7 @@ static bool fit_beforehand(const sk_scoring *scoring, sk_scores *scores, sk_erro
 static bool score_in_parts(const sk_scoring *scoring, bool fit_first_part, sk_scores *scores, sk_error *error)
 {
     const sk_set *set = scoring->readout->set;
-    size_t teaching = 0;
-    g_autofree size_t *order = teachers_first(scoring->readout, set, &teaching);
+    g_autofree size_t *order = teachers_first(scoring->readout, set);
     g_autoptr(sk_progress) progress = sk_progress_start(scoring->label, set->stimulus_count);
     sk_pass pass = {.feed = scoring->feed,
                     .kind = scoring->readout->fold_count ? SK_FEATURES : SK_LOGITS,
@@ -122,7 +126,7 @@ static bool score_in_parts(const sk_scoring *scoring, bool fit_first_part, sk_sc
     for (size_t done = 0; done < set->stimulus_count; done += pass.count) {
         bool fit = fit_first_part && !done;
         pass.stimuli = order + done;
-        pass.count = MIN(set->stimulus_count - done, fit ? MAX(part, teaching) : part);
+        pass.count = MIN(set->stimulus_count - done, fit ? MAX(part, scoring->readout->teacher_count) : part);
         if (!run_pass(scoring, &pass, fit ? TO_FIT | TO_SCORE : TO_SCORE, scores, error))
             return false;
     }
@@ -167,6 +171,39 @@ size_t sk_response(const sk_scores *scores, size_t stimulus, size_t step)
     for (size_t k = 1; k < scores->width; k++)
         best = row[k] > row[best] ? k : best;
     return best;
+}
+
+char *sk_conditions_of_one_response(const sk_scores *scores, const sk_set *set)
+{
+    enum { FEWEST_TRIALS = 20, MOST_NAMED = 5 };
+    typedef struct {
+        size_t response, lead, trials, given, correct;
+    } tally;
+    g_autofree tally *tallies = g_new0(tally, set->condition_count);
+    /* Boyer and Moore's vote leaves the response that has a majority, if one has. */
+    for (size_t i = 0; i < set->stimulus_count; i++) {
+        tally *own = &tallies[set->stimuli[i].condition];
+        size_t response = sk_response(scores, i, scores->steps - 1);
+        own->response = own->lead ? own->response : response;
+        own->lead = response == own->response ? own->lead + 1 : own->lead - 1;
+    }
+    for (size_t i = 0; i < set->stimulus_count; i++) {
+        tally *own = &tallies[set->stimuli[i].condition];
+        own->trials++;
+        own->given += sk_response(scores, i, scores->steps - 1) == own->response;
+        own->correct += set->stimuli[i].category == own->response;
+    }
+    GString *names = g_string_new(NULL);
+    size_t found = 0;
+    for (size_t c = 0; c < set->condition_count; c++) {
+        const tally *own = &tallies[c];
+        if (own->trials >= FEWEST_TRIALS && 10 * own->given >= 9 * own->trials && 2 * own->correct <= own->trials &&
+            found++ < MOST_NAMED)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", set->conditions[c]);
+    }
+    if (found > MOST_NAMED)
+        g_string_append_printf(names, " and %zu more conditions", found - MOST_NAMED);
+    return g_string_free(names, !found);
 }
 
 double sk_confidence(const sk_scores *scores, size_t stimulus, size_t step)

@@ -11,6 +11,9 @@
 
 /* The primal form takes X a block at a time, so its memory does not grow with the rows. */
 enum { BLOCK_ROWS = 512 };
+/* As a share of the features' mean SD. One that barely fires in training would otherwise decide every response in which
+   it does fire, by a weight that is mostly rounding. */
+static const double LEAST_SD = 0.1;
 
 typedef struct {
     const sk_examples *examples;
@@ -98,9 +101,12 @@ static void standardise(solver *s)
     for (size_t i = 0; i < examples->count; i++)
         for (size_t j = 0; j < examples->dimensions; j++)
             gain[j] += pow(examples->features[i][j] - sums[j] / count, 2);
+    double mean_sd = 0;
+    for (size_t j = 0; j < examples->dimensions; j++)
+        mean_sd += sqrt(gain[j] / count) / (double)examples->dimensions;
     for (size_t j = 0; j < examples->dimensions; j++) {
         centre[j] /= count;
-        gain[j] = gain[j] > 0 ? sqrt(count / gain[j]) : 0;
+        gain[j] = gain[j] > 0 ? 1 / fmax(sqrt(gain[j] / count), LEAST_SD * mean_sd) : 0;
     }
 }
 
@@ -251,6 +257,13 @@ static bool satisfies_normal_equations(solver *s)
     return sqrt(miss) <= 1e-6 * sqrt(size);
 }
 
+size_t sk_ridge_fit_bytes(size_t count, size_t dimensions, size_t classes)
+{
+    size_t order = MIN(count, dimensions), block_rows = count < dimensions ? count : BLOCK_ROWS;
+    /* The eigensolver takes two more matrices. */
+    return sizeof(double) * (3 * order * (order + classes) + block_rows * (dimensions + order + 2 * classes));
+}
+
 sk_ridge *sk_ridge_fit(const sk_examples *examples, sk_error *error)
 {
     sk_blas_use_one_thread();
@@ -273,11 +286,15 @@ sk_ridge *sk_ridge_fit(const sk_examples *examples, sk_error *error)
 
 void sk_ridge_score(const sk_ridge *ridge, const float *features, float *scores)
 {
+    g_autofree double *scaled = g_new(double, ridge->dimensions);
+    for (size_t j = 0; j < ridge->dimensions; j++)
+        scaled[j] = (features[j] - ridge->centre[j]) * ridge->gain[j];
     for (size_t k = 0; k < ridge->classes; k++) {
         const double *weights = ridge->weights + k * ridge->dimensions;
         double score = mean_target(ridge->classes);
+#pragma omp simd reduction(+ : score)
         for (size_t j = 0; j < ridge->dimensions; j++)
-            score += (features[j] - ridge->centre[j]) * ridge->gain[j] * weights[j];
+            score += scaled[j] * weights[j];
         scores[k] = (float)score;
     }
 }

@@ -5,10 +5,18 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from run_support import CATEGORIES, cornet_z_weights, design, evaluate, index_of, logits_of, pack_rows, picture
+from run_support import (
+    CATEGORIES,
+    cornet_z_weights,
+    design,
+    evaluate,
+    index_of,
+    logits_of,
+    pack_rows,
+    picture,
+    reference_readout,
+)
 from safetensors.numpy import save_file
-from sklearn.linear_model import RidgeClassifierCV
-from sklearn.preprocessing import StandardScaler
 from support import read_csv, run
 
 
@@ -38,14 +46,6 @@ def column(stimuli, name):
 def stimulus_folds(stimuli, output):
     folds = {row["object"]: int(row["fold"]) for row in read_csv(output / "folds.csv")}
     return np.array([folds[name] for name in column(stimuli, "object")])
-
-
-def reference_readout(training, labels, test):
-    varies = training.std(axis=0) > 0
-    scaler = StandardScaler().fit(training[:, varies])
-    ridge = RidgeClassifierCV(np.logspace(-1, 6, 15), class_weight="balanced")
-    ridge.fit(scaler.transform(training[:, varies]), labels)
-    return ridge, ridge.decision_function(scaler.transform(test[:, varies]))
 
 
 def test_cv_agrees_with_scikit_learn_trained_on_other_objects_controls(home, features):

@@ -7,11 +7,9 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from run_support import CATEGORIES, design, index_of, logits_of, pack_rows
+from PIL import Image
+from run_support import CATEGORIES, design, index_of, logits_of, pack_rows, reference_readout
 from safetensors.numpy import load_file
-from sklearn.linear_model import RidgeClassifierCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from studies import changed, stamps, write_study
 from support import read_csv, read_images, run
 
@@ -113,10 +111,18 @@ def test_cv_learns_from_the_input_of_the_head(attempt, stimuli, tmp_path, model)
     folds = {row["object"]: row["fold"] for row in read_csv(tmp_path / "run/folds.csv")}
     held_out = np.array([folds[row["object"]] == "0" for row in rows])
     taught = ~held_out & [row["condition"] == "control" for row in rows]
-    ridge = make_pipeline(StandardScaler(), RidgeClassifierCV(np.logspace(-1, 6, 15), class_weight="balanced"))
-    ridge.fit(features[taught], np.array([row["category"] for row in rows])[taught])
-    wanted = ridge.decision_function(features[held_out])
+    labels = np.array([row["category"] for row in rows])
+    _, wanted = reference_readout(features[taught], labels[taught], features[held_out])
     np.testing.assert_allclose(logits_of(tmp_path / "run")[held_out], wanted, atol=1e-4)
+
+
+def test_a_readout_that_gives_one_response_to_a_whole_condition_is_pointed_out(tmp_path):
+    rows = design(7, size=(SIDE, SIDE), conditions=("control", "blank"))
+    for row in rows:
+        row["image"] = Image.new("RGB", (SIDE, SIDE)) if row["condition"] == "blank" else row["image"]
+    training = pack_rows(tmp_path / "training", design(prefix="other", size=(SIDE, SIDE)))
+    options = ("--model", save_model(tmp_path / "small.onnx"), "--readout", f"fit:{training}", "-o", tmp_path / "run")
+    assert "to nearly all stimuli of blank. " in run("eval", pack_rows(tmp_path / "set", rows), *options).stderr
 
 
 def test_beside_other_models_and_in_a_report(stimuli, tmp_path):
@@ -128,8 +134,14 @@ def test_beside_other_models_and_in_a_report(stimuli, tmp_path):
     assert {row["observer"] for row in read_csv(tmp_path / "report/accuracy.csv")} == {"small", "cornet_z (untrained)"}
 
 
-def test_the_hash_covers_the_data_file(stimuli, tmp_path):
-    path, hashes = save_model(tmp_path / "small.onnx", save_as_external_data=True, location="small.data"), set()
+@pytest.mark.parametrize("as_constants", [False, True])
+def test_the_hash_covers_the_data_file(stimuli, tmp_path, as_constants):
+    path, hashes = save_model(tmp_path / "small.onnx"), set()
+    model = onnx.load(path)
+    while as_constants and model.graph.initializer:
+        weights = model.graph.initializer.pop()
+        model.graph.node.insert(0, helper.make_node("Constant", [], [weights.name], value=weights))
+    onnx.save(model, os.fspath(path), save_as_external_data=True, location="small.data", convert_attribute=True)
     for first in (b"\0", b"\1"):
         (tmp_path / "small.data").write_bytes(first + (tmp_path / "small.data").read_bytes()[1:])
         run("eval", stimuli, "--model", "small.onnx", "-o", "run", cwd=path.parent)
@@ -145,6 +157,7 @@ def test_the_hash_covers_the_data_file(stimuli, tmp_path):
         ({"outputs": ("map",), "head": [("Relu", ["in"], "map")]}, (), "not a classifier"),
         ({"shape": ("N", 3, "H", "W")}, (), "Give --input-size"),
         ({"shape": ("N", 3, "H", "W")}, ("--input-size", 16), "ONNX Runtime says"),
+        ({"shape": (1024, 3, "H", "W")}, ("--input-size", 4096), "the limit is 67108864 pixels"),
         ({"shape": ("N", 3, 6, 24)}, (), "square"),
         ({"shape": ("N", 3 * SIDE**2)}, (), "square"),
         ({"head": [("Nonsense", ["sum"], "out")]}, (), "Nonsense"),

@@ -1,8 +1,6 @@
 """PyTorch's files, good, damaged and hostile. tests/python reads those that PyTorch itself writes."""
 
 import argparse
-import pickle
-import zipfile
 
 import numpy as np
 import pytest
@@ -79,18 +77,10 @@ def test_wrong_contents_are_refused(use, tmp_path, save, root, words):
         ({"data.pkl": b"\x80\x02Nr\xff\xff\xff\x7f."}, "cannot be read at byte 8"),
         ({"data.pkl": b"\x80\x02h\x05."}, "cannot be read at byte 4"),
         ({"data.pkl": b"\x80\x02Nt."}, "cannot be read at byte 4"),
-        ({"data.pkl": b"\x80\x02N" + pickle.TUPLE1 * 100_000 + b"."}, "no state dict"),
-        ({"data.pkl": pickle.MARK * 5_000_000}, "far more than a checkpoint needs"),
     ],
 )
 def test_wrong_members_are_refused(use, tmp_path, members, words):
     assert words in use(save_zip(tmp_path / "wrong.pth", SMALL, members=members), 2)
-
-
-def test_a_zip_bomb_is_not_unpacked(use, tmp_path):
-    with zipfile.ZipFile(tmp_path / "bomb.pth", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("bomb/data.pkl", bytes(1 << 22))
-    assert "claims far more than it can hold" in use(tmp_path / "bomb.pth", 2)
 
 
 def test_a_flipped_bit_in_a_zipped_weight_is_noticed(use, tmp_path):

@@ -175,6 +175,22 @@ static void ignores_a_feature_that_never_varied(G_GNUC_UNUSED void **state)
     assert_memory_equal(before, after, sizeof before);
 }
 
+static void a_feature_that_barely_varied_does_not_decide(G_GNUC_UNUSED void **state)
+{
+    sk_examples examples = draw_examples(17, 6);
+    sk_error error;
+    float silent[CLASSES], firing[CLASSES];
+    for (size_t i = 0; i <= examples.count; i++)
+        features[i][2] = i == 3 ? 1e-7F : 0;
+    g_autoptr(sk_ridge) ridge = sk_ridge_fit(&examples, &error);
+    assert_non_null(ridge);
+    sk_ridge_score(ridge, features[0], silent);
+    features[0][2] = 1;
+    sk_ridge_score(ridge, features[0], firing);
+    for (size_t k = 0; k < CLASSES; k++)
+        assert_float_equal(firing[k], silent[k], 1e-4);
+}
+
 static void notices_a_library_that_computes_wrongly(G_GNUC_UNUSED void **state)
 {
     for (size_t count = 16; count <= 100; count += 84) {
@@ -194,6 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_definition_with_few_rows),
                                        cmocka_unit_test(matches_the_definition_with_many_rows),
                                        cmocka_unit_test(ignores_a_feature_that_never_varied),
+                                       cmocka_unit_test(a_feature_that_barely_varied_does_not_decide),
                                        cmocka_unit_test(notices_a_library_that_computes_wrongly)};
     return cmocka_run_group_tests_name("ridge", tests, NULL, NULL);
 }
