@@ -1,8 +1,6 @@
 #include "eval/feed.h"
 
-#include <fcntl.h>
-
-#include "base/files.h"
+#include "base/outfile.h"
 #include "base/random.h"
 #include "image/resize.h"
 
@@ -26,11 +24,12 @@ static bool needs_resizing(const sk_feed *feed)
 
 void sk_feed_keep(sk_feed *feed, const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder, ".resized-XXXXXX", NULL);
-    feed->scratch_fd = needs_resizing(feed) ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
+    g_autofree char *path = g_build_filename(folder, "resized", NULL);
+    /* It is never committed, so its name is gone once this returns. */
+    g_autoptr(sk_outfile) file = needs_resizing(feed) ? sk_outfile_begin(path, &(sk_error){0}) : NULL;
+    feed->scratch_fd = file ? g_steal_fd(&file->fd) : -1;
     if (feed->scratch_fd < 0)
         return;
-    unlink(path);
     feed->kept = g_malloc0_n(feed->set->stimulus_count + feed->set->mask_count, sizeof *feed->kept);
 }
 

@@ -51,7 +51,7 @@ typedef struct {
     sk_recipe *recipe;      /* of a set that is built. All else that is made has a command */
     GPtrArray *command;     /* without --threads */
     GString *settings;      /* the recipe or the command, less the paths: only their content counts */
-    GPtrArray *needs;       /* products, all earlier in the study. The first of a run or weights is its set */
+    GPtrArray *needs;       /* products; made ones come earlier. The first of a run or weights is its set */
     const char *pretrained; /* the model whose public checkpoint the command needs, or NULL */
 
     /* See records.h. */

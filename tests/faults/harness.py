@@ -125,7 +125,7 @@ class Stage:
             assert os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT).si_code == os.CLD_STOPPED
             yield outcome
         finally:
-            process.send_signal(signal.SIGCONT)
+            os.killpg(process.pid, signal.SIGCONT)
             outcome.extend(wait_for_group(process))
 
     def check_whole(self, replacing):

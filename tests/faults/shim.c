@@ -3,7 +3,7 @@
      FAULT_COUNTER   a file of 8 bytes, in which all processes count such calls
      FAULT_AT        N, from 1
      FAULT           kill   ends the process group before the call
-                     pause  stops the process before it
+                     pause  stops the group before it
                      full   fails it and all later ones that need space
                      once   fails it alone, if it needs space
      FAULT_NFS       if set, two folders cannot be exchanged */
@@ -53,7 +53,7 @@ static bool fails(bool needs_space)
     if (number == fault_at && fault_is("kill"))
         kill(0, SIGKILL);
     if (number == fault_at && fault_is("pause"))
-        raise(SIGSTOP);
+        kill(0, SIGSTOP);
     if (!needs_space || !(fault_is("full") ? number >= fault_at : fault_is("once") && number == fault_at))
         return false;
     errno = ENOSPC;

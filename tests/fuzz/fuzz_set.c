@@ -35,8 +35,9 @@ static void unpack(const char *bytes, size_t size)
     for (const char *end = bytes + size, *at = memmem(bytes, size, DIVIDER, strlen(DIVIDER)), *next; at; at = next) {
         at += strlen(DIVIDER);
         const char *start = memchr(at, '\n', end - at);
-        if (!start++)
+        if (!start)
             break;
+        start++;
         next = memmem(start, end - start, DIVIDER, strlen(DIVIDER));
         const size_t length = (next ? next : end) - start;
         g_autofree char *name = g_strndup(at, start - 1 - at);

@@ -16,7 +16,7 @@ from run_support import cornet_z_weights, design, evaluate, index_of, pack_rows
 from stimkiln import Run, StimulusSet
 from stimkiln.checkpoints import load_network, read_metadata, serialise
 from stimkiln.train.__main__ import main
-from support import PROGRAM, ROOT, read_csv, run
+from support import PROGRAM, ROOT, read_csv, run, write_index
 
 CATEGORIES = ("bee", "ant")
 SHORT = ("--cycles", 1, "--partial-epochs", 2, "--full-epochs", 1, "--batch-size", 4, "--learning-rate", 0.001)
@@ -99,12 +99,14 @@ def test_the_same_command_resumes_after_a_kill(home, tuned, tmp_path, capsys, st
     assert not output.exists()
     assert main(words) == 0 and "Resuming" in capsys.readouterr().err
     assert output.read_bytes() == tuned[0].read_bytes() and list(tmp_path.iterdir()) == [output]
+    (tmp_path / f".{output.name}.partial").mkdir()  # as after a kill at the very end
     assert main(words) == 0 and "already trained" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [output]
 
 
 def test_a_set_with_the_same_data_from_another_processor_is_the_same_training(home, tuned, tmp_path, capsys):
     index = shutil.copytree(home / "set", tmp_path / "set") / "set.json"
-    index.write_text(json.dumps(json.loads(index.read_text()) | {"instruction_set": "another"}))
+    write_index(index, json.loads(index.read_text()) | {"instruction_set": "another"})
     assert main([str(index.parent), *command(home, tuned[0], *SHORT)[1:]]) == 0
     assert "already trained" in capsys.readouterr().err
 

@@ -1,6 +1,7 @@
 """One command: from a set and starting weights to a checkpoint, with the state to resume from kept beside it."""
 
 import argparse
+import errno
 import fcntl
 import hashlib
 import json
@@ -70,14 +71,20 @@ def _starting_network(args: argparse.Namespace, classes: int) -> tuple[Network, 
     return load_network(args.model, args.weights, new_classes=classes, program=args.program)
 
 
+def _workshop_path(output: Path) -> Path:
+    return output.with_name(f".{output.name}.partial")
+
+
 @contextmanager
 def _workshop(output: Path) -> Iterator[Path]:
     """A locked folder beside the output, which stays unless the work is finished."""
-    folder = output.with_name(f".{output.name}.partial")
+    folder = _workshop_path(output)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "lock").touch()
     except OSError as cause:
+        if cause.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         raise InputError(f"cannot write in {output.parent}: {cause.strerror}") from cause
     with open(folder / "lock", "w") as lock:
         try:
@@ -86,6 +93,24 @@ def _workshop(output: Path) -> Iterator[Path]:
             raise InputError(f"another command is writing {output}. Wait for it, or give -o another name") from cause
         yield folder
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_finished(output: Path, identity: dict[str, str]) -> None:
+    """A command that was killed just after it wrote the output leaves its folder. Other settings' work is spared."""
+    folder = _workshop_path(output)
+    if folder.exists() and all(state.stem == _digest(identity) for state in folder.glob("*.state")):
+        with _workshop(output):
+            pass
+
+
+def _save(state: object, path: Path) -> None:
+    with whole_file(path, path.with_suffix(".partial")) as file:
+        try:
+            torch.save(state, file)
+        except RuntimeError as fault:  # after a failed write, PyTorch fails again as it closes the archive
+            if isinstance(fault.__context__, OSError):
+                raise fault.__context__ from None
+            raise
 
 
 class _Saver:
@@ -111,8 +136,7 @@ class _Saver:
     def __call__(self) -> None:
         stopping = self._signal
         if stopping or time.monotonic() - self._saved_at >= self._interval_s:
-            with whole_file(self._path, self._path.with_suffix(".partial")) as file:
-                torch.save(self._trainer.state(), file)
+            _save(self._trainer.state(), self._path)
             self._saved_at = time.monotonic()
         if stopping:
             say("Stopped. The same command resumes.")
@@ -138,6 +162,7 @@ def train(args: argparse.Namespace, regimen: Regimen) -> None:
     }
     identity = {"seed": str(args.seed), "regimen": args.regimen, "training": json.dumps(settings)}
     if identity.items() <= earlier.items():
+        _clear_finished(args.output, identity)
         say(f"{args.output} is already trained in this way.")
         return
     workers = min(args.threads - 1, MOST_WORKERS) if device.type == "cuda" else 0
