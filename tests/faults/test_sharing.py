@@ -154,7 +154,7 @@ def test_two_commands_with_one_output(stages, name, exhaustive):
         stage.restore(stage.earlier)
         with stage.paused(at) as first:
             other = stage.start(stage.steps(1)[0])
-            if name in FOLDERS:  # one that writes a single file waits its turn
+            if name in FOLDERS and name != "eval-several":  # a single file or a scratch file is waited for
                 other.wait()
         for status, message in (first, wait_for_group(other)):
             assert status == 0 or (status == 1 and "another stimkiln" in message), message
