@@ -213,12 +213,13 @@ static bool find_kind(sk_layout *layout, sk_error *error)
         return (columns[SK_CONDITION] >= 0 || lacks(layout, SK_CONDITION, error)) &&
                (columns[SK_ACCURACY] >= 0 || columns[SK_N_CORRECT] >= 0 || lacks(layout, SK_N_CORRECT, error));
     }
-    layout->form = layout->form ? layout->form : "trials";
+    const bool is_dialect = layout->form;
+    layout->form = is_dialect ? layout->form : "trials";
     move_column(layout, SK_ACCURACY, SK_CORRECT);
     if (!answers && (columns[SK_CORRECT] < 0 || columns[SK_RESPONSE] >= 0))
         return lacks(layout, columns[SK_CATEGORY] < 0 ? SK_CATEGORY : SK_RESPONSE, error);
     return (columns[SK_CONDITION] >= 0 || lacks(layout, SK_CONDITION, error)) &&
-           sk_check_rows_are_trials(layout, error);
+           (is_dialect || sk_check_rows_are_trials(layout, error));
 }
 
 static sk_csv_file *open_file(const char *path, const sk_column_map *map, sk_error *error)

@@ -310,6 +310,11 @@ static bool read_table(session *all, sk_input *input, sk_section *section, sk_er
         sk_results_note(all->results,
                         "Some tables seem to hold participants, but are scored like networks. To compare the others "
                         "with them, give each after its own --human, or give their folder.");
+    if (input->human && input->experiment && from.layout.numbered_images && !strstr(input->path, "_subject-"))
+        sk_results_note(all->results,
+                        "%s is counted as a participant, but model-vs-human gives such names to networks. "
+                        "Without --human, its subject files alone are the people.",
+                        input->path);
     if (!sk_csv_stream(all->reader, from.layout.file, (const int *)(const void *)columns->data, columns->len,
                        read_batch, &from, &input->hash, error))
         return false;

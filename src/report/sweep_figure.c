@@ -6,7 +6,14 @@
 #include "report/figures.h"
 #include "report/markup.h"
 
-enum { PANEL_WIDTH_PX = 240, PANEL_HEIGHT_PX = 170, GAP_PX = 36, MOST_COLUMNS = 3, MOST_TOLD_APART = 16 };
+enum {
+    PANEL_WIDTH_PX = 240,
+    PANEL_HEIGHT_PX = 170,
+    GAP_PX = 36,
+    MOST_COLUMNS = 3,
+    MOST_TOLD_APART = 16,
+    MOST_POINTS = 30
+};
 
 typedef struct {
     double value;
@@ -83,6 +90,10 @@ static void draw_curve(const sk_plot *plot, const sk_section *section, const cur
         const sk_datum percent = sk_percent_datum(score, 0);
         if (score->tally.trials)
             data[count++] = (sk_datum){at->value, percent.x, .y_interval = percent.x_interval};
+    }
+    if (count > MOST_POINTS && !own->in_crowd) { /* their bars would make a wall */
+        sk_plot_line(plot, own->series, data, count);
+        return;
     }
     const size_t recorded = plot->figure->csv->len;
     g_autofree sk_datum *bare = g_new0(sk_datum, count + 1); /* bands would hide one another */

@@ -174,3 +174,9 @@ def test_numbers_as_spreadsheets_show_them(tmp_path):
 )
 def test_options_that_cannot_be_honoured_are_refused(tmp_path, options, words):
     assert words in Report(tmp_path, NETWORKS, *options, status=2).notes
+
+
+def test_a_network_of_model_vs_human_among_the_people_is_named(tmp_path):
+    file = tmp_path / "exp_resnet_session_1.csv"
+    file.write_text("subj,rt,object_response,category,condition,imagename\nresnet,NaN,cat,cat,c,1_x_cat_7.png\n")
+    assert "gives such names to networks" in Report(tmp_path, "--human", file).notes

@@ -8,6 +8,7 @@ FUZZ_SUPPORT := $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/libstimkiln.a
 .PHONY: test-properties fuzz fuzzers
 
 test-properties: $(FUZZ_NAMES:%=test-property-%)
+test-property-trials: DAMAGED_COPIES = 240
 test-property-%: $(BUILD)/tests/fuzz/mutate_%
 	@$< tests/fuzz/seeds/$* $(DAMAGED_COPIES)
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/columns.h"
 #include "analysis/neural/image_table.h"
 #include "analysis/neural/recordings.h"
 #include "analysis/values.h"
@@ -320,7 +321,7 @@ bool sk_recordings_from_csv(sk_recordings *recordings, int threads, GPtrArray *n
     int columns[COLUMNS] = {[FOLD] = sk_csv_column(file, "fold")};
     const char *image = sk_csv_column(file, required[IMAGE]) < 0 ? sk_image_column(file->path) : required[IMAGE];
     for (int column = 0; required[column]; column++)
-        if ((columns[column] = sk_csv_column(file, column == IMAGE ? image : required[column])) < 0)
+        if ((columns[column] = sk_find_column(file, column == IMAGE ? image : required[column])) < 0)
             return sk_bad_input(error,
                                 "%s has no column '%s'. Recordings need site, image, category, repetition, "
                                 "time_ms and rate",
