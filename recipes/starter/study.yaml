@@ -8,6 +8,8 @@ sets:
   test: recipe.yaml
 
 models: [cornet_z, resnet18]   # `stimkiln models` lists them
+# Or give each its own settings. Here a recurrent network responds at each of 8 time steps:
+# models: {resnet18: {}, cornet_rt: {eval: {steps: 8}}}
 
 # Untrained networks need no download, and show only that everything works. FOR REAL RESULTS, write `pretrained`,
 # which downloads public ImageNet checkpoints, or name files of your own, such as "weights/{model}.pth".
@@ -16,7 +18,6 @@ seeds: 1   # how many times to draw random weights, or to fine-tune
 
 eval:
   readout: cv   # a linear classifier on each network's features, tested on objects that it was not fitted to
-  # steps: 8    # recurrent networks also respond at each of these time steps
 
 # report: {human: trials.csv}   # people's trials, to compare the networks with
 

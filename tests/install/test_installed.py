@@ -58,6 +58,20 @@ def test_the_example_and_the_starter_study_agree(prefix, example, tmp_path):
     assert {row["condition"] for row in read_csv(tmp_path / "report/accuracy.csv")} >= {"control", "low_pass"}
 
 
+def test_a_program_that_writes_decimal_commas_is_refused(prefix, tmp_path):
+    (tmp_path / "ascii").write_text("<code_set_name> ANSI_X3.4-1968\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+    (tmp_path / "rules").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    output("localedef", "-c", "-f", "./ascii", "-i", "./rules", "./comma", cwd=tmp_path, succeeds=False)  # it warns
+    start = '__attribute__((constructor)) static void start(void) { setlocale(LC_NUMERIC, "comma"); }'
+    (tmp_path / "start.c").write_text(f"#include <locale.h>\n{start}")
+    source = prefix / "share/doc/stimkiln/examples/pipeline.c"
+    output("cc", source, "start.c", *compiler_flags(prefix, "--cflags", "--libs"), cwd=tmp_path)
+    said = output(
+        "./a.out", prefix / "share/stimkiln/recipes/demo.yaml", cwd=tmp_path, succeeds=False, LOCPATH=tmp_path
+    )
+    assert "setlocale(LC_NUMERIC" in said
+
+
 @pytest.mark.skipif(not (BUILT / "stimkiln-cuda.so").exists(), reason="needs the CUDA toolkit")
 def test_the_program_and_the_library_load_the_installed_cuda_module(prefix, example, tmp_path):
     output("cc", "-shared", "-x", "c", os.devnull, "-o", tmp_path / "libcuda.so.1")  # a driver that knows no GPU
