@@ -29,8 +29,8 @@ uint8_t *sk_stream_place(uint8_t *room, uint64_t offset)
 sk_stream *sk_stream_open(const char *path, const GString *opening, uint64_t size, sk_error *error)
 {
     g_autoptr(sk_stream) stream = g_new(sk_stream, 1);
-    *stream =
-        (sk_stream){g_strdup(path), open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), 0, sk_hasher_new()};
+    *stream = (sk_stream){g_strdup(path), .hasher = sk_hasher_new()}; /* which clears errno */
+    stream->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (stream->fd < 0 || (fallocate(stream->fd, 0, 0, (off_t)size) && errno == ENOSPC)) {
         sk_error_from_errno(error, "write", path);
         return NULL;

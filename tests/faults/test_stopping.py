@@ -69,6 +69,13 @@ def test_no_space_at_any_call(stages, name, exhaustive):
     report(stage, "calls without space", len(trials))
 
 
+def test_no_space_at_every_call_of_pack(stages):
+    stage = stages("pack")
+    for at in range(1, stage.calls[False] + 1):
+        stage.restore({})
+        check_full_disk(stage, False, stage.attempt(stage.faulty("full", at)))
+
+
 @each_command
 def test_a_kill_at_random_moments(stages, name, exhaustive):
     if not exhaustive:
