@@ -144,7 +144,7 @@ static bool read_encoded(const tracer *self, const sk_json *encoded, GArray *run
 bool sk_coco_mask(const sk_json *segmentation, int width, int height, sk_region *region, sk_error *error)
 {
     g_autoptr(GArray) flips = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(sk_pixel_run));
+    g_autoptr(GArray) runs = g_array_sized_new(FALSE, FALSE, sizeof(sk_pixel_run), 1); /* its data is never NULL */
     tracer self = {width, height, flips};
     bool ok = true;
     if (!YAJL_IS_ARRAY(segmentation))
