@@ -4,92 +4,26 @@
 #include <fcntl.h>
 #include <langinfo.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/marker.h"
+#include "base/destination.h"
 
 #define FINGERPRINT ".fingerprint"
 
 struct sk_outdir {
-    char *typed;     /* the path as the user gave it */
-    char *final;     /* with links resolved */
+    sk_destination place;
     char *workspace; /* .NAME.partial, which holds the five below */
     char *lock, *fresh, *displaced, *notes, *parts;
-    char *kind;
     sk_fd lock_fd, part_lock_fd;
     sk_part part;
     size_t dealt;
     bool discards, resumable;
     uint64_t resumed_bytes;
-    sk_inspection earlier;
     GHashTable *hashes; /* of what was written in one piece, by name */
 };
 
 G_LOCK_DEFINE_STATIC(hashes);
-
-/* No reader takes an edited set or run, and the remedy is to make it again. So its edited files are saved, while any
-   other folder with one is left alone. */
-static bool check_replaceable(sk_outdir *outdir, sk_error *error)
-{
-    return sk_marker_inspect(outdir->final, outdir->typed, outdir->kind, &outdir->earlier, error) &&
-           (g_str_equal(outdir->kind, "set") || g_str_equal(outdir->kind, "run") ||
-            sk_check_unedited(&outdir->earlier, outdir->typed, error));
-}
-
-/* The copies are named by their content, so none takes the place of another. */
-static bool save_edited(const sk_outdir *outdir, sk_error *error)
-{
-    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(outdir->earlier.edited, NULL);
-    for (const char **name = edited; *name; name++) {
-        size_t size = 0;
-        g_autofree char *path = g_build_filename(outdir->final, *name, NULL), *file = g_path_get_basename(*name);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            continue;
-        g_autofree char *bytes = sk_file_read(path, G_MAXINT64, &size, error);
-        if (!bytes)
-            return false;
-        g_autofree char *copy =
-            g_strdup_printf("%s-edited-%.8s-%s", outdir->final, sk_hash_bytes(bytes, size).text, file);
-        if (!sk_file_write(copy, bytes, size, error))
-            return false;
-        fprintf(stderr, "Note: %s had been changed in %s, and is kept as %s.\n", *name, outdir->typed, copy);
-    }
-    return true;
-}
-
-static bool is_mount_point(const char *path)
-{
-    g_autofree char *parent = g_path_get_dirname(path);
-    struct stat own, above;
-    return !stat(path, &own) && S_ISDIR(own.st_mode) && !stat(parent, &above) && own.st_dev != above.st_dev;
-}
-
-static bool resolve_final(sk_outdir *outdir, sk_error *error)
-{
-    if (!*outdir->typed)
-        return sk_bad_input(error, "the output path is empty");
-    g_autofree char *name = g_path_get_basename(outdir->typed);
-    g_autofree char *parent = g_strndup(outdir->typed, g_strrstr(outdir->typed, name) - outdir->typed);
-    if (*parent && !sk_make_folder(parent, error))
-        return false;
-    outdir->final = realpath(outdir->typed, NULL);
-    if (!outdir->final) {
-        g_autofree char *real_parent = realpath(*parent ? parent : ".", NULL);
-        if (!real_parent)
-            return sk_fail_errno(error, "find the folder of", outdir->typed);
-        outdir->final = g_build_filename(real_parent, name, NULL);
-    }
-    if (g_file_test(outdir->final, G_FILE_TEST_IS_SYMLINK))
-        return sk_bad_input(error, "-o %s is a link to something that is not there. Make that folder, or name it",
-                            outdir->typed);
-    g_autofree char *working = realpath(".", NULL);
-    const bool is_working = g_strcmp0(working, outdir->final) == 0;
-    return !(is_working || is_mount_point(outdir->final)) ||
-           sk_bad_input(error, "-o %s is %s, which cannot be replaced. Name a folder inside it", outdir->typed,
-                        is_working ? "the working folder" : "where a disk is mounted");
-}
 
 static bool take_lock(const sk_outdir *outdir, const char *path, bool exclusive, sk_fd *holder, sk_error *error)
 {
@@ -97,7 +31,7 @@ static bool take_lock(const sk_outdir *outdir, const char *path, bool exclusive,
     if (fd < 0 && errno != ENOENT) /* which means that another command has just cleared the workspace away */
         return sk_fail_errno(error, "write", path);
     if (fd < 0 || sk_file_lock(fd, path, exclusive) == SK_LOCK_BUSY)
-        return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->typed);
+        return sk_fail(error, "another stimkiln is writing %s. Wait for it, or choose another -o", outdir->place.typed);
     *holder = g_steal_fd(&fd);
     return true;
 }
@@ -116,10 +50,10 @@ static bool lock_workspace(sk_outdir *outdir, sk_error *error)
 /* Brings back a folder that was moved aside for one that never arrived. */
 static void settle_displaced(const sk_outdir *outdir)
 {
-    if (g_file_test(outdir->final, G_FILE_TEST_EXISTS))
+    if (g_file_test(outdir->place.final, G_FILE_TEST_EXISTS))
         sk_remove_tree(outdir->displaced);
     else
-        rename(outdir->displaced, outdir->final);
+        rename(outdir->displaced, outdir->place.final);
 }
 
 static void discard_work(const sk_outdir *outdir)
@@ -140,16 +74,14 @@ static bool check_locale(sk_error *error)
 sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part, sk_error *error)
 {
     g_autoptr(sk_outdir) outdir = g_new(sk_outdir, 1);
-    *outdir = (sk_outdir){.typed = g_strdup(path),
-                          .kind = g_strdup(kind),
-                          .lock_fd = -1,
+    *outdir = (sk_outdir){.lock_fd = -1,
                           .part_lock_fd = -1,
                           .part = part,
                           .hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    if (!check_locale(error) || !resolve_final(outdir, error))
+    if (!check_locale(error) || !sk_destination_find(path, kind, &outdir->place, error))
         return NULL;
-    g_autofree char *parent = g_path_get_dirname(outdir->final);
-    g_autofree char *name = g_path_get_basename(outdir->final);
+    g_autofree char *parent = g_path_get_dirname(outdir->place.final);
+    g_autofree char *name = g_path_get_basename(outdir->place.final);
     outdir->workspace = g_strdup_printf("%s/.%s.partial", parent, name);
     outdir->lock = g_build_filename(outdir->workspace, "lock", NULL);
     outdir->fresh = g_build_filename(outdir->workspace, "new", NULL);
@@ -161,10 +93,10 @@ sk_outdir *sk_outdir_claim_part(const char *path, const char *kind, sk_part part
             return NULL;
         settle_displaced(outdir);
     }
-    bool ok = check_replaceable(outdir, error);
+    bool ok = sk_destination_check(&outdir->place, error);
     if (!ok && part.count) { /* another part may have replaced the folder as this one looked at it */
-        sk_inspection_clear(&outdir->earlier);
-        ok = check_replaceable(outdir, error);
+        sk_inspection_clear(&outdir->place.earlier);
+        ok = sk_destination_check(&outdir->place, error);
     }
     return ok ? g_steal_pointer(&outdir) : NULL;
 }
@@ -182,7 +114,7 @@ static bool has_fingerprint(const char *folder, const char *fingerprint)
 
 bool sk_outdir_matches(const sk_outdir *outdir, const char *fingerprint)
 {
-    return has_fingerprint(outdir->final, fingerprint);
+    return has_fingerprint(outdir->place.final, fingerprint);
 }
 
 /* Unfinished work on another recipe is spared. After an exchange, `fresh` is the earlier folder, with its marker. */
@@ -231,7 +163,7 @@ static bool refuse_part(const sk_outdir *outdir, sk_error *error)
     g_autofree char *cause = g_strdup(error->message);
     return error->status == SK_BAD_INPUT &&
            sk_bad_input(error, "this part does not fit the unfinished %s: %s. To start afresh, delete %s",
-                        outdir->typed, cause, outdir->workspace);
+                        outdir->place.typed, cause, outdir->workspace);
 }
 
 static bool start_part(sk_outdir *outdir, const char *fingerprint, sk_error *error)
@@ -316,7 +248,7 @@ bool sk_outdir_is_ours(const char *path)
 
 const char *sk_outdir_final(const sk_outdir *outdir)
 {
-    return outdir->final;
+    return outdir->place.final;
 }
 
 char *sk_outdir_path(const sk_outdir *outdir, const char *name, sk_error *error)
@@ -344,7 +276,7 @@ sk_fd sk_outdir_create(const sk_outdir *outdir, const char *name, sk_error *erro
 
 static bool write_file(const sk_outdir *outdir, const char *name, const GString *content, bool synced, sk_error *error)
 {
-    g_autofree char *shown = g_build_filename(outdir->typed, name, NULL);
+    g_autofree char *shown = g_build_filename(outdir->place.typed, name, NULL);
     g_auto(sk_fd) fd = sk_outdir_create(outdir, name, error);
     if (fd < 0 || !sk_file_append(fd, shown, content->str, content->len, error))
         return false;
@@ -369,28 +301,29 @@ bool sk_outdir_add(const sk_outdir *outdir, const char *name, const GString *con
 
 static bool move_into_place(const sk_outdir *outdir, sk_error *error)
 {
-    if (!renameat2(AT_FDCWD, outdir->fresh, AT_FDCWD, outdir->final, RENAME_EXCHANGE))
+    if (!renameat2(AT_FDCWD, outdir->fresh, AT_FDCWD, outdir->place.final, RENAME_EXCHANGE))
         return true;
     /* There is no earlier folder, or the file system cannot exchange two (NFS). */
-    if ((rename(outdir->final, outdir->displaced) && errno != ENOENT) || rename(outdir->fresh, outdir->final))
-        return sk_fail_errno(error, "replace", outdir->typed);
+    if ((rename(outdir->place.final, outdir->displaced) && errno != ENOENT) ||
+        rename(outdir->fresh, outdir->place.final))
+        return sk_fail_errno(error, "replace", outdir->place.typed);
     return true;
 }
 
 bool sk_outdir_commit(sk_outdir *outdir, sk_error *error)
 {
-    g_autoptr(GString) marker = sk_marker_text(outdir->fresh, outdir->kind, outdir->hashes, error);
+    g_autoptr(GString) marker = sk_marker_text(outdir->fresh, outdir->place.kind, outdir->hashes, error);
     if (!marker || !sk_outdir_write(outdir, SK_MARKER, marker, error) || !sk_keep_going(error))
         return false;
     /* The user may have saved something there while we worked. That is no fault of the input, whose work is kept. */
-    if (!check_replaceable(outdir, error)) {
+    if (!sk_destination_check(&outdir->place, error)) {
         error->status = SK_FAILURE;
         return false;
     }
-    if (!save_edited(outdir, error) || !move_into_place(outdir, error))
+    if (!sk_destination_save_edited(&outdir->place, error) || !move_into_place(outdir, error))
         return false;
     outdir->resumable = false;
-    return sk_sync_name(outdir->final, error);
+    return sk_sync_name(outdir->place.final, error);
 }
 
 const char *sk_outdir_keep(sk_outdir *outdir)
@@ -416,16 +349,13 @@ void sk_outdir_free(sk_outdir *outdir)
         close(outdir->lock_fd);
         rmdir(outdir->workspace);
     }
-    g_free(outdir->typed);
-    g_free(outdir->final);
+    sk_destination_clear(&outdir->place);
     g_free(outdir->workspace);
     g_free(outdir->lock);
     g_free(outdir->fresh);
     g_free(outdir->displaced);
     g_free(outdir->notes);
     g_free(outdir->parts);
-    g_free(outdir->kind);
-    sk_inspection_clear(&outdir->earlier);
     g_hash_table_unref(outdir->hashes);
     g_free(outdir);
 }
