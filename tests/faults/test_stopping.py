@@ -35,7 +35,7 @@ def check_full_disk(stage, replacing, outcomes, make_room=lambda: None):
     """A command may succeed if it could do without what failed."""
     make_room()
     for status, message in outcomes:
-        assert status == 0 or (status == 1 and re.search("No space left|MB free", message)), message
+        assert status == 0 or (status == 1 and re.search("No space left|[MG]B free", message)), message
     now = snapshot(stage.place)
     if not any(status for status, _ in outcomes):
         assert not differences(now, stage.results[replacing])
