@@ -54,7 +54,7 @@ def train(folder: str, program: str, weights: str) -> None:
 def command(*arguments: str) -> None:
     """Runs the program, prints its seconds and peak kilobytes, and reads all of any set or run that it made."""
     start = time.perf_counter()
-    call("time", "-f", "%M", "-o", "peak", *arguments)
+    call("-f", "%M", "-o", "peak", *arguments, program="time")
     print(time.perf_counter() - start, Path("peak").read_text())
     if Path("out/set.json").exists():
         read_set("out")

@@ -31,7 +31,7 @@ def load_network(
     """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "weights.safetensors"
-        call(program, "weights", model, "--weights", os.fspath(weights), "-o", path)
+        call("weights", model, "--weights", os.fspath(weights), "-o", path, program=program)
         metadata, tensors = read_metadata(path), safetensors.torch.load_file(path)
     head = model_graph(model, program=program).head
     graph = model_graph(model, classes=new_classes or len(tensors[f"{head}.weight"]), pruned=True, program=program)

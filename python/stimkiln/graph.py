@@ -112,4 +112,4 @@ def model_graph(
         command.append("--every-step")
     if pruned:
         command.append("--pruned")
-    return _parse(call(program, *command), f"the output of {os.fspath(program)}")
+    return _parse(call(*command, program=program), f"the output of {os.fspath(program)}")

@@ -58,7 +58,7 @@ def _convert(file: h5py.File, folder: Path, program: StrPath) -> None:
             Image.fromarray(np.rint(gain * image.T).astype(np.uint8)).save(Path(scratch, path), compress_level=0)
         table = Path(scratch, "kar2019.csv")
         _write_table(table, path=paths, id=names, object=names, category=categories, condition=["control"] * len(names))
-        call(program, "pack", table, "-o", folder / "set")
+        call("pack", table, "-o", folder / "set", program=program)
     _write_table(folder / "i1.csv", image=names, category=categories, i1=_cells(i1))
     _write_table(folder / "solution_times.csv", image=names, category=categories, ost_ms=_cells(ost))
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 StrPath = str | os.PathLike[str]
 BAD_INPUT = 2
@@ -11,8 +12,8 @@ class InputError(ValueError):
     """A fault in a file or an argument. The message names it and the remedy."""
 
 
-def call(program: StrPath, *arguments: object) -> str:
-    """The command's standard output."""
+def call(*arguments: object, program: StrPath = "stimkiln") -> str:
+    """Runs a command and gives its standard output. Its notes and warnings go to standard error."""
     try:
         result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, check=False)
     except OSError as cause:
@@ -23,4 +24,5 @@ def call(program: StrPath, *arguments: object) -> str:
         kind = InputError if result.returncode == BAD_INPUT else ChildProcessError
         message = result.stderr.strip().removeprefix("stimkiln: ")
         raise kind(message or f"{os.fspath(program)} ended with status {result.returncode}")
+    sys.stderr.write(result.stderr)
     return result.stdout

@@ -8,8 +8,8 @@ import pytest
 import xxhash
 from exports import build_with_masks, pack_rows
 from run_support import evaluate, index_of, logits_of
-from stimkiln import InputError, Run, StimulusSet, sets
-from support import read_csv, read_images, write_index
+from stimkiln import InputError, Run, StimulusSet, call, sets
+from support import PROGRAM, read_csv, read_images, write_index
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +101,14 @@ def test_no_name_leads_out_of_a_set(folder, tmp_path, absolute):
     write_index(copy / "set.json", index)
     with pytest.raises(InputError, match="outside its folder"):
         StimulusSet(copy)
+
+
+def test_any_command_can_be_called(folder, tmp_path, capsys):
+    command = ("eval", folder, "--model", "cornet_z", "-o", tmp_path / "run")
+    call(*command, "--weights", "random:1", "--readout", "none", program=PROGRAM)
+    assert "Wrote" in capsys.readouterr().err and len(Run(tmp_path / "run").logits) == len(StimulusSet(folder))
+    with pytest.raises(InputError, match="--weights is missing"):
+        call(*command, program=PROGRAM)
 
 
 def test_a_run_is_a_table(folder, tmp_path):

@@ -147,7 +147,9 @@ class _Saver:
 def train(args: argparse.Namespace, regimen: Regimen) -> None:
     device, earlier = _choose_device(args.device), _earlier_result(args.output, args.weights)
     torch.set_num_threads(args.threads)
-    verified = json.loads(call(args.program, "verify", "--json", "--threads", args.threads, os.path.abspath(args.set)))
+    verified = json.loads(
+        call("verify", "--json", "--threads", args.threads, os.path.abspath(args.set), program=args.program)
+    )
     stimuli = StimulusSet(args.set, verify=False)
     training, validation = _split(stimuli)
     network, start = _starting_network(args, len(stimuli.categories))
@@ -158,7 +160,7 @@ def train(args: argparse.Namespace, regimen: Regimen) -> None:
         "set_data": _digest([stimuli.categories, stimuli.index["files"]]),
         "start": start.get("converted_from", "random"),
         **asdict(regimen),
-        "version": call(args.program, "--version").split()[1],
+        "version": call("--version", program=args.program).split()[1],
     }
     identity = {"seed": str(args.seed), "regimen": args.regimen, "training": json.dumps(settings)}
     if identity.items() <= earlier.items():
