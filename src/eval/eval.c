@@ -347,12 +347,6 @@ static bool run(eval_call *call, const sk_entrant *entrant, const sk_readout *re
         return false;
     if (replaces)
         say(call, "Note: the earlier run in %s was replaced.", entrant->folder);
-    g_autofree char *stuck = readout->fold_count ? sk_conditions_of_one_response(scores, call->set) : NULL;
-    if (stuck)
-        say(call,
-            "Note: the %s readout of %s gives one response to nearly all stimuli of %s. It does not transfer there, "
-            "though the features may still hold the category.",
-            sk_readout_name(readout->kind), observer, stuck);
     announce(call, &evaluation, entrant->folder);
     return true;
 }

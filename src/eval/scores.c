@@ -173,39 +173,6 @@ size_t sk_response(const sk_scores *scores, size_t stimulus, size_t step)
     return best;
 }
 
-char *sk_conditions_of_one_response(const sk_scores *scores, const sk_set *set)
-{
-    enum { FEWEST_TRIALS = 20, MOST_NAMED = 5 };
-    typedef struct {
-        size_t response, lead, trials, given, correct;
-    } tally;
-    g_autofree tally *tallies = g_new0(tally, set->condition_count);
-    /* Boyer and Moore's vote leaves the response that has a majority, if one has. */
-    for (size_t i = 0; i < set->stimulus_count; i++) {
-        tally *own = &tallies[set->stimuli[i].condition];
-        size_t response = sk_response(scores, i, scores->steps - 1);
-        own->response = own->lead ? own->response : response;
-        own->lead = response == own->response ? own->lead + 1 : own->lead - 1;
-    }
-    for (size_t i = 0; i < set->stimulus_count; i++) {
-        tally *own = &tallies[set->stimuli[i].condition];
-        own->trials++;
-        own->given += sk_response(scores, i, scores->steps - 1) == own->response;
-        own->correct += set->stimuli[i].category == own->response;
-    }
-    GString *names = g_string_new(NULL);
-    size_t found = 0;
-    for (size_t c = 0; c < set->condition_count; c++) {
-        const tally *own = &tallies[c];
-        if (own->trials >= FEWEST_TRIALS && 10 * own->given >= 9 * own->trials && 2 * own->correct <= own->trials &&
-            found++ < MOST_NAMED)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", set->conditions[c]);
-    }
-    if (found > MOST_NAMED)
-        g_string_append_printf(names, " and %zu more conditions", found - MOST_NAMED);
-    return g_string_free(names, !found);
-}
-
 double sk_confidence(const sk_scores *scores, size_t stimulus, size_t step)
 {
     const float *row = sk_scores_at(scores, stimulus, step);

@@ -28,9 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_scores, sk_scores_free)
 float *sk_scores_at(const sk_scores *scores, size_t stimulus, size_t step);
 /* The class with the highest score; a tie goes to the lowest. */
 size_t sk_response(const sk_scores *scores, size_t stimulus, size_t step);
-/* The conditions in which one wrong response takes nearly all trials at the last step, as a list for people to read, or
-   NULL if there are none. Free with g_free. */
-char *sk_conditions_of_one_response(const sk_scores *scores, const sk_set *set);
 /* The response's share of the softmax. It means something only if the scores are log-probabilities. */
 double sk_confidence(const sk_scores *scores, size_t stimulus, size_t step);
 /* The first step whose confidence reaches the threshold and whose output can depend on the stimulus, or -1. */

@@ -7,7 +7,6 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from PIL import Image
 from run_support import CATEGORIES, design, index_of, logits_of, pack_rows, reference_readout
 from safetensors.numpy import load_file
 from studies import changed, stamps, write_study
@@ -114,15 +113,6 @@ def test_cv_learns_from_the_input_of_the_head(attempt, stimuli, tmp_path, model)
     labels = np.array([row["category"] for row in rows])
     _, wanted = reference_readout(features[taught], labels[taught], features[held_out])
     np.testing.assert_allclose(logits_of(tmp_path / "run")[held_out], wanted, atol=1e-4)
-
-
-def test_a_readout_that_gives_one_response_to_a_whole_condition_is_pointed_out(tmp_path):
-    rows = design(7, size=(SIDE, SIDE), conditions=("control", "blank"))
-    for row in rows:
-        row["image"] = Image.new("RGB", (SIDE, SIDE)) if row["condition"] == "blank" else row["image"]
-    training = pack_rows(tmp_path / "training", design(prefix="other", size=(SIDE, SIDE)))
-    options = ("--model", save_model(tmp_path / "small.onnx"), "--readout", f"fit:{training}", "-o", tmp_path / "run")
-    assert "to nearly all stimuli of blank. " in run("eval", pack_rows(tmp_path / "set", rows), *options).stderr
 
 
 def test_beside_other_models_and_in_a_report(stimuli, tmp_path):
