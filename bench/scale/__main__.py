@@ -40,6 +40,8 @@ def measure(name: str, job: jobs.Job, inputs: Inputs, scratch: Path) -> Cost:
             arguments = [str(inputs.program), *arguments, *OUTPUTS.get(arguments[0], ["-o", "out"])]
         function, before = name if name in jobs.PYTHON else "command", processor_seconds()
         whole = time_command([sys.executable, "-m", "bench.scale.through_python", function, *arguments])
+        if name in jobs.KEPT_AS and not (inputs.folder / jobs.KEPT_AS[name]).exists():
+            Path("out").rename(inputs.folder / jobs.KEPT_AS[name])
     used = processor_seconds() - before
     if name in jobs.PYTHON:
         return Cost(whole.seconds, whole.peak_mb, whole.seconds, used)
@@ -63,7 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, required=True)
     parser.add_argument("--coco", type=Path, required=True, help="a folder whose images/ holds photographs")
-    parser.add_argument("--scratch", type=Path, default=ROOT / "out/bench/scale", help="keeps 9 GB; needs 30 GB")
+    parser.add_argument("--scratch", type=Path, default=ROOT / "out/bench/scale", help="keeps 6 GB, and needs 10")
     parser.add_argument("--sizes", nargs="+", choices=names, default=names)
     parser.add_argument("--only", default=".*", help="a regular expression for the jobs' whole names")
     parser.add_argument("--cpu", action="store_true", help="also print processor seconds, for a busy machine")

@@ -3,8 +3,8 @@
 import csv
 import json
 import os
-import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from bench import neural_simulation
+from bench.neural_simulation import Design, simulate
 
 ROOT = Path(__file__).parents[2]
 PHOTOGRAPH = (4000, 3000)
@@ -126,25 +126,31 @@ class Inputs:
     def from_photographs(self) -> dict[str, Any]:
         return {"from": [{"coco": str(self.annotations() / "instances.json"), "images": str(self.photographs())}]}
 
-    @kept
-    def built(self, folder: Path) -> None:
-        self.call("build", self.recipe(folder / "recipe.yaml", output={"size": 257}), "-o", folder / "set")
+    def building(self, scratch: Path) -> list[object]:
+        return ["build", self.recipe(scratch / "recipe.yaml", objects=self.from_photographs(), output={"size": 257})]
 
-    def set(self) -> Path:
-        return self.built() / "set"
+    @kept
+    def set(self, folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            self.call(*self.building(Path(scratch)), "-o", folder)
+
+    @kept
+    def controls(self, folder: Path) -> None:
+        """One stimulus for each object, for jobs that take long on each."""
+        keys = {"conditions": {"control": []}, "masks": {"from": "pink_noise", "count": 8}, "output": {"size": 257}}
+        with tempfile.TemporaryDirectory() as scratch:
+            self.call("build", self.recipe(Path(scratch) / "recipe.yaml", **keys), "-o", folder)
 
     @kept
     def exported(self, folder: Path) -> None:
         self.call("export", self.set(), "--to", "png", "-o", folder / "png")
-        shutil.rmtree(folder / "png/masks", ignore_errors=True)
+
+    def evaluating(self, _: Path) -> list[object]:
+        return ["eval", self.set(), "--model", "cornet_z", "--weights", "random:1", "--features", "avgpool"]
 
     @kept
-    def evaluated(self, folder: Path) -> None:
-        network = ["--model", "cornet_z", "--weights", "random:1", "--features", "avgpool"]
-        self.call("eval", self.set(), *network, "-o", folder / "run")
-
-    def run(self) -> Path:
-        return self.evaluated() / "run"
+    def run(self, folder: Path) -> None:
+        self.call(*self.evaluating(folder), "-o", folder)
 
     @kept
     def trials(self, folder: Path) -> None:
@@ -169,10 +175,10 @@ class Inputs:
 
     @kept
     def recordings(self, folder: Path) -> None:
-        """A tenth of the paper's repetitions, which only the trial means see."""
+        """Fewer bins and repetitions than the paper's, since each costs the same as the last."""
         size = self.size
-        design = neural_simulation.Design(size.sites, size.categories, size.recorded_images, repetitions=5, signal=0.4)
-        neural_simulation.simulate(design, folder)
+        design = Design(size.sites, size.categories, size.recorded_images, 6, bins=3, bin_ms=70, units=1021, signal=0.4)
+        simulate(design, folder)
 
     @kept
     def benchmark_clone(self, folder: Path) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 from bench.scale.inputs import Inputs
 
 Job = Callable[[Inputs, Path], list[object]]
-FEEDFORWARD = ["--model", "cornet_z", "--weights", "random:1"]
 RECURRENT = ["--model", "cornet_rt", "--weights", "random:1"]
 
 # A value that starts with @ names one of the inputs.
@@ -83,11 +82,8 @@ def export(target: str, inputs: Inputs, _: Path) -> list[object]:
 
 
 COMMANDS: dict[str, Job] = {
-    "build": lambda inputs, scratch: build(inputs, scratch, objects=inputs.from_photographs()),
-    "build --dry-run": lambda inputs, scratch: [
-        *build(inputs, scratch, objects=inputs.from_photographs()),
-        "--dry-run",
-    ],
+    "build": Inputs.building,
+    "build --dry-run": lambda inputs, scratch: [*inputs.building(scratch), "--dry-run"],
     "build, fine-tuning": fine_tuning,
     "preview": lambda inputs, scratch: ["preview", inputs.recipe(scratch / "recipe.yaml")],
     "pack": lambda inputs, _: ["pack", inputs.exported() / "png"],
@@ -97,8 +93,8 @@ COMMANDS: dict[str, Job] = {
     "match histogram": lambda inputs, _: ["match", inputs.set(), "--equal", "histogram"],
     "match spectrum": lambda inputs, _: ["match", inputs.set(), "--equal", "spectrum"],
     **{f"export {target}": partial(export, target) for target in ("png", "webdataset", "jspsych", "psychopy")},
-    "eval": lambda inputs, _: ["eval", inputs.set(), *FEEDFORWARD],
-    "eval, steps and masks": lambda inputs, _: ["eval", inputs.set(), *RECURRENT, "--steps", 5, "--mask-step", 1],
+    "eval": Inputs.evaluating,
+    "eval, steps and masks": lambda inputs, _: ["eval", inputs.controls(), *RECURRENT, "--steps", 5, "--mask-step", 1],
     "report": lambda inputs, _: ["report", inputs.run(), "--human", inputs.trials() / "people.csv"],
     "i1": lambda inputs, _: ["i1", inputs.run(), inputs.trials() / "choices.csv"],
     "challenge": challenge,
@@ -106,6 +102,9 @@ COMMANDS: dict[str, Job] = {
     "run": study,
     "run, finished": partial(study, finished=True),
 }
+
+# What these jobs make is the input of others.
+KEPT_AS = {"build": "set", "eval": "run"}
 
 OF_ONE_SIZE: dict[str, Job] = {
     "init": lambda *_: ["init"],
@@ -130,5 +129,5 @@ PYTHON: dict[str, Job] = {
     "read_run": lambda inputs, _: [inputs.run()],
     "load_batches": lambda inputs, _: [inputs.set()],
     "forward": lambda inputs, _: [inputs.set(), inputs.program],
-    "train": lambda inputs, scratch: [inputs.set(), inputs.program, scratch / "out"],
+    "train": lambda inputs, scratch: [inputs.controls(), inputs.program, scratch / "out"],
 }
