@@ -1,20 +1,22 @@
 """I1 of networks and of two-choice trials, the set of challenge images, and the authors' dataset.h5."""
 
 import json
+import shutil
 from collections import defaultdict
 from types import SimpleNamespace
 
 import h5py
 import numpy as np
 import pytest
+import xxhash
 from kits import export, read_lists
 from neural_support import numbers, result, save_labelled, write_lines
 from numpy.testing import assert_allclose, assert_array_equal
 from run_support import evaluate, write_csv
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save
 from scipy import stats
 from stimkiln import InputError, kar2019
-from support import PROGRAM, ROOT, read_csv, read_images, refusal, run
+from support import PROGRAM, ROOT, read_csv, read_images, refusal, run, write_index
 
 from bench import neural_sklearn as peer
 
@@ -76,6 +78,23 @@ def test_i1_of_trials_is_kept_apart_by_masking(screening):
     assert expected[0][0] == 5
 
 
+def test_the_longest_common_duration_of_unmasked_trials_decides_the_groups(screening, tmp_path):
+    brief = [trial | {"masking": ""} for trial in screening.masked["34 ms"] + screening.masked["100 ms"]]
+    shown = {34: brief + screening.masked["34 ms"], 100: screening.unmasked, 116.7: brief[::100]}
+    rows = [trial | {"duration_ms": ms} for ms, trials in shown.items() for trial in trials]
+    rows = [row | {"masking": "masked" if row["masking"] else "unmasked"} for row in rows]
+    inputs = screening.folder / "run", write_csv(tmp_path / "t.csv", rows), "--layer", "avgpool", "--unbalanced"
+    assert "The 2160 trials of '100 ms, unmasked' stand for" in run("i1", *inputs, "-o", tmp_path / "out").stderr
+    scored = read_csv(tmp_path / "out/primate_i1.csv")
+    names = ["34 ms, unmasked", "100 ms, unmasked", "116.7 ms, unmasked", "34 ms, masked"]
+    assert list(dict.fromkeys(row["masking"] for row in scored)) == names
+    assert_allclose(numbers(scored[:36], "i1"), i1_of(brief, screening.stimuli), atol=1e-7)
+    deciding = numbers(read_csv(tmp_path / "out/groups.csv"), "primate_i1")
+    assert_allclose(deciding, i1_of(screening.unmasked, screening.stimuli), atol=1e-7)
+    tests = [row["of"] for row in read_csv(tmp_path / "out/results.csv") if "under a mask" in row["measure"]]
+    assert tests == ["34 ms, masked"]
+
+
 def test_trials_are_read_under_other_column_names(screening, tmp_path):
     rows = [
         {"Participant": number % 3, "image": trial["stimulus"], "masked": int(bool(trial["masking"])), "soa": 1}
@@ -106,7 +125,7 @@ def test_the_results_of_an_exported_experiment_are_taken_as_they_come(screening,
             rows.append(trial | answer | {"participant": person})
         write_csv(tmp_path / f"data/{person}.csv", rows)
         for trial in trials:
-            masking = "" if "unmasked" in trial["masking"] else f"{trial['target_ms']} ms, masked"
+            masking = f"{trial['target_ms']} ms, {trial['masking'].split()[0]}"
             shown[trial["stim_id"], masking].append(trial["masking"] != "masked 34 ms")
     run("i1", screening.folder / "run", "--behaviour", tmp_path / "data", "--layer", "avgpool", "-o", tmp_path / "out")
     rows = [row for row in read_csv(tmp_path / "out/primate_i1.csv") if row["hit_rate"]]
@@ -132,6 +151,18 @@ def test_a_runs_layers_are_read_out_with_each_object_in_one_fold(screening, laye
     labels = np.unique([row["category"] for row in rows], return_inverse=True)[1]
     expected = peer.layer_scores(features.astype(float), labels, folds == 0, None, tolerance=1e-8)
     assert_allclose(numbers(rows, "score_banana", "score_bus", "score_tree")[folds == 0], expected, atol=2e-5)
+
+
+def test_a_layer_with_too_few_rows_is_refused_though_its_hash_fits(screening, tmp_path):
+    copy, name = shutil.copytree(screening.folder / "run", tmp_path / "run"), "features/avgpool.safetensors"
+    short = load_file(copy / name)["step_0"][:-1]
+    content = save({"step_0": short, "step_1": short})  # the missing row would be read from the next tensor
+    (copy / name).write_bytes(content)
+    index = json.loads((copy / "run.json").read_text())
+    index["files"][name] = {"bytes": len(content), "xxh128": xxhash.xxh3_128_hexdigest(content)}
+    write_index(copy / "run.json", index)
+    message = refusal("i1", copy, "--layer", "avgpool", "-o", tmp_path / "out")
+    assert "does not have a row for each of the set's 36 stimuli" in message
 
 
 def test_narrow_and_blind_layers(tmp_path):

@@ -20,14 +20,15 @@ static void performance_free(void *item)
     g_free(performance);
 }
 
-static sk_performance *add_performance(sk_behaviour *behaviour, const char *masking, size_t images)
+static sk_performance *add_performance(sk_behaviour *behaviour, const char *masking, bool masked, size_t images)
 {
     sk_performance *added = g_new(sk_performance, 1);
     *added = (sk_performance){g_strdup(masking),
-                              sk_missing_values(images),
-                              sk_missing_values(images),
-                              sk_missing_values(images),
-                              {NAN, {NAN, NAN}}};
+                              masked,
+                              .trials = sk_missing_values(images),
+                              .hit_rates = sk_missing_values(images),
+                              .i1 = sk_missing_values(images),
+                              .reliability = {NAN, {NAN, NAN}}};
     g_ptr_array_add(behaviour->maskings, added);
     return added;
 }
@@ -97,6 +98,7 @@ static void score_masking(const trial_list *list, const ptrdiff_t *places, uint6
             performance->hit_rates[places[i]] = hits[i];
             performance->i1[places[i]] = i1[i];
         }
+    performance->trial_count = list->first[images] - list->first[0];
     performance->reliability = reliability(list, sk_random_child((sk_random){seed}, "reliability"));
 }
 
@@ -108,7 +110,10 @@ static double first_number(const char *text)
 
 static int compare_maskings(const void *a, const void *b)
 {
-    const char *first = (*(sk_performance *const *)a)->masking, *second = (*(sk_performance *const *)b)->masking;
+    const sk_performance *one = *(sk_performance *const *)a, *other = *(sk_performance *const *)b;
+    const char *first = one->masking, *second = other->masking;
+    if (one->masked != other->masked)
+        return one->masked - other->masked;
     return first_number(first) == first_number(second)  ? strcmp(first, second)
            : first_number(first) < first_number(second) ? -1
                                                         : 1;
@@ -133,8 +138,9 @@ static bool read_trials(sk_behaviour *self, sk_images **images, const sk_neural_
             while (next < choices.trials->len && trials[next].masking == masking && trials[next].image == image)
                 next++;
         }
-        score_masking(&(trial_list){own, trials, first}, places, (uint64_t)options->seed,
-                      add_performance(self, choices.maskings->texts->pdata[masking], (*images)->count));
+        score_masking(
+            &(trial_list){own, trials, first}, places, (uint64_t)options->seed,
+            add_performance(self, choices.maskings->texts->pdata[masking], choices.masked[masking], (*images)->count));
     }
     self->trials = choices.trials->len;
     self->observers = choices.observers->texts->len;
@@ -146,11 +152,38 @@ static bool read_given_i1(sk_behaviour *self, const sk_images *images, GPtrArray
 {
     g_autofree ptrdiff_t *rows = NULL;
     g_autoptr(sk_table) table = sk_images_read_table(images, self->path, "i1", &rows, notes, error);
-    double *i1 = add_performance(self, "", images->count)->i1;
+    double *i1 = add_performance(self, "", false, images->count)->i1;
     for (size_t i = 0; table && i < images->count; i++)
         if (rows[i] >= 0 && !sk_read_measurement(table, (size_t)rows[i], "i1", &i1[i], error))
             return false;
     return table;
+}
+
+/* Durations are never pooled: images would then differ by their mix of them. A rare one, as a dropped frame makes in a
+   measured time, is passed over. */
+static const sk_performance *choose_main(const sk_behaviour *self, GPtrArray *notes)
+{
+    sk_performance *const *all = (sk_performance *const *)self->maskings->pdata;
+    size_t unmasked = 0, most_trials = 0;
+    for (; unmasked < self->maskings->len && !all[unmasked]->masked; unmasked++)
+        most_trials = MAX(most_trials, all[unmasked]->trial_count);
+    if (!unmasked) {
+        sk_add_note(notes, "%s has no unmasked trials, so those of the masking '%s' stand for the primates' I1.",
+                    self->path, all[self->maskings->len - 1]->masking);
+        return all[self->maskings->len - 1];
+    }
+    sk_performance *chosen = all[0];
+    for (size_t i = 1; i < unmasked; i++)
+        chosen = 2 * all[i]->trial_count >= most_trials ? all[i] : chosen;
+    if (unmasked == 1)
+        *chosen->masking = '\0';
+    else
+        sk_add_note(notes,
+                    "%s has unmasked trials of %zu target durations, which are scored apart. The %zu trials of '%s' "
+                    "stand for the primates' I1.",
+                    self->path, unmasked, chosen->trial_count,
+                    *chosen->masking ? chosen->masking : "no given duration");
+    return chosen;
 }
 
 static void note_coverage(const sk_behaviour *self, const sk_images *images, GPtrArray *notes)
@@ -158,9 +191,6 @@ static void note_coverage(const sk_behaviour *self, const sk_images *images, GPt
     enum { FEW_TRIALS = 20 };
     const size_t known = sk_summarise(self->main->i1, images->count).count;
     const double trials = sk_quantile(self->main->trials, images->count, 0.5);
-    if (*self->main->masking)
-        sk_add_note(notes, "%s has no unmasked trials, so those of the masking '%s' stand for the primates' I1.",
-                    self->path, self->main->masking);
     if (known < images->count)
         sk_add_note(notes,
                     "%s gives no I1 for %zu of the %zu images. They are in neither group, and have no solution "
@@ -181,8 +211,7 @@ sk_behaviour *sk_behaviour_read(const sk_neural_options *options, sk_images **im
     const bool is_given = *images && sk_table_has_column(path, "i1") && !sk_table_has_column(path, "distractor");
     if (!(is_given ? read_given_i1(self, *images, notes, error) : read_trials(self, images, options, notes, error)))
         return NULL;
-    const sk_performance *first = self->maskings->pdata[0];
-    self->main = *first->masking ? self->maskings->pdata[self->maskings->len - 1] : first;
+    self->main = choose_main(self, notes);
     note_coverage(self, *images, notes);
     return g_steal_pointer(&self);
 }

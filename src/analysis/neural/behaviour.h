@@ -8,10 +8,12 @@
 
 enum { SK_RELIABILITY_SPLITS = 100 };
 
-/* The trials of one masking, with all observers pooled. Arrays follow the analysis's images; NaN where there is none.
- */
+/* The trials of one masking and target duration, with all observers pooled. Arrays follow the analysis's images; NaN
+   where there is none. */
 typedef struct {
-    char *masking; /* "" for none */
+    char *masking; /* "" for none, unless that has several durations */
+    bool masked;
+    size_t trial_count;
     double *trials, *hit_rates, *i1;
     sk_median reliability; /* the interval holds 95% of the splits, and the count is of images */
 } sk_performance;
@@ -19,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *path;
     size_t trials, observers;   /* 0 where the table does not say */
-    GPtrArray *maskings;        /* of sk_performance; the first is unmasked if any is, and then the briefest */
+    GPtrArray *maskings;        /* of sk_performance; the unmasked come first, and briefer ones before longer */
     const sk_performance *main; /* that decides groups and solution times */
 } sk_behaviour;
 

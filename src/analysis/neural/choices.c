@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *conditions;             /* by image: the cell of its first trial */
     const char *in_several_conditions; /* an image that is */
     size_t image, without_distractor, unanswered, mistimed;
-    sk_names *unmasked_durations, *unread_columns;
+    sk_names *unread_columns;
     GHashTable *raw_trials;
 } reading;
 
@@ -27,16 +27,16 @@ static bool find_masking(reading *self, guint *number, sk_error *error)
     if (!masking)
         return false;
     const bool unmasked = !*masking || g_str_equal(masking, SK_UNMASKED_NAME);
-    g_autofree char *timed = g_strdup_printf("%.15g ms, %s", duration_ms, unmasked ? "" : masking);
-    if (unmasked)
-        sk_names_number(self->unmasked_durations, timed);
-    *number = sk_names_number(self->choices->maskings, unmasked ? "" : isnan(duration_ms) ? masking : timed);
-    return *number < SK_MAX_MASKINGS ||
-           sk_bad_input(
-               error,
-               "%s:%u: there are over %d maskings and target durations, which is the limit. If the column names "
-               "a mask's file or a measured time, ignore it with --columns masking= or duration_ms=",
-               self->from->input->trials, self->from->line, SK_MAX_MASKINGS);
+    g_autofree char *timed = g_strdup_printf("%.15g ms, %s", duration_ms, unmasked ? SK_UNMASKED_NAME : masking);
+    *number = sk_names_number(self->choices->maskings, !isnan(duration_ms) ? timed : unmasked ? "" : masking);
+    if (*number >= SK_MAX_MASKINGS)
+        return sk_bad_input(
+            error,
+            "%s:%u: there are over %d maskings and target durations, which is the limit. If the column names "
+            "a mask's file or a measured time, ignore it with --columns masking= or duration_ms=",
+            self->from->input->trials, self->from->line, SK_MAX_MASKINGS);
+    self->choices->masked[*number] = !unmasked;
+    return true;
 }
 
 static void check_condition(reading *self)
@@ -172,27 +172,20 @@ static void note_oddities(const reading *self, const char *path, GPtrArray *note
                     "%s: images such as '%s' are in several conditions, whose trials are pooled. If those showed other "
                     "pixels, give each its own name.",
                     path, self->in_several_conditions);
-    if (self->unmasked_durations->texts->len > 1)
-        sk_add_note(notes, "%s: unmasked trials of %u durations are pooled.", path,
-                    self->unmasked_durations->texts->len);
 }
 
 bool sk_choices_read(const sk_neural_options *given, sk_choices *choices, GPtrArray *notes, sk_error *error)
 {
     const char *path = given->behaviour;
     *choices = (sk_choices){sk_images_new(path), sk_names_new(), sk_names_new(), sk_names_new(),
-                            g_array_new(FALSE, FALSE, sizeof(sk_choice))};
-    g_autoptr(sk_names) durations = sk_names_new(), unread = sk_names_new();
+                            .trials = g_array_new(FALSE, FALSE, sizeof(sk_choice))};
+    g_autoptr(sk_names) unread = sk_names_new();
     g_autoptr(GHashTable) raw_trials = sk_raw_trials_new();
     g_autoptr(GPtrArray) conditions = g_ptr_array_new();
     g_auto(sk_column_map) columns = {0};
     if (given->columns && !sk_column_map_parse(&columns, given->columns, g_strv_length((char **)given->columns), error))
         return false;
-    reading self = {choices,
-                    .columns = &columns,
-                    .conditions = conditions,
-                    .unmasked_durations = durations,
-                    .unread_columns = unread,
+    reading self = {choices, .columns = &columns, .conditions = conditions, .unread_columns = unread,
                     .raw_trials = raw_trials};
     const sk_report_options options = {.humans = &path, .human_count = 1};
     g_autoptr(GPtrArray) inputs = sk_find_inputs(&options, error);

@@ -3,6 +3,7 @@
 #define SK_ANALYSIS_NEURAL_CHOICES_H
 
 #include "analysis/neural/images.h"
+#include "analysis/section.h"
 #include "stimkiln/neural.h"
 
 typedef struct {
@@ -12,8 +13,9 @@ typedef struct {
 
 typedef struct {
     sk_images *images;
-    sk_names *maskings, *distractors, *observers;
-    GArray *trials; /* of sk_choice, sorted by its fields in turn */
+    sk_names *maskings, *distractors, *observers; /* a masking's name starts with any target duration */
+    bool masked[SK_MAX_MASKINGS];                 /* by masking */
+    GArray *trials;                               /* of sk_choice, sorted by its fields in turn */
 } sk_choices;
 
 /* From the table or the folder that is its `behaviour`, in the forms that `report` takes. */

@@ -187,14 +187,16 @@ static void compare_maskings(sk_findings *self)
     const guint first = self->results->len;
     for (guint m = 0; m < self->behaviour->maskings->len; m++) {
         const sk_performance *performance = self->behaviour->maskings->pdata[m];
+        if (!performance->masked && performance != self->behaviour->main)
+            continue;
         double *control = category_means(self, &self->cohorts[SK_CONTROL], performance->i1);
         g_autofree double *challenge = category_means(self, &self->cohorts[SK_CHALLENGE], performance->i1);
-        if (*performance->masking)
+        if (performance->masked)
             add_paired(self, "mean I1 under a mask, control less challenge", performance->masking, control, challenge,
                        categories);
         for (size_t c = 0; c < categories; c++)
             control[c] -= challenge[c];
-        sk_masked_gap effect = {performance->masking, control, sk_median_of(control, categories)};
+        sk_masked_gap effect = {performance, control, sk_median_of(control, categories)};
         g_array_append_val(self->masking_effects, effect);
     }
     correct_from(self, first, "paired t, Bonferroni");
@@ -213,6 +215,6 @@ void sk_findings_compare(sk_findings *self)
         compare_latencies(self);
     if (self->ost_ms)
         compare_networks_in_time(self);
-    if (maskings && self->cohort_count == SK_GROUPS && *((sk_performance *)maskings->pdata[maskings->len - 1])->masking)
+    if (maskings && self->cohort_count == SK_GROUPS && ((sk_performance *)maskings->pdata[maskings->len - 1])->masked)
         compare_maskings(self);
 }

@@ -32,7 +32,7 @@ typedef struct {
 
 /* Control less challenge I1, under one masking. */
 typedef struct {
-    const char *masking;
+    const sk_performance *of;
     double *by_category;
     sk_median median;
 } sk_masked_gap;

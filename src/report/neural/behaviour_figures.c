@@ -73,11 +73,11 @@ void sk_figure_of_masking(sk_page *page, const sk_findings *findings)
     double unmasked = NAN;
     for (guint m = 0; m < effects->len; m++) {
         const sk_masked_gap *effect = &g_array_index(effects, sk_masked_gap, m);
-        if (!*effect->masking) {
+        if (!effect->of->masked) {
             unmasked = effect->median.value;
             continue;
         }
-        names[masked] = effect->masking;
+        names[masked] = effect->of->masking;
         bars[masked] = (sk_datum){effect->median.value, (double)masked};
         for (guint c = 0; c < categories->len; c++)
             points[masked * categories->len + c] =
@@ -92,7 +92,8 @@ void sk_figure_of_masking(sk_page *page, const sk_findings *findings)
     sk_plot_bars(&plot, sk_series_number(2, "median"), bars, masked, 0.7);
     sk_plot_points(&plot, (sk_series){"category", "#222", .hollow = true, .size = 0.7}, points,
                    masked * categories->len);
-    sk_plot_rule(&plot, unmasked, NAN, "unmasked");
+    const char *baseline = findings->behaviour->main->masking;
+    sk_plot_rule(&plot, unmasked, NAN, *baseline ? baseline : "unmasked");
     g_string_append(page->body, "<h2>Backward masking</h2>\n");
     sk_page_figure(page, figure, "masking",
                    "How much more a mask costs on challenge images. Points are categories, and bars their medians. "
