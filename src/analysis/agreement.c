@@ -44,6 +44,12 @@ typedef struct {
     bool with_people;
 } pairing;
 
+/* A target with no duration stayed until the response. */
+static double shown_ms(const sk_treatment *treatment)
+{
+    return isnan(treatment->duration_ms) ? INFINITY : treatment->duration_ms;
+}
+
 /* Of a stimulus that a person saw in several ways, the first trial counts: unmasked, and then the longest. That must
    not hang on row order. */
 static int unmasked_first(const void *first, const void *second, void *section)
@@ -52,7 +58,7 @@ static int unmasked_first(const void *first, const void *second, void *section)
     const sk_treatment *b = sk_treatment_of(section, (*(sk_block *const *)second)->treatment);
     int order = g_str_has_prefix(a->masking, SK_MASKED_NAME) - g_str_has_prefix(b->masking, SK_MASKED_NAME);
     order = order ? order : strcmp(a->masking, b->masking);
-    return order ? order : (a->duration_ms < b->duration_ms) - (a->duration_ms > b->duration_ms);
+    return order ? order : (shown_ms(a) < shown_ms(b)) - (shown_ms(a) > shown_ms(b));
 }
 
 static void enter_seed(pairing *job, const sk_observer *observer, const sk_seed *seed, guint *seeds_so_far)

@@ -103,6 +103,14 @@ def test_a_stimulus_seen_with_and_without_a_mask_counts_by_its_unmasked_trial(tm
     pd.testing.assert_frame_equal(*(fit.filter(like="error_consistency") for fit in fits))
 
 
+def test_a_target_with_no_duration_counts_as_the_longest_in_any_order_of_rows(tmp_path):
+    plain = PEOPLE.drop(columns="response").assign(masking="unmasked")
+    brief = plain.assign(duration_ms=34, correct=plain.correct.to_numpy()[::-1])
+    tables = plain, pd.concat([brief, plain]), pd.concat([plain, brief])
+    kappas = [Report(tmp_path, ONE_NETWORK, "--human", one).table("human_fit").error_consistency[0] for one in tables]
+    assert kappas == pytest.approx(3 * kappas[:1])
+
+
 def test_a_mean_over_few_seeds_has_students_interval(report):
     means = NETWORKS[NETWORKS.observer == "a"].groupby("seed").correct.mean()
     low, high = stats.t.interval(0.95, 2, means.mean(), means.sem())
