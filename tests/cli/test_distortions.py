@@ -98,6 +98,14 @@ def test_pink_masks_need_no_scenes_and_fall_as_one_over_frequency(tmp_path, size
             phases = draws(["masks", str(number)], size // 2 + 1, size).T
             assert_close(mask, formulas.pink_noise(amplitudes, GREY, 20, phases), number)
     assert json.loads((tmp_path / "set/set.json").read_text())["masks_from"] == "pink_noise"
+
+
+@pytest.mark.parametrize("size", [2, 3, 7])
+def test_a_tiny_mask_keeps_its_mean_and_sd(tmp_path, size):
+    save_objects(tmp_path / "objects", ["cat"], 1)
+    build(tmp_path, {"control": []}, masks={"from": "pink_noise", "count": 3, "sd": 20}, output={"size": size})
+    for mask in read_images(tmp_path / "set", "masks.csv")[1]:
+        assert (mask.mean(), mask.std()) == pytest.approx((GREY, 20), abs=0.5)
     run("preview", tmp_path / "recipe.yaml", "-o", tmp_path / "sheet.png")
 
 

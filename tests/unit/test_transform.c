@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "base/random.h"
-#include "image/transform.h"
+#include "image/fourier_kernels.h"
 
 enum { LINES = 19, CHECKED_FREQUENCIES = 6 };
 
@@ -57,8 +57,29 @@ static void every_length_follows_the_definition(void **state G_GNUC_UNUSED)
     }
 }
 
+/* A mask of under 8 pixels has lines that are shorter than a vector. */
+static void a_lines_range_takes_in_nothing_beside_it(void **state G_GNUC_UNUSED)
+{
+    enum { MARGIN = 8, LONGEST = 20 };
+    for (sk_isa isa = 0; isa <= sk_isa_best(); isa++) {
+        assert_true(sk_isa_use(sk_isa_name(isa), &(sk_error){0}));
+        for (int length = 1; length <= LONGEST; length++) {
+            sk_complex room[LONGEST + 2 * MARGIN];
+            for (int i = -MARGIN; i < LONGEST + MARGIN; i++) {
+                const float value = i >= 0 && i < length ? (float)i + 1 : 1000;
+                room[MARGIN + i] = (sk_complex){-value, value};
+            }
+            float range[2] = {0};
+            SK_ISA_PICK(sk_fourier_passes)->widen_range(room + MARGIN, length, range);
+            assert_int_equal(-range[0], length);
+            assert_int_equal(range[1], length);
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_follows_the_definition)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_follows_the_definition),
+                                       cmocka_unit_test(a_lines_range_takes_in_nothing_beside_it)};
     return cmocka_run_group_tests_name("transform", tests, NULL, NULL);
 }
