@@ -120,6 +120,28 @@ bool sk_check_counts(sk_observer *const *pooled, guint count, sk_error *error)
                         uncounted->title, counted->title);
 }
 
+bool sk_check_durations(const sk_observer *person, sk_error *error)
+{
+    g_autoptr(sk_names) timed = sk_names_new(), untimed = sk_names_new();
+    for (guint number = 0; number < person->section->treatments->len; number++) {
+        const sk_block *block = sk_any_block(person, number);
+        const sk_treatment *treatment = sk_treatment_of(person->section, number);
+        const bool is_timed = !isnan(treatment->duration_ms);
+        for (sk_measure measure = 0; block && !block->trials && measure < SK_MEASURES; measure++) {
+            if (!sk_has_measure(block, measure))
+                continue;
+            g_autofree char *key = g_strdup_printf("%u %u %s", measure, treatment->condition, treatment->masking);
+            sk_names_number(is_timed ? timed : untimed, key);
+            if (sk_names_contain(is_timed ? untimed : timed, key))
+                return sk_bad_input(error,
+                                    "%s: one condition and masking have figures both with and without a duration. If "
+                                    "those without sum up the others, delete them; if not, give their duration",
+                                    block->input->path);
+        }
+    }
+    return true;
+}
+
 /* A readout that does not transfer to a condition tends to give one response there, and so scores just at chance. */
 static void note_stuck_responses(sk_results *results, const sk_observer *observer)
 {

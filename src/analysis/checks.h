@@ -12,5 +12,7 @@ void sk_note_observers(sk_results *results, const GPtrArray *observers);
 SK_MUST_USE bool sk_check_steps(sk_results *results, const sk_observer *observer, sk_error *error);
 /* Refuses to pool these observers' trials with accuracies that have no count, which would weigh as one trial. */
 SK_MUST_USE bool sk_check_counts(sk_observer *const *pooled, guint count, sk_error *error);
+/* Refuses a person's summary with no duration beside summaries with one, since it may be their total. */
+SK_MUST_USE bool sk_check_durations(const sk_observer *person, sk_error *error);
 
 #endif

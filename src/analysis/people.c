@@ -68,7 +68,7 @@ GPtrArray *sk_select_blocks(const sk_observer *observer, const sk_seed *seed, sk
     for (guint number = 0; number < seed->blocks->len; number++) {
         sk_block *block = seed->blocks->pdata[number];
         const sk_treatment *treatment = sk_treatment_of(section, number);
-        if (!block || !(measure == SK_CONSISTENCY ? block->tally.trials > 0 : block->confusions != NULL) ||
+        if (!block || !sk_has_measure(block, measure) ||
             !(observer->person ? is_in_view(section, block, view) : observer->main[treatment->condition] == number))
             continue;
         g_ptr_array_add(blocks, block);

@@ -60,6 +60,11 @@ bool sk_people_saw(const sk_people *people, guint condition);
 /* Unmasked less masked accuracy. */
 double sk_masking_effect(const sk_people *people, guint condition);
 
+static inline bool sk_has_measure(const sk_block *block, sk_measure measure)
+{
+    return measure == SK_CONSISTENCY ? block->tally.trials > 0 : block->confusions != NULL;
+}
+
 /* The seed's blocks that have that measure, with no trial twice. For any but a person, those of its main treatments,
    whatever the view. The caller frees the array. */
 GPtrArray *sk_select_blocks(const sk_observer *observer, const sk_seed *seed, sk_view view, sk_measure measure);

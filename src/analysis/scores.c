@@ -201,6 +201,8 @@ static bool score_observer(void *context, size_t index, int worker, sk_error *er
         pool_confusions(observer, own->counter, treatment);
     }
     observer->chance = chance_of(observer);
+    if (observer->person && !sk_check_durations(observer, error))
+        return false;
     sk_check_summaries(observer, own->counter);
     /* Totals cannot be parted from those in them who contradict themselves. */
     observer->shows_confusions = !observer->contradiction || job->options->keep_contradictory || !*observer->name;

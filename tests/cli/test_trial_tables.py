@@ -139,6 +139,8 @@ HEADER = "observer,category,condition,response,rt_ms\n"
         ("subject,participant,category,condition,response\n1,2,a,b,a\n", "either 'participant' or 'subject'"),
         ("condition,n_trials,n_correct\ndim,5,6\n", "more than the number of trials"),
         ("condition,n,n_correct\ndim,5,4\nTotal,5,4\n", "sums up the others"),
+        ("condition,duration_ms,n,n_correct\ndim,34,5,3\ndim,100,5,4\ndim,,10,7\n", "with and without a duration"),
+        ("subject,truth,response,target_ms,count\n1,a,b,,3\n1,a,b,34,1\n", "with and without a duration"),
         ("subject,condition,n,accuracy\n1,dim,80,1\n2,dim,,0\n", "'2' has an accuracy without a number of trials"),
         ("condition,accuracy\ndim,93\n", "from 0 to 1"),
         ("condition,n_trials,n_correct,accuracy\ndim,10,5,0.7\n", "disagrees with the counts"),
