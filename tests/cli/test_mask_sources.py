@@ -137,6 +137,12 @@ def test_ade20k_in_both_layouts(tmp_path):
     assert "one release" in refused(tmp_path, CONTROL, **unscaled([{"ade20k": "."}]))
 
 
+def test_an_ade20k_index_may_not_name_two_classes(tmp_path):
+    save_ade20k(tmp_path)
+    (tmp_path / "parsing/objectInfo150.txt").write_text("Idx\tName\n1\tcar\n2\tbus\n3\ttree\n1\tcat\n")
+    assert "objectInfo150.txt:5: Idx" in refused(tmp_path, CONTROL, **unscaled([{"ade20k": "parsing"}]))
+
+
 def test_whole_photographs_and_cutouts_mix_and_merge(tmp_path):
     save(tmp_path / "whole/cat/1.png", PHOTOGRAPH)
     save(tmp_path / "whole/kitten/1.png", PHOTOGRAPH[:20])

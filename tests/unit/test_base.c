@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "base/csv.h"
+#include "base/csv_stream.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/safetensors.h"
@@ -129,6 +130,28 @@ static void the_parallel_loop_reports_the_first_failure(void **state G_GNUC_UNUS
     assert_string_equal(error.message, "40");
 }
 
+static bool describe_cells(void *text, const sk_csv_batch *batch, sk_error *error G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < batch->rows * batch->width; i++)
+        g_string_append_printf(text, "[%s]", batch->cells[i]->text);
+    return true;
+}
+
+static void a_decimal_comma_in_one_table_joins_no_cells_of_the_next(void **path)
+{
+    static const char *const tables[] = {"a;b\nx;1,5\n", "a,b\n1,5\n"};
+    sk_error error;
+    g_autoptr(sk_csv_reader) reader = sk_csv_reader_new(1);
+    g_autoptr(GString) cells = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        assert_true(sk_file_write(*path, tables[i], strlen(tables[i]), &error));
+        g_autoptr(sk_csv_file) file = sk_csv_open(*path, (const char *[]){"a", "b", NULL}, &error);
+        assert_non_null(file);
+        assert_true(sk_csv_stream(reader, file, (int[]){0, 1}, 2, describe_cells, cells, &(sk_hash){""}, &error));
+    }
+    assert_string_equal(cells->str, "[x][1,5][1][5]");
+}
+
 #define WITH_FILE(test) cmocka_unit_test_setup_teardown(test, make_file, remove_file)
 
 int main(void)
@@ -136,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_streams_are_splitmix64),
         WITH_FILE(csv_keeps_text_as_text_and_reads_it_back),
+        WITH_FILE(a_decimal_comma_in_one_table_joins_no_cells_of_the_next),
         WITH_FILE(a_stream_holds_its_pieces_whatever_their_sizes),
         WITH_FILE(a_tensor_past_4_gib_reads_back),
         WITH_FILE(false_safetensors_headers_are_refused),
