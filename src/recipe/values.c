@@ -89,15 +89,21 @@ static bool read_texts(sk_tree *tree, const sk_yaml *node, const char *title, sk
     return true;
 }
 
-/* Cuts the name out of a line, in place. A table whose first column is `object`, such as objects.csv, serves too. */
-static char *name_in_line(char *line)
+#define LIST_SEPARATORS ",;\t"
+
+/* Cuts the first cell out of a line, in place. `has_more` tells whether anything but a comment follows it. */
+static char *name_in_line(char *line, bool *has_more)
 {
-    char *name = g_strchug(line);
+    char *name = line + strspn(line, " \t");
     const bool quoted = *name == '"';
-    name[quoted + strcspn(name + quoted, quoted ? "\"" : ",;\t#")] = '\0';
+    char *end = name + quoted + strcspn(name + quoted, quoted ? "\"" : LIST_SEPARATORS "#");
+    const char next = end[strspn(end, LIST_SEPARATORS "\" ")];
+    *has_more = next && next != '#';
+    *end = '\0';
     return g_strstrip(name + quoted);
 }
 
+/* A name to a line. A table whose first column is `object`, such as objects.csv, serves too. */
 static bool read_list_file(sk_tree *tree, const sk_yaml *node, const char *title, sk_texts *texts, sk_error *error)
 {
     enum { MAX_LIST_BYTES = 100000000 };
@@ -105,15 +111,23 @@ static bool read_list_file(sk_tree *tree, const sk_yaml *node, const char *title
     if (!text)
         return sk_fail_within(error, "%s: %s is not in [brackets], so it is taken for a file", node->place, title);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *names = g_ptr_array_sized_new(1);
+    g_autoptr(GPtrArray) names = g_ptr_array_sized_new(1);
+    bool is_table = false, has_more = false;
     for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
-        char *name = name_in_line(line);
-        if (*name && (names->len || g_ascii_strcasecmp(name, "object")) && g_hash_table_add(seen, name))
+        char *name = name_in_line(line, &has_more);
+        if (!names->len && !g_ascii_strcasecmp(name, "object"))
+            is_table = true;
+        else if (has_more && !is_table)
+            return sk_bad_input(error,
+                                "%s: %s: %s has more after '%s' on its line. Give one name to a line, with any remark "
+                                "after a #, or a table whose first column is headed object",
+                                node->place, title, node->text, name);
+        else if (*name && g_hash_table_add(seen, name))
             g_ptr_array_add(names, name);
     }
     *texts =
         (sk_texts){(const char **)names->pdata, (const char **)names->pdata, names->len, place_of(tree, node, title)};
-    sk_tree_keep(tree, g_ptr_array_free(names, FALSE));
+    sk_tree_keep(tree, g_ptr_array_free(g_steal_pointer(&names), FALSE));
     return true;
 }
 

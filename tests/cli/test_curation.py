@@ -68,8 +68,14 @@ def test_lists_take_ids_files_and_tables(folder):
     assert list(take(folder, [SOURCE], include=["cat_2", "4", "3.png"], exclude=["8"])) == ["2", "4", "9"]
     (folder / "set/objects.csv").rename(folder / "earlier.csv")
     assert list(take(folder, [SOURCE], include="earlier.csv")) == ["2", "4", "9"]
-    (folder / "poor.txt").write_text('\ufeff# blurred\r\n\r\n 1.png \r\n"cat_6";why\r\n', newline="")
+    (folder / "poor.txt").write_text('\ufeff# blurred\r\n\r\n 1.png \r\n"cat_6";; # why, too\r\n', newline="")
     assert list(take(folder, [SOURCE], exclude="poor.txt")) == ["8", "9"]
+
+
+@pytest.mark.parametrize("line", ["cat_2, cat_4", '"cat_2";"cat_4"', "cat_2\tcat_4", ",cat_4"])
+def test_a_second_name_on_a_line_of_a_list_is_not_passed_over(folder, line):
+    (folder / "poor.txt").write_text(f"cat_6\n{line}\n")
+    assert "one name to a line" in refused(folder, CONTROL, **unscaled([SOURCE], exclude="poor.txt"))
 
 
 @pytest.mark.parametrize(
