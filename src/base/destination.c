@@ -4,32 +4,37 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/files.h"
+#include "base/outfile.h"
 
-/* No reader takes an edited set or run, and the remedy is to make it again. So its edited files are saved, while any
-   other folder with one is left alone. */
-bool sk_destination_check(sk_destination *place, sk_error *error)
+/* These are mended by making them again, and a spreadsheet changes a table merely by saving it. An export, in contrast,
+   may have been edited in order to be used. */
+static bool is_made_again_if_edited(const char *kind)
 {
-    return sk_marker_inspect(place->final, place->typed, place->kind, &place->earlier, error) &&
-           (g_str_equal(place->kind, "set") || g_str_equal(place->kind, "run") ||
-            sk_check_unedited(&place->earlier, place->typed, error));
+    return g_strv_contains((const char *const[]){"set", "run", "report", NULL}, kind);
 }
 
-/* The copies are named by their content, so none takes the place of another. */
+bool sk_destination_check(sk_destination *place, sk_error *error)
+{
+    if (!sk_marker_inspect(place->final, place->typed, place->kind, &place->earlier, error))
+        return false;
+    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(place->earlier.edited, NULL);
+    return !*edited || is_made_again_if_edited(place->kind) ||
+           sk_bad_input(error,
+                        "%s holds %s, which has been changed since stimkiln wrote it and would be lost. Move it out or "
+                        "delete it, or choose another -o",
+                        place->typed, *edited);
+}
+
 bool sk_destination_save_edited(const sk_destination *place, sk_error *error)
 {
     g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(place->earlier.edited, NULL);
+    g_autofree char *prefix = g_strconcat(place->final, "-edited", NULL);
     for (const char **name = edited; *name; name++) {
-        size_t size = 0;
-        g_autofree char *path = g_build_filename(place->final, *name, NULL), *file = g_path_get_basename(*name);
+        g_autofree char *path = g_build_filename(place->final, *name, NULL);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
-        g_autofree char *bytes = sk_file_read(path, G_MAXINT64, &size, error);
-        if (!bytes)
-            return false;
-        g_autofree char *copy =
-            g_strdup_printf("%s-edited-%.8s-%s", place->final, sk_hash_bytes(bytes, size).text, file);
-        if (!sk_file_write(copy, bytes, size, error))
+        g_autofree char *copy = sk_file_keep_copy(path, prefix, error);
+        if (!copy)
             return false;
         fprintf(stderr, "Note: %s had been changed in %s, and is kept as %s.\n", *name, place->typed, copy);
     }

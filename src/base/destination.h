@@ -19,5 +19,6 @@ SK_MUST_USE bool sk_destination_check(sk_destination *place, sk_error *error);
 /* After the check: copies the files that someone has edited to beside the folder, and says so on standard error. */
 SK_MUST_USE bool sk_destination_save_edited(const sk_destination *place, sk_error *error);
 void sk_destination_clear(sk_destination *place);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_destination, sk_destination_clear)
 
 #endif

@@ -28,20 +28,27 @@ static bool is_folder(const struct dirent *entry, const char *root, const char *
     return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 
-/* What a file manager leaves is nobody's work. */
+/* What a file manager leaves, or a spreadsheet while it has a table open, is nobody's work. */
+static bool is_litter(const char *name)
+{
+    static const char *const names[] = {".DS_Store", ".directory", "Thumbs.db", "desktop.ini", NULL};
+    return g_strv_contains(names, name) || g_str_has_prefix(name, "._") || g_str_has_prefix(name, ".~lock.");
+}
+
 static bool list_entries(const char *root, const char *prefix, GPtrArray *entries, sk_error *error)
 {
-    static const char *const passed_over[] = {".", "..", ".DS_Store", "Thumbs.db", NULL};
     g_autofree char *folder = g_build_filename(root, prefix, NULL);
     g_autoptr(DIR) listing = opendir(folder);
     for (const struct dirent *entry; listing && (errno = 0, entry = readdir(listing));) {
-        if (g_strv_contains(passed_over, entry->d_name))
+        if (g_str_equal(entry->d_name, ".") || g_str_equal(entry->d_name, ".."))
             continue;
         g_autofree char *relative = g_strconcat(prefix, *prefix ? "/" : "", entry->d_name, NULL);
-        if (!is_folder(entry, root, relative))
+        if (is_folder(entry, root, relative)) {
+            if (!list_entries(root, relative, entries, error))
+                return false;
+        } else if (!is_litter(entry->d_name)) {
             g_ptr_array_add(entries, g_steal_pointer(&relative));
-        else if (!list_entries(root, relative, entries, error))
-            return false;
+        }
     }
     return !errno || sk_fail_errno(error, "list", folder);
 }
@@ -170,16 +177,6 @@ bool sk_marker_inspect(const char *folder, const char *shown, const char *kind, 
             return false;
     }
     return entries;
-}
-
-bool sk_check_unedited(const sk_inspection *found, const char *shown, sk_error *error)
-{
-    g_autofree const char **edited = (const char **)g_hash_table_get_keys_as_array(found->edited, NULL);
-    return !*edited ||
-           sk_bad_input(error,
-                        "%s holds %s, which has been changed since stimkiln wrote it and would be lost. Move it out or "
-                        "delete it, or choose another -o",
-                        shown, *edited);
 }
 
 void sk_inspection_clear(sk_inspection *found)

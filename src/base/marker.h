@@ -32,7 +32,6 @@ typedef struct {
    its marker lists. `shown` names it in messages. */
 SK_MUST_USE bool sk_marker_inspect(const char *folder, const char *shown, const char *kind, sk_inspection *found,
                                    sk_error *error);
-SK_MUST_USE bool sk_check_unedited(const sk_inspection *found, const char *shown, sk_error *error);
 void sk_inspection_clear(sk_inspection *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sk_inspection, sk_inspection_clear)
 

@@ -97,3 +97,32 @@ bool sk_outfile_check(const char *path, const char *kind, sk_recogniser *is_ours
             sk_bad_input(error, "%s exists and is no %s that stimkiln wrote, so it is left alone. Choose another -o",
                          path, kind));
 }
+
+char *sk_file_keep_copy(const char *path, const char *prefix, sk_error *error)
+{
+    size_t size = 0;
+    g_autofree char *bytes = sk_file_read(path, G_MAXINT64, &size, error), *name = g_path_get_basename(path);
+    if (!bytes)
+        return NULL;
+    g_autofree char *copy = g_strdup_printf("%s-%.8s-%s", prefix, sk_hash_bytes(bytes, size).text, name);
+    return sk_file_write(copy, bytes, size, error) ? g_steal_pointer(&copy) : NULL;
+}
+
+bool sk_file_supersede(const char *path, const GString *text, sk_error *error)
+{
+    g_autoptr(sk_outfile) file = sk_outfile_begin(path, error);
+    if (!file || !sk_file_append(file->fd, path, text->str, text->len, error))
+        return false;
+    size_t size = 0;
+    g_autofree char *earlier = NULL, *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !(earlier = sk_file_read(path, G_MAXINT64, &size, error)))
+        return false;
+    if (size && (size != text->len || memcmp(earlier, text->str, size) != 0)) {
+        g_autofree char *prefix = g_build_filename(folder, "earlier", NULL);
+        g_autofree char *copy = sk_file_keep_copy(path, prefix, error);
+        if (!copy)
+            return false;
+        fprintf(stderr, "Note: the earlier %s was different, and is kept as %s.\n", path, copy);
+    }
+    return sk_outfile_commit(file, error);
+}

@@ -26,5 +26,10 @@ typedef bool sk_recogniser(const char *start, size_t size);
 /* For a path that the user chose. Refuses one inside a set, and one that holds anything
    but an empty file or an earlier `kind`, such as "preview". Call it before the work. */
 SK_MUST_USE bool sk_outfile_check(const char *path, const char *kind, sk_recogniser *is_ours, sk_error *error);
+/* Copies a file to PREFIX-HASH-NAME, so that no copy takes the place of another. Free that path with g_free. */
+SK_MUST_USE char *sk_file_keep_copy(const char *path, const char *prefix, sk_error *error);
+/* For a text file that cannot show whether someone has edited it: an earlier one that differs is kept beside it, with a
+   note on standard error. */
+SK_MUST_USE bool sk_file_supersede(const char *path, const GString *text, sk_error *error);
 
 #endif

@@ -28,7 +28,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
     sk_graph_write_json(graph, json);
     const GString *text = sk_json_written(json);
     const char *path = cli_value(arguments, "output");
-    return path ? sk_outfile_check(path, "graph", is_graph, error) && sk_file_write(path, text->str, text->len, error)
+    return path ? sk_outfile_check(path, "graph", is_graph, error) && sk_file_supersede(path, text, error)
                 : sk_file_append(STDOUT_FILENO, "standard output", text->str, text->len, error);
 }
 

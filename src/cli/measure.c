@@ -82,7 +82,7 @@ static bool run(const cli_arguments *arguments, sk_error *error)
         !(is_set ? tabulate_set(first, arguments->threads, csv, error) : tabulate_files(arguments, csv, error)))
         return false;
     if (output)
-        return sk_file_write(output, csv->str, csv->len, error);
+        return sk_file_supersede(output, csv, error);
     fputs(csv->str, stdout);
     return true;
 }

@@ -24,7 +24,7 @@ static double canvas_value(const sk_yaml *recipe, const char *key, double if_pac
 {
     const sk_yaml *node = sk_yaml_child(sk_yaml_child(recipe, "canvas"), key);
     double value = 0;
-    return node && node->text && sk_parse_number(node->text, &value) ? value : if_packed;
+    return node && sk_parse_number(node->text, &value) ? value : if_packed;
 }
 
 static sk_experiment *read_settings(sk_tree *tree, const sk_yaml *recipe, const sk_experiment_options *options,
@@ -148,7 +148,7 @@ bool sk_export_experiment(const sk_set *set, const sk_experiment_options *option
     const sk_experiment *settings = recipe ? read_settings(tree, recipe, options, error) : NULL;
     if (!settings)
         return false;
-    const sk_random random = sk_random_child((sk_random){settings->seed}, seed && seed->text ? seed->text : "");
+    const sk_random random = sk_random_child((sk_random){settings->seed}, seed ? seed->text : "");
     g_autoptr(sk_design) design = sk_design_new(set, settings, random, error);
     g_autoptr(GString) summary = g_string_new(NULL);
     sk_kit kit = {options, design, in_frames, .summary = summary};

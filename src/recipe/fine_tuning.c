@@ -82,8 +82,8 @@ static bool spread_shares(sk_recipe *recipe, sk_error *error)
     if (confined > 0 && confined > plain + (plain > 0) * slack)
         return sk_bad_input(error,
                             "conditions with clutter, scene, place, deform or silhouette have a share of %g, but need "
-                            "a plain background, which only %g of the "
-                            "images have. Lower their share, or set backgrounds: plain",
+                            "a plain background, which only %g of the images have. Lower their share, or set "
+                            "backgrounds: plain",
                             confined, plain);
     for (size_t i = 0; plain < 1 && i < recipe->condition_count; i++) {
         bool is_confined = sk_needs_plain_background(&recipe->conditions[i]);

@@ -211,11 +211,18 @@ static bool check_whole(const sk_recipe *recipe, const sk_yaml *root, sk_error *
     return check_masks(recipe, sk_yaml_child(root, "masks"), error);
 }
 
+static bool check_not_a_study(const sk_yaml *root, sk_error *error)
+{
+    return !sk_yaml_child(root, "sets") ||
+           sk_bad_input(error, "%s is a study, not a recipe. Use `stimkiln run`, or name one of its sets' recipes",
+                        root->place);
+}
+
 sk_recipe *sk_recipe_read(sk_tree *tree, const sk_yaml *root, const char *name, sk_error *error)
 {
     g_autoptr(sk_recipe) recipe = g_new0(sk_recipe, 1);
     recipe->tree = tree;
-    if (!root || !sk_expand_sweeps(tree, root, error) ||
+    if (!root || !sk_expand_sweeps(tree, root, error) || !check_not_a_study(root, error) ||
         !sk_read_values(recipe->tree, root, root, "", sk_recipe_params, recipe, error) ||
         !read_sources(recipe, sk_yaml_child(sk_yaml_child(root, "objects"), "from"), error) ||
         !read_conditions(recipe, sk_yaml_child(root, "conditions"), error) || !check_whole(recipe, root, error) ||

@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/marker.h"
+#include "base/destination.h"
 #include "base/parts.h"
+#include "base/text.h"
+#include "study/records.h"
 
 enum { FOLDER_BYTE = 0 };
 
@@ -96,6 +98,36 @@ void sk_study_end_parts(const sk_study *study)
     unlink(state_path(study, "parts"));
 }
 
+static void find_strays(const sk_study *study, const char *folder, int depth, GHashTable *named, GPtrArray *strays)
+{
+    g_autofree char *path = g_build_filename(study->folder, folder, NULL);
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
+        const char *name = sk_study_text(study, "%s/%s", folder, entry);
+        g_autofree char *index = g_build_filename(path, entry, "run.json", NULL);
+        if (depth)
+            find_strays(study, name, depth - 1, named, strays);
+        else if (!g_hash_table_contains(named, name) && g_file_test(index, G_FILE_TEST_EXISTS))
+            g_ptr_array_add(strays, (char *)name);
+    }
+}
+
+void sk_study_note_stray_runs(const sk_study *study)
+{
+    g_autoptr(GHashTable) named = sk_index_names(NULL, 0);
+    for (guint i = 0; i < study->products->len; i++)
+        if (sk_product_at(study->products, i)->name)
+            g_hash_table_add(named, (char *)sk_product_at(study->products, i)->name);
+    g_autoptr(GPtrArray) strays = g_ptr_array_new();
+    find_strays(study, "runs", 1, named, strays);
+    if (!strays->len)
+        return;
+    g_ptr_array_sort(strays, sk_compare_strings);
+    g_autofree char *list = sk_list_some(strays);
+    fprintf(study->options->log, "Note: %s still holds runs that are no longer in the study or its report: %s.\n",
+            study->folder, list);
+}
+
 const char *sk_report_aside_path(const sk_study *study)
 {
     return sk_study_text(study, "%s/outdated-report", study->folder);
@@ -119,19 +151,26 @@ bool sk_report_bring_back(const sk_study *study, const sk_product *report, sk_er
     return !rename(sk_report_aside_path(study), report->path) || sk_fail_errno(error, "bring back", report->path);
 }
 
-bool sk_report_check_aside(const sk_study *study, sk_error *error)
+static bool inspect_aside(const sk_study *study, sk_destination *place, sk_error *error)
 {
     const char *aside = sk_report_aside_path(study);
-    g_auto(sk_inspection) found = {0};
-    return sk_marker_inspect(aside, aside, "report", &found, error) && sk_check_unedited(&found, aside, error);
+    *place = (sk_destination){.typed = g_strdup(aside), .final = g_strdup(aside), .kind = g_strdup("report")};
+    return sk_destination_check(place, error);
+}
+
+bool sk_report_check_aside(const sk_study *study, sk_error *error)
+{
+    g_auto(sk_destination) place = {0};
+    return inspect_aside(study, &place, error);
 }
 
 /* It is moved out of sight first, so that a kill leaves no half of it. */
 bool sk_report_discard_aside(const sk_study *study, sk_error *error)
 {
     const char *aside = sk_report_aside_path(study), *bin = state_path(study, "discarded");
+    g_auto(sk_destination) place = {0};
     sk_remove_tree(bin);
-    if (!sk_report_check_aside(study, error))
+    if (!inspect_aside(study, &place, error) || !sk_destination_save_edited(&place, error))
         return false;
     if (g_file_test(aside, G_FILE_TEST_EXISTS) && rename(aside, bin))
         return sk_fail_errno(error, "remove", aside);

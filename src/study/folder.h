@@ -12,13 +12,15 @@ SK_MUST_USE bool sk_study_check_folder(const sk_study *study, sk_error *error);
 SK_MUST_USE sk_fd sk_study_enter(const sk_study *study, sk_error *error);
 /* Lets parts of another study begin. */
 void sk_study_end_parts(const sk_study *study);
+/* Names the runs that earlier settings left, which might be taken for this study's. */
+void sk_study_note_stray_runs(const sk_study *study);
 
 /* A report must not pass for current while the study is unfinished, so it stands aside under another name. Hold its
    lock for all of these. */
 const char *sk_report_aside_path(const sk_study *study);
 SK_MUST_USE bool sk_report_set_aside(const sk_study *study, const sk_product *report, sk_error *error);
 SK_MUST_USE bool sk_report_bring_back(const sk_study *study, const sk_product *report, sk_error *error);
-/* Both refuse one that holds anything of the user's. */
+/* Both refuse one to which the user has added a file. Edited files are kept. */
 SK_MUST_USE bool sk_report_check_aside(const sk_study *study, sk_error *error);
 SK_MUST_USE bool sk_report_discard_aside(const sk_study *study, sk_error *error);
 

@@ -31,7 +31,8 @@ sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_yaml *
     const char *actual = sk_yaml_path(study->tree, &written);
     if (*path && g_file_test(actual, G_FILE_TEST_EXISTS))
         return sk_study_add_given(study, kind, actual);
-    sk_error_set(error, SK_BAD_INPUT, "%s: there is no %s", node->place, *path ? actual : "path here");
+    sk_error_set(error, SK_BAD_INPUT, "%s: there is no %s%s", node->place, *path ? "file or folder " : "path here",
+                 *path ? actual : "");
     return NULL;
 }
 

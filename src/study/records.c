@@ -262,17 +262,24 @@ bool sk_product_was_begun(const sk_study *study, const sk_product *set, int part
     return g_file_get_contents(path, &stored, NULL, NULL) && g_str_equal(stored, text);
 }
 
-char *sk_list_unfinished(const GPtrArray *products)
+char *sk_list_some(const GPtrArray *names)
 {
     enum { MOST_NAMED = 12 };
     GString *text = g_string_new(NULL);
-    size_t count = 0;
-    for (guint i = 0; i < products->len; i++) {
-        const sk_product *product = sk_product_at(products, i);
-        if (product->name && product->state != SK_FINISHED && !sk_product_lacks(product) && count++ < MOST_NAMED)
-            g_string_append_printf(text, "%s%.100s", text->len ? ", " : "", product->name);
-    }
-    if (count > MOST_NAMED)
-        g_string_append_printf(text, " and %zu more", count - MOST_NAMED);
+    for (guint i = 0; i < MIN(names->len, MOST_NAMED); i++)
+        g_string_append_printf(text, "%s%.100s", i ? ", " : "", (char *)names->pdata[i]);
+    if (names->len > MOST_NAMED)
+        g_string_append_printf(text, " and %u more", names->len - MOST_NAMED);
     return g_string_free(text, FALSE);
+}
+
+char *sk_list_unfinished(const sk_study *study)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < study->products->len; i++) {
+        const sk_product *product = sk_product_at(study->products, i);
+        if (product->name && product->state == SK_UNFINISHED && !sk_product_lacks(product))
+            g_ptr_array_add(names, (char *)product->name);
+    }
+    return sk_list_some(names);
 }

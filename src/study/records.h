@@ -26,7 +26,9 @@ SK_MUST_USE bool sk_weights_exchange(const sk_study *study, const sk_product *we
 SK_MUST_USE bool sk_product_note_begun(const sk_study *study, const sk_product *set, int part_count, sk_error *error);
 bool sk_product_was_begun(const sk_study *study, const sk_product *set, int part_count);
 
-/* "A, B and 3 more": those of the products that are not finished, though all that they need is. Free with g_free. */
-char *sk_list_unfinished(const GPtrArray *products);
+/* "A, B and 3 more". Free both with g_free. */
+char *sk_list_some(const GPtrArray *names);
+/* The products that were found unfinished, though all that they need is finished. */
+char *sk_list_unfinished(const sk_study *study);
 
 #endif

@@ -163,11 +163,7 @@ static bool make_unless_finished(runner *self, sk_product *product, sk_error *er
     if (product->state == SK_FINISHED)
         return true;
     if (sk_product_lacks(product)) {
-        g_autoptr(GPtrArray) checked = g_ptr_array_new();
-        for (guint i = 0; i < self->study->products->len; i++)
-            if (sk_product_at(self->study->products, i)->state == SK_UNFINISHED)
-                g_ptr_array_add(checked, sk_product_at(self->study->products, i));
-        g_autofree char *list = sk_list_unfinished(checked);
+        g_autofree char *list = sk_list_unfinished(self->study);
         return sk_fail(error,
                        "%s cannot be made, since this is missing or out of date: %s. Run the study again, which does "
                        "only what is left",
@@ -303,6 +299,8 @@ static void print_plan(const runner *self, size_t unfinished)
 static void announce(const runner *self)
 {
     const sk_product *report = report_of(self->study);
+    if (!self->options->only && !self->options->part.count)
+        sk_study_note_stray_runs(self->study);
     fprintf(self->options->log, "%zu made, %zu kept.", self->made, self->own->len - self->made);
     if (report && report->state == SK_FINISHED)
         fprintf(self->options->log, " Open %s/index.html", report->path);

@@ -49,6 +49,7 @@ def test_only_what_follows_from_a_change_in_content_is_redone(tmp_path):
     assert redo(study) == {own, "report"}
     assert redo(study, "--set", "seeds=2") == {"runs/test/cornet_z-2", "report"}
     assert redo(study) == {"report"}
+    assert "or its report: runs/test/cornet_z-2.\n" in run("run", study, "-o", tmp_path / "out").stderr
     assert {row["seeds"] for row in read_csv(tmp_path / "out/report/accuracy.csv")} <= {"1", ""}
     (tmp_path / "out/report/notes.txt").write_text("the user's own")
     (tmp_path / "out" / random / "trials.csv").write_text("damaged")
@@ -277,7 +278,7 @@ models:
         (BASE + "  b: {weights: null}", ["study.yaml:6", "no weights"]),
         (BASE + "  b: {weights: '{model}-{seed}.pth'}", ["study.yaml:6", "b-1.pth"]),
         (BASE + "  b: {weights: 'random:2'}", ["study.yaml:6", "seeds"]),
-        (BASE + "  vit.onnx:", ["study.yaml:6", "there is no"]),
+        (BASE + "  vit.onnx:", ["study.yaml:6", "there is no file or folder"]),
         (BASE + "seeds: [1, 1]", ["study.yaml:6", "different"]),
         (BASE + "seeds: 1001", ["study.yaml:6", "1000"]),
         (BASE + "seeds: 1000\neval: [" + "{}, " * 11 + "]", ["10000"]),
@@ -308,6 +309,10 @@ def test_a_slip_is_refused_before_any_work(shared_folder, text, words):
     message = refusal("run", shared_folder / "study.yaml", "-o", shared_folder / "out")
     assert all(word in message for word in words), message
     assert not (shared_folder / "out").exists()
+
+
+def test_a_study_is_not_taken_for_a_recipe(tmp_path):
+    assert "is a study" in refusal("build", write_study(tmp_path), "--dry-run")
 
 
 @pytest.fixture(scope="module")

@@ -47,6 +47,8 @@ def test_links_and_pipes(stages, name):
         link = stage.place / f"link{stage.output.suffix}"
         link.symlink_to(stage.output.name)
         stage.complete(output=link)
+        for copy in stage.place.glob("earlier-*"):
+            copy.unlink()
         assert snapshot(stage.place) == stage.fresh | {link.name: stage.output.name}
 
 
@@ -68,7 +70,7 @@ def test_a_file_that_was_added_or_edited_is_not_lost(stages, name):
     edited = min(path for path in stage.earlier if path.endswith((".csv", ".json")))
     stage.restore(stage.earlier | {edited: b"mine"})
     os.utime(stage.place / edited, (0, 0))
-    if stage.earlier["out/.stimkiln"].startswith((b"stimkiln set", b"stimkiln run")):
+    if stage.earlier["out/.stimkiln"].startswith((b"stimkiln set", b"stimkiln run", b"stimkiln report")):
         stage.complete()
         (kept,) = stage.place.glob("out-edited-*")
         assert snapshot(stage.place) == stage.fresh | {kept.name: b"mine"}
@@ -76,15 +78,44 @@ def test_a_file_that_was_added_or_edited_is_not_lost(stages, name):
         assert_refused_without_harm(stage, expected="has been changed")
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "index.html"])
-def test_an_earlier_report_with_the_users_work_stops_a_study(stages, name):
-    stage = stages("run")
-    stage.restore(stage.earlier | {f"out/report/{name}": b"mine"})
-    status, message = stage.attempt()[0]
-    assert status == 2 and name in message and (stage.output / "outdated-report" / name).read_bytes() == b"mine"
-    (stage.output / "outdated-report" / name).unlink()
+@pytest.mark.parametrize("name", ["measure", "graph"])
+def test_edits_to_a_single_file_are_not_lost(stages, name):
+    stage = stages(name)
+    stage.restore(stage.fresh)
     stage.complete()
     assert snapshot(stage.place) == stage.fresh
+    edited = stage.output.read_bytes()[:-2] + b"mine"
+    stage.output.write_bytes(edited)
+    status, message = stage.attempt()[0]
+    (kept,) = stage.place.glob("earlier-*")
+    assert status == 0 and kept.name in message and snapshot(stage.place) == stage.fresh | {kept.name: edited}
+
+
+def test_what_file_managers_and_spreadsheets_leave_stops_nothing(stages):
+    stage = stages("report")
+    litter = [".DS_Store", "._accuracy.csv", ".~lock.accuracy.csv#", "desktop.ini"]
+    stage.restore(stage.earlier | {f"out/{name}": b"litter" for name in litter})
+    stage.complete()
+    assert snapshot(stage.place) == stage.fresh
+
+
+def test_a_file_that_was_added_to_its_report_stops_a_study(stages):
+    stage = stages("run")
+    stage.restore(stage.earlier | {"out/report/notes.txt": b"mine"})
+    status, message = stage.attempt()[0]
+    notes = stage.output / "outdated-report/notes.txt"
+    assert status == 2 and notes.name in message and notes.read_bytes() == b"mine"
+    notes.unlink()
+    stage.complete()
+    assert snapshot(stage.place) == stage.fresh
+
+
+def test_a_study_keeps_a_table_that_was_edited_in_its_report(stages):
+    stage = stages("run")
+    stage.restore(stage.fresh | {"out/report/accuracy.csv": b"mine"})
+    stage.complete()
+    (kept,) = stage.output.glob("*-edited-*")
+    assert snapshot(stage.place) == stage.fresh | {f"out/{kept.name}": b"mine"}
 
 
 def test_a_file_that_is_saved_there_meanwhile_costs_neither_it_nor_the_shards(stages):
@@ -159,6 +190,10 @@ def test_two_commands_with_one_output(stages, name, exhaustive):
         for status, message in (first, wait_for_group(other)):
             assert status == 0 or (status == 1 and "another stimkiln" in message), message
         assert 0 in (first[0], other.returncode) or name == "eval-several"
+        for copy in stage.place.glob("earlier-*"):  # of the result that came first
+            if copy.name not in stage.results[True]:
+                assert copy.read_bytes() == stage.fresh[stage.output.name]
+                copy.unlink()
         stage.check_recovery(True)
 
 

@@ -40,7 +40,9 @@ def check_full_disk(stage, replacing, outcomes, make_room=lambda: None):
     if not any(status for status, _ in outcomes):
         assert not differences(now, stage.results[replacing])
     elif not stage.command.resumes:
-        assert now in (stage.earlier if replacing else {}, stage.results[replacing]), differences(now, stage.earlier)
+        before, after = stage.earlier if replacing else {}, stage.results[replacing]
+        copies = {name: content for name, content in after.items() if name.startswith("earlier-")}
+        assert now in (before, before | copies, after), differences(now, stage.earlier)
     stage.check_recovery(replacing)
 
 
