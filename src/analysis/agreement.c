@@ -310,7 +310,7 @@ bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *erro
     guint conditions = sk_condition_count(section);
     g_autoptr(GPtrArray) everyone = g_ptr_array_new();
     g_autofree GPtrArray **blocks = g_new(GPtrArray *, conditions);
-    g_autofree GArray **entrants = g_new(GArray *, conditions);
+    g_autofree GArray **entrants = g_new0(GArray *, conditions);
     g_autofree outcome *outcomes = g_new0(outcome, conditions);
     g_autofree sighting **sightings = g_new0(sighting *, threads);
     g_autofree guint *seeds_so_far = g_new0(guint, conditions);

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/progress.h"
 
@@ -11,6 +12,18 @@ int sk_thread_count(int requested)
     if (requested > 0)
         return MIN(requested, SK_MAX_THREADS);
     return sched_getaffinity(0, sizeof allowed, &allowed) ? (int)g_get_num_processors() : CPU_COUNT(&allowed);
+}
+
+int sk_threads_within_memory(int requested, size_t bytes_each)
+{
+    const size_t fit = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE) / bytes_each;
+    const size_t threads = (size_t)sk_thread_count(requested);
+    return (int)(requested > 0 ? threads : CLAMP(fit, 1, threads));
+}
+
+int sk_threads_that_fit(int threads, double bytes_each)
+{
+    return (int)CLAMP(2.5e9 / bytes_each, 1, threads);
 }
 
 bool sk_parallel_for(const char *label, size_t count, int threads, sk_task *task, void *context, sk_error *error)

@@ -71,6 +71,7 @@ typedef struct {
     const char *set_name, *set_hash, *set_relative_path, *set_absolute_path;
     sk_readout_kind readout;
     const char *readout_source, *readout_hash; /* of the training set, the map or the head's classes; "" for cv */
+    const char *classifier;                    /* in words; NULL unless one was fitted */
     bool photographs_unknown;
     uint64_t folds, objects_without_control, input_size;
     double crop;         /* 0 for none */

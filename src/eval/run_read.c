@@ -119,6 +119,7 @@ static bool read_readout(sk_run *run, sk_error *error)
                             "%s was made with --readout none, so it has no responses to score. Leave it out, or run "
                             "eval again with another readout",
                             run->path);
+    run->classifier = sk_json_get_text(readout, "classifier");
     if (run->readout == SK_READOUT_CV) {
         run->readout_source = run->readout_hash = "";
         return read_count(run, readout, "objects_without_control", UINT64_MAX, &run->objects_without_control, error) &&

@@ -68,11 +68,10 @@ static bool score_stimulus(void *context, size_t index, int worker G_GNUC_UNUSED
 
 static bool fit_ridges(pass_result *result, int threads, sk_error *error)
 {
-    const size_t most_bytes = 2500000000; /* for the fits that run side by side */
     const sk_readout *readout = result->readout;
-    size_t room = most_bytes / sk_ridge_fit_bytes(readout->teacher_count, result->dimensions, readout->classes->len);
-    return sk_parallel_for(NULL, result->scores->ridge_count, (int)CLAMP(room, 1, (size_t)threads), fit_ridge, result,
-                           error);
+    size_t bytes = sk_ridge_fit_bytes(readout->teacher_count, result->dimensions, readout->classes->len);
+    return sk_parallel_for(NULL, result->scores->ridge_count, sk_threads_that_fit(threads, (double)bytes), fit_ridge,
+                           result, error);
 }
 
 enum { TO_FIT = 1, TO_SCORE = 2 };

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "analysis/comparison.h"
 #include "analysis/findings.h"
@@ -45,7 +46,19 @@ static methods_used find_methods(const sk_results *results)
     return used;
 }
 
-static void describe_readouts(GString *page, methods_used used)
+/* In the runs' own words, since another version may have made them. */
+static char *name_classifiers(const sk_results *results)
+{
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < results->inputs->len; i++) {
+        const sk_run *run = ((sk_input *)results->inputs->pdata[i])->run;
+        if (run && run->classifier && !strstr(names->str, run->classifier))
+            g_string_append_printf(names, "%s%s", names->len ? "; or in some runs a " : "", run->classifier);
+    }
+    return g_string_free(names, FALSE);
+}
+
+static void describe_readouts(GString *page, const sk_results *results, methods_used used)
 {
     if (used.runs)
         sk_markup(page,
@@ -62,15 +75,14 @@ static void describe_readouts(GString *page, methods_used used)
         g_string_append(page,
                         "<p><b>The map readout</b> scores a category by the mean probability of the network's own "
                         "classes that a table assigns to it. Classes that it does not list play no part.</p>\n");
+    g_autofree char *classifiers = name_classifiers(results);
     if (used.readouts[SK_READOUT_CV] || used.readouts[SK_READOUT_FIT])
         sk_markup(page,
                   "<p><b>Fitted readouts</b> are linear in the features before a network's head, at its last step%s. "
-                  "Each is a ridge regression on features "
-                  "z-scored by the training images (no SD counting as less than a tenth of the mean SD), with "
-                  "categories weighted equally. Its penalty was chosen among %d "
-                  "values from %g to %.0f by leave-one-out error on the training images alone.</p>\n",
-                  used.steps ? " or, in a run with every step, fitted anew at each" : "", SK_RIDGE_PENALTIES,
-                  sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
+                  "Each is a %s. Its scaling came from the training images alone, and so did its penalty, which was "
+                  "chosen among %d values from %g to %.0f by leave-one-out error.</p>\n",
+                  used.steps ? " or, in a run with every step, fitted anew at each" : "", classifiers,
+                  SK_RIDGE_PENALTIES, sk_ridge_penalty(0), sk_ridge_penalty(SK_RIDGE_PENALTIES - 1));
     if (used.readouts[SK_READOUT_CV])
         g_string_append(page, "<p><b>The cv readout</b> was trained on the set's control condition only. Objects "
                               "were split into folds, stratified by category, with all objects from one photograph in "
@@ -228,7 +240,7 @@ void sk_page_methods(GString *page, const sk_results *results)
     g_string_append(page, "<h2>Methods</h2>\n");
     for (guint i = 0; i < results->sections->len; i++)
         sk_describe_section(page, results, results->sections->pdata[i]);
-    describe_readouts(page, used);
+    describe_readouts(page, results, used);
     describe_intervals(page, used);
     describe_analyses(page, used);
 }

@@ -1,10 +1,10 @@
 #include "set/match.h"
 
+#include "base/parallel.h"
 #include "image/moments.h"
 #include "recipe/values.h"
 #include "set/matcher.h"
 #include "set/read.h"
-#include "set/threads.h"
 
 enum { BYTES_PER_PIXEL = 20 }; /* that a thread needs at most */
 

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "image/codec.h"
 #include "image/congestion.h"
 #include "image/contrast.h"
-#include "set/threads.h"
 
 const char *const sk_property_names[SK_PROPERTY_COUNT] = {"contrast", "blur_px",         "feature_congestion", "ce",
                                                           "sc",       "object_size_deg", "eccentricity_deg"};

@@ -1,11 +1,11 @@
 #include "set/studio.h"
 
+#include "base/parallel.h"
 #include "image/resize.h"
 #include "set/matcher.h"
 #include "set/powers.h"
 #include "set/ranking.h"
 #include "set/target.h"
-#include "set/threads.h"
 
 /* What one thread needs to draw in one colour. */
 typedef struct {

@@ -60,6 +60,9 @@ def test_the_run_is_reported_with_its_set(tmp_path):
     run("report", FIXTURE / RUN, "-o", tmp_path / "report")
     assert accuracies(tmp_path / "report") == pytest.approx(ACCURACIES)
     assert (tmp_path / "report/stimuli.svg").exists()
+    assert (
+        f"Each is a {index_of(FIXTURE / RUN)['readout']['classifier']}." in (tmp_path / "report/index.html").read_text()
+    )
 
 
 def test_python_reads_the_set_and_the_run():

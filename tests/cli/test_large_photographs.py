@@ -14,10 +14,10 @@ ORIENTATIONS = range(1, 9)
 SHAPE = (267, 405, 3)  # both sides leave the last reduced pixel part empty
 
 
-def save_turned(path, orientation):
+def save_turned(path, orientation, subsampling=0):
     exif = Image.Exif()
     exif[0x112] = orientation
-    save(path, texture(SHAPE, 1, blur=5, least=0, most=255), quality=95, subsampling=0, exif=exif)
+    save(path, texture(SHAPE, 1, blur=5, least=0, most=255), quality=95, subsampling=subsampling, exif=exif)
     return ImageOps.exif_transpose(Image.open(path))
 
 
@@ -33,6 +33,20 @@ def test_a_reduced_photograph_lies_where_the_whole_one_does(tmp_path, size, most
         for part, image in zip([whole, whole.crop((left, top, left + 267, top + 267))], pair, strict=True):
             error = np.abs(image - np.array(part.resize((size, size), Image.Resampling.BILINEAR), float))
             assert error.max() <= most and error.mean() < 1.5
+
+
+def test_a_cameras_subsampled_photograph_is_reduced_as_well(tmp_path):
+    """Luma alone is compared, since the two sizes interpolate chroma differently."""
+    whole = save_turned(tmp_path / "photos/a/p.jpg", 6, subsampling=2)
+    objects, conditions = (
+        {"from": [{"photographs": "photos"}], "size": 8},
+        {"all": [{"photograph": {"fit": "stretch"}}]},
+    )
+    _, images = build(tmp_path, conditions, objects=objects, canvas={"size": 31, "colour": "rgb"})
+    error = np.abs(
+        (images[0] - np.array(whole.resize((31, 31), Image.Resampling.BILINEAR), float)) @ [0.299, 0.587, 0.114]
+    )
+    assert error.max() <= 8 and error.mean() < 1.5
 
 
 def test_an_object_is_cut_from_a_turned_jpeg_as_from_its_upright_copy(tmp_path):

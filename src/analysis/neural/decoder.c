@@ -7,8 +7,6 @@
 #include "base/parallel.h"
 #include "stats/svm.h"
 
-#define WORKSPACE_BYTES 2.5e9
-
 typedef struct {
     const sk_decoder *decoder;
     sk_decoder_input *input;
@@ -16,11 +14,6 @@ typedef struct {
     size_t first;
     const sk_decoding *decoding;
 } job;
-
-int sk_threads_that_fit(int threads, double bytes_each)
-{
-    return (int)CLAMP(WORKSPACE_BYTES / bytes_each, 1, threads);
-}
 
 bool sk_decoding_start(sk_decoding *decoding, const sk_images *images, size_t moments, sk_error *error)
 {

@@ -27,7 +27,4 @@ SK_MUST_USE bool sk_decode(const sk_decoder *decoder, sk_decoder_input *input, c
                            size_t count, const sk_decoding *decoding, sk_error *error);
 void sk_decoding_clear(sk_decoding *decoding);
 
-/* As many of the threads as fit in the memory set aside for them, and at least one. */
-int sk_threads_that_fit(int threads, double bytes_each);
-
 #endif
