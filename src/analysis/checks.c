@@ -170,6 +170,27 @@ static void note_stuck_responses(sk_results *results, const sk_observer *observe
                         observer->title, STUCK_PERCENT, list);
 }
 
+/* Gives whether there was anything to say. */
+static bool note_unequal_categories(sk_results *results, const sk_observer *observer)
+{
+    const double worth_noting = 1.2; /* times chance */
+    g_autofree double *shown = g_new0(double, observer->section->labels->texts->len);
+    double most = 0, trials = 0;
+    for (guint i = 0; i < observer->confusions->len; i++) {
+        const sk_confusion *own = &g_array_index(observer->confusions, sk_confusion, i);
+        shown[own->category] += (double)own->count;
+        most = MAX(most, shown[own->category]);
+        trials += (double)own->count;
+    }
+    if (observer->two_choice || !(most > worth_noting * observer->chance * trials))
+        return false;
+    sk_results_note(results,
+                    "The categories are unequal. Chance is %.1f%%, but always naming the largest would score %.1f%% "
+                    "for '%s'. A recipe's per_category makes them equal.",
+                    100 * observer->chance, 100 * most / trials, observer->title);
+    return true;
+}
+
 static bool contradicts_itself(const sk_observer *observer)
 {
     return observer->contradiction && *observer->name;
@@ -264,7 +285,12 @@ void sk_note_observers(sk_results *results, const GPtrArray *observers)
     note_namesakes(results, observers);
     note_group(results, observers, true);
     note_group(results, observers, false);
-    for (guint i = 0; i < observers->len; i++)
-        if (!((sk_observer *)observers->pdata[i])->person)
-            note_stuck_responses(results, observers->pdata[i]);
+    bool unequal = false;
+    for (guint i = 0; i < observers->len; i++) {
+        const sk_observer *observer = observers->pdata[i];
+        if (observer->person)
+            continue;
+        unequal = unequal || note_unequal_categories(results, observer);
+        note_stuck_responses(results, observer);
+    }
 }

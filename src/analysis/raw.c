@@ -319,7 +319,7 @@ void sk_note_raw_table(const sk_reading *from)
                         from->input->trials, from->raw->given_ms, from->raw->asked_ms);
     if (from->raw->strangers)
         sk_results_note(from->results, "Some people saw stimuli whose IDs are not in %s.", from->section->title);
-    else if (from->raw->of_another_set)
+    if (from->raw->of_another_set)
         sk_results_note(from->results,
                         "People saw another build than %s. The stimuli are matched by ID, but their pixels may differ.",
                         from->section->title);
@@ -343,7 +343,7 @@ void sk_note_timing(sk_results *results)
                             : ". They are kept, unless --drop-mistimed is given. timing.csv has each file.");
     if (all.trials > all.timed)
         sk_results_note(results,
-                        "%zu trials have no record of their timing. In PsychoPy, call the images target and backmask, "
-                        "and save their onset and offset times.",
+                        "%zu trials have no record of their timing. If they are from PsychoPy, call the images target "
+                        "and backmask, and save their onset and offset times.",
                         all.trials - all.timed);
 }

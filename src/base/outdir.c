@@ -222,6 +222,7 @@ bool sk_outdir_missing_parts(const char *path, const char *kind, bool resumed, b
 bool sk_outdir_start(sk_outdir *outdir, const char *fingerprint, sk_error *error)
 {
     outdir->resumable = fingerprint != NULL;
+    g_assert(fingerprint || !outdir->part.count);
     if (outdir->part.count)
         return start_part(outdir, fingerprint, error);
     outdir->discards = true;

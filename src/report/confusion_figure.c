@@ -62,7 +62,7 @@ static sk_figure *draw_frequent_errors(const sk_section *section, const GArray *
 {
     g_autoptr(GArray) sorted = g_array_copy((GArray *)confusions);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    sk_datum bars[MOST_ERRORS];
+    sk_datum bars[MOST_ERRORS] = {0};
     g_array_sort(sorted, by_frequency);
     for (guint i = 0; i < sorted->len && names->len < MOST_ERRORS; i++) {
         const sk_confusion *own = &g_array_index(sorted, sk_confusion, i);

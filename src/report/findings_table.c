@@ -89,8 +89,8 @@ static void append_standings(GString *page, const sk_section *section)
                 append_value(page, value_at(section, row, column), column);
         g_string_append(page, "</tr>\n");
     }
-    g_string_append(page, "</tbody></table></div>\n<p class=\"lead\">Accuracy is the mean over conditions. Small print "
-                          "gives 95% intervals.");
+    g_string_append(page, "</tbody></table></div>\n<p class=\"lead\">Accuracy is the mean over conditions. Any small "
+                          "print gives 95% intervals.");
     static const char *const explanations[VALUES] = {
         "", " Consistency is the correlation with people's accuracies over conditions.",
         " Confusion r is the correlation with their counts of each kind of error.",

@@ -19,14 +19,28 @@ typedef struct sheet {
     /* Gives a tile's picture at any size, or leaves it empty, and its column's label. */
     bool (*draw)(const struct sheet *self, size_t row, size_t column, int worker, sk_image *tile, char **label,
                  sk_error *error);
-    GArray *conditions; /* of sk_stimulus: what each column does to an object */
+    GArray *conditions;    /* of sk_stimulus: what each column does to an object */
+    const size_t *objects; /* of each row */
     size_t first_object;
     sk_image image;
 } sheet;
 
-static size_t object_of_row(const sheet *self, size_t row)
+/* Evenly over the categories, however unequal they are, and none twice. Free with g_free. */
+static size_t *spread_objects(const sk_objects *objects, size_t rows)
 {
-    return row * self->studio->objects->all->len / self->rows;
+    const size_t categories = objects->categories->len, count = objects->all->len;
+    g_autofree size_t *starts = g_new0(size_t, categories + 1);
+    for (size_t i = 0; i < count; i++)
+        starts[sk_objects_at(objects, i)->category + 1]++;
+    for (size_t category = 0; category < categories; category++)
+        starts[category + 1] += starts[category];
+    size_t *chosen = g_new(size_t, rows);
+    for (size_t row = 0; row < rows; row++) {
+        const size_t *start = &starts[row * categories / rows], within = row * categories % rows;
+        const size_t even = start[0] + within * (start[1] - start[0]) / rows;
+        chosen[row] = CLAMP(even, row ? chosen[row - 1] + 1 : 0, count - (rows - row));
+    }
+    return chosen;
 }
 
 /* A last column shows masks, if there are any. */
@@ -46,7 +60,7 @@ static bool draw_stimulus(const sheet *self, size_t row, size_t column, int work
     }
     sk_stimulus stimulus = g_array_index(self->conditions, sk_stimulus, column - is_mask);
     const char *condition = studio->recipe->conditions[stimulus.condition].name;
-    stimulus.object = object_of_row(self, row);
+    stimulus.object = self->objects[row];
     g_autofree char *id = sk_stimulus_id(sk_objects_at(studio->objects, stimulus.object)->id, condition, &stimulus);
     stimulus.id = id;
     if (is_mask) {
@@ -94,7 +108,7 @@ static bool place_tile(void *context, size_t index, int worker, sk_error *error)
         sk_draw_label(&self->image, (sk_box){x, y - LABEL_PX, TILE_PX, LABEL_PX - GAP_PX}, label);
     if (self->margin_px && column % self->across == 0)
         sk_draw_label(&self->image, (sk_box){GAP_PX, y, TILE_PX, TILE_PX / 2},
-                      sk_objects_at(self->studio->objects, object_of_row(self, row))->id);
+                      sk_objects_at(self->studio->objects, self->objects[row])->id);
     return true;
 }
 
@@ -146,6 +160,8 @@ static bool show_conditions(sk_studio *studio, const sk_preview_options *options
                   columns,   (columns + bands - 1) / bands,
                   STEP_PX,   draw_stimulus,
                   conditions};
+    g_autofree size_t *objects = spread_objects(studio->objects, self.rows);
+    self.objects = objects;
     g_autoptr(sk_draft) whole = sk_draft_new(NULL); /* matching takes its targets from all stimuli */
     return (!recipe->match.kind_count || sk_list_contents(studio, whole, error)) &&
            sk_studio_prepare(studio, whole->stimuli, NULL, (sk_part){0}, error) &&

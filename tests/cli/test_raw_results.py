@@ -146,3 +146,10 @@ def test_keys_that_are_not_mapped_are_scored_as_psychopy_did(study, tmp_path):
     ]
     run("report", study / "run", "--human", save(tmp_path / "p.csv", rows), "-o", tmp_path / "report")
     assert sorted(accuracies(tmp_path / "report", "p").values()) == [(6, 0)] * 3 + [(6, 1)]
+
+
+def test_another_build_is_noted_also_if_it_had_other_stimuli(study, tmp_path):
+    rows = [row | {"set_hash": "0" * 32} for row in psychopy_rows(study, "p")]
+    rows[-1]["stim_id"] += "_gone"
+    notes = run("report", study / "run", "--human", save(tmp_path / "p.csv", rows), "-o", tmp_path / "report").stderr
+    assert "IDs are not in" in notes and "pixels may differ" in notes

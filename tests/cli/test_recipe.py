@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from support import ROOT, read_csv, read_images, refusal, run
 
-from recipes import contents, save_objects
+from recipes import contents, ellipse, save, save_objects, write_recipe
 
 RECIPES = sorted(set(ROOT.glob("recipes/*.yaml")) - set(ROOT.glob("recipes/*-study.yaml")))
 BASE = """\
@@ -178,6 +178,15 @@ def test_preview_shows_what_build_makes(base):
         tile = Image.fromarray(image[..., 0]).resize((216, 216), Image.BILINEAR)
         assert any(np.array_equal(sheet[68:284, x : x + 216], tile) for x in range(sheet.shape[1]))
     assert "must end in .png" in refusal("preview", base, "-o", base)
+
+
+def test_preview_shows_each_category_however_small(tmp_path):
+    for name, grey in [*((f"cat/{n}", 30) for n in range(9)), ("dog/1", 170), ("emu/1", 210)]:
+        save(tmp_path / f"objects/{name}.png", np.dstack([np.full((40, 40), grey), ellipse(40, 40)]))
+    recipe = write_recipe(tmp_path, {"control": []}, {"equalise": "none"})
+    run("preview", recipe, "-o", tmp_path / "sheet.png")
+    areas = np.bincount(np.ravel(Image.open(tmp_path / "sheet.png")))[[30, 170, 210]]
+    assert areas.min() > 1000 and areas.max() < 1.2 * areas.min()
 
 
 def test_the_reference_page_is_current():

@@ -182,3 +182,9 @@ def test_a_network_of_model_vs_human_among_the_people_is_named(tmp_path):
     file = tmp_path / "exp_resnet_session_1.csv"
     file.write_text("subj,rt,object_response,category,condition,imagename\nresnet,NaN,cat,cat,c,1_x_cat_7.png\n")
     assert "gives such names to networks" in Report(tmp_path, "--human", file).notes
+
+
+def test_unequal_categories_get_the_score_of_always_naming_the_largest(clean, tmp_path):
+    trials = pd.DataFrame({"condition": "a", "category": ["cat"] * 16 + ["dog"] * 8, "response": ["cat", "dog"] * 12})
+    assert "Chance is 50.0%, but always naming the largest would score 66.7%" in Report(tmp_path, trials).notes
+    assert "unequal" not in clean.notes

@@ -1,6 +1,7 @@
 """The compiler's flags, and the source archive."""
 
 import platform
+import shutil
 import tarfile
 
 import pytest
@@ -33,7 +34,7 @@ def test_no_flag_brings_fused_multiply_adds(tmp_path):
     assert not any(instruction in code for instruction in ["vfm", "vfnm", "vmul", "fmul"])
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs git")
+@pytest.mark.skipif(not (shutil.which("git") and (ROOT / ".git").exists()), reason="needs git")
 def test_the_archive_has_every_file_of_the_repository(tmp_path):
     make("dist", f"PACKAGES={tmp_path}")
     name = f"stimkiln-{run('--version').stdout.split()[1]}"
