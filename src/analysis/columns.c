@@ -122,7 +122,8 @@ int sk_find_column(const sk_csv_file *file, const char *name)
     return column;
 }
 
-int sk_free_column(const sk_layout *layout, const char *name)
+/* -1 if there is no such column, or if another field has it. */
+static int free_column(const sk_layout *layout, const char *name)
 {
     int column = sk_find_column(layout->file, name);
     for (int field = 0; field < SK_FIELDS; field++)
@@ -138,7 +139,7 @@ static void apply_dialect(sk_layout *layout, bool *settled)
             fits &= !dialects[i].names[field] || sk_csv_column(layout->file, dialects[i].names[field]) >= 0;
         for (int field = 0; fits && field < SK_FIELDS; field++)
             if (dialects[i].names[field] && !settled[field]) {
-                layout->columns[field] = sk_free_column(layout, dialects[i].names[field]);
+                layout->columns[field] = free_column(layout, dialects[i].names[field]);
                 settled[field] = true;
             }
         layout->form = fits ? dialects[i].form : NULL;
@@ -149,10 +150,10 @@ static void apply_dialect(sk_layout *layout, bool *settled)
 bool sk_find_field(sk_layout *layout, sk_field field, sk_error *error)
 {
     const char *const *names = known_names[field];
-    if ((layout->columns[field] = sk_free_column(layout, names[0])) >= 0)
+    if ((layout->columns[field] = free_column(layout, names[0])) >= 0)
         return true;
     for (const char *const *name = names + 1; *name; name++) {
-        int column = sk_free_column(layout, *name);
+        int column = free_column(layout, *name);
         /* Lists for people name both a stimulus and its file, and both whether it is masked and the mask's file. */
         const bool may_be_second = field == SK_STIMULUS || field == SK_MASKING || g_str_has_suffix(*name, "_id");
         if (column < 0 || (layout->columns[field] >= 0 && may_be_second))

@@ -65,8 +65,6 @@ int sk_find_column(const sk_csv_file *file, const char *name);
 SK_MUST_USE bool sk_find_field(sk_layout *layout, sk_field field, sk_error *error);
 /* For a table of trials: refuses a column that may say how many trials each row stands for. */
 SK_MUST_USE bool sk_check_rows_are_trials(const sk_layout *layout, sk_error *error);
-/* -1 if there is no such column, or if another field has it. */
-int sk_free_column(const sk_layout *layout, const char *name);
 /* As the file calls it. */
 const char *sk_column_name(const sk_layout *layout, sk_field field);
 /* The names of the columns that stand for no field. Free with g_free. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/json.h"
@@ -129,9 +130,13 @@ static bool note_if_edited(const char *folder, const char *name, const char *wri
                            sk_inspection *found, sk_error *error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    const sk_stamp stamp = sk_file_stamp(path);
-    found->newest_ns = MAX(found->newest_ns, stamp.changed_ns);
-    if (stamp.changed_ns < since_ns)
+    struct stat status;
+    if (stat(path, &status))
+        return sk_fail_errno(error, "read", path);
+    /* Not the time of modification, which a file that is moved in brings with it. */
+    const int64_t changed_ns = (int64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec;
+    found->newest_ns = MAX(found->newest_ns, changed_ns);
+    if (changed_ns < since_ns)
         return true;
     sk_hash hash;
     if (!sk_hash_file(path, &hash, error))

@@ -22,8 +22,6 @@ static inline double sk_frames(double ms, double refresh_hz)
     return fmax(round(ms * refresh_hz / 1000), ms > 0);
 }
 
-/* Such as lists/list_007, without an extension. Free with g_free. */
-char *sk_list_name(const sk_design *design, const sk_list *list);
 /* Writes the list's trials as an array of objects, with the columns of its CSV file. */
 void sk_list_json(const sk_kit *kit, const sk_list *list, sk_json_writer *json, const char *key);
 

@@ -143,7 +143,8 @@ void sk_list_json(const sk_kit *kit, const sk_list *list, sk_json_writer *json, 
     sk_json_close_array(json);
 }
 
-char *sk_list_name(const sk_design *design, const sk_list *list)
+/* Such as lists/list_007, without an extension. Free with g_free. */
+static char *list_name(const sk_design *design, const sk_list *list)
 {
     if (list->number)
         return g_strdup_printf("lists/list_%0*zu", design->list_count > 999 ? 5 : 3, list->number);
@@ -153,7 +154,7 @@ char *sk_list_name(const sk_design *design, const sk_list *list)
 
 static char *csv_name(const sk_design *design, const sk_list *list)
 {
-    g_autofree char *name = sk_list_name(design, list);
+    g_autofree char *name = list_name(design, list);
     return list->showings->len ? g_strconcat(name, ".csv", NULL) : NULL;
 }
 

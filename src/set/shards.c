@@ -16,20 +16,20 @@ static size_t whole_groups(size_t rows, size_t group)
     return rows >= group ? rows - rows % group : MAX(rows, 1);
 }
 
-size_t sk_rows_per_shard(const sk_shard_plan *plan)
+static size_t rows_per_shard(const sk_shard_plan *plan)
 {
     return whole_groups(SHARD_BYTES / sk_image_bytes(&plan->shape), plan->group);
 }
 
 size_t sk_window_rows(const sk_shard_plan *plan, size_t index)
 {
-    const size_t per_shard = sk_rows_per_shard(plan),
-                 per_window = (per_shard + WINDOWS_PER_SHARD - 1) / WINDOWS_PER_SHARD;
+    const size_t per_shard = rows_per_shard(plan), per_window = (per_shard + WINDOWS_PER_SHARD - 1) / WINDOWS_PER_SHARD;
     const size_t left = MIN(per_shard - (index - plan->first) % per_shard, plan->first + plan->count - index);
     return MIN(per_window, left);
 }
 
-char *sk_shard_name(const sk_shard_plan *plan, size_t shard)
+/* Free with g_free. */
+static char *shard_name(const sk_shard_plan *plan, size_t shard)
 {
     return g_strdup_printf("%s%05zu.safetensors", plan->prefix, shard);
 }
@@ -37,9 +37,9 @@ char *sk_shard_name(const sk_shard_plan *plan, size_t shard)
 void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index)
 {
     index -= plan->first;
-    g_autofree char *name = sk_shard_name(plan, index / sk_rows_per_shard(plan));
+    g_autofree char *name = shard_name(plan, index / rows_per_shard(plan));
     sk_csv_text(csv, name);
-    sk_csv_integer(csv, (int64_t)(index % sk_rows_per_shard(plan)));
+    sk_csv_integer(csv, (int64_t)(index % rows_per_shard(plan)));
 }
 
 typedef struct {
@@ -81,12 +81,12 @@ typedef struct {
 
 static size_t first_of(const pipeline *self, size_t shard)
 {
-    return self->plan->first + shard * sk_rows_per_shard(self->plan);
+    return self->plan->first + shard * rows_per_shard(self->plan);
 }
 
 static size_t rows_of(const pipeline *self, size_t shard)
 {
-    return MIN(sk_rows_per_shard(self->plan), self->plan->first + self->plan->count - first_of(self, shard));
+    return MIN(rows_per_shard(self->plan), self->plan->first + self->plan->count - first_of(self, shard));
 }
 
 /* The header and the labels. */
@@ -124,7 +124,7 @@ static bool resume_shard(const pipeline *self, size_t shard)
     sk_error ignored;
     sk_hash hash;
     size_t size = 0;
-    g_autofree char *name = sk_shard_name(self->plan, shard), *note_path = sk_outdir_note_path(self->outdir, name);
+    g_autofree char *name = shard_name(self->plan, shard), *note_path = sk_outdir_note_path(self->outdir, name);
     g_autofree char *stored = note_path ? sk_file_read(note_path, G_MAXINT, &size, &ignored) : NULL;
     g_autofree char *path = stored ? sk_outdir_path(self->outdir, name, &ignored) : NULL;
     if (!path || size < sizeof hash + note_bytes || !sk_hash_file(path, &hash, &ignored))
@@ -184,7 +184,7 @@ static uint8_t *pixels_of(const pipeline *self, size_t index)
 static bool write_run(pipeline *self, size_t index, sk_stream **stream, sk_error *error)
 {
     const run *next = run_at(self, index);
-    g_autofree char *name = sk_shard_name(self->plan, next->shard);
+    g_autofree char *name = shard_name(self->plan, next->shard);
     if (!*stream) {
         g_autofree char *path = sk_outdir_path(self->outdir, name, error);
         g_autoptr(GString) opening = shard_opening(self, next->shard);
@@ -274,7 +274,7 @@ bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int
 {
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(run)), tasks = g_array_new(FALSE, FALSE, sizeof(task));
     g_autoptr(sk_progress) progress = sk_progress_start(maker->label, plan->count);
-    const size_t shard_count = (plan->count + sk_rows_per_shard(plan) - 1) / sk_rows_per_shard(plan);
+    const size_t shard_count = (plan->count + rows_per_shard(plan) - 1) / rows_per_shard(plan);
     g_autofree shard_state *shards = g_new0(shard_state, shard_count);
     for (size_t shard = 0; shard < shard_count; shard++)
         shards[shard].dealt = sk_outdir_deal(outdir);
@@ -307,7 +307,7 @@ bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int
         ok = false;
     }
     for (size_t shard = 0; ok && !sk_outdir_is_part(outdir) && shard < shard_count; shard++) {
-        g_autofree char *name = sk_shard_name(plan, shard);
+        g_autofree char *name = shard_name(plan, shard);
         sk_manifest_add(manifest, name, shards[shard].opening_bytes + rows_of(&self, shard) * self.image_bytes,
                         shards[shard].hash);
     }

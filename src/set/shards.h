@@ -14,11 +14,8 @@ typedef struct {
     const size_t *order;
 } sk_shard_plan;
 
-size_t sk_rows_per_shard(const sk_shard_plan *plan);
 /* How many images the window that starts at `index` holds. Windows follow one another from the plan's first image. */
 size_t sk_window_rows(const sk_shard_plan *plan, size_t index);
-/* Free with g_free. */
-char *sk_shard_name(const sk_shard_plan *plan, size_t shard);
 /* Appends the cells `shard` and `row` of an image. */
 void sk_shard_cells(GString *csv, const sk_shard_plan *plan, size_t index);
 

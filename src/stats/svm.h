@@ -10,9 +10,6 @@
 
 enum { SK_SVM_COSTS = 11, SK_TUNING_FOLDS = 3 };
 
-/* The grid: 0.00001 to 1, in half decades. It suits values of about unit variance. */
-double sk_svm_cost(int index);
-
 typedef struct {
     const sk_matrix *points;
     const size_t *labels; /* each of two or more classes must occur, and in two tuning folds if there are any */

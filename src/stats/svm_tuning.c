@@ -26,7 +26,8 @@ typedef struct {
     bool cost_matters;         /* some weight is held back by it */
 } tuning;
 
-double sk_svm_cost(int index)
+/* The grid: 0.00001 to 1, in half decades. It suits values of about unit variance. */
+static double grid_cost(int index)
 {
     return pow(10, (index - (SK_SVM_COSTS - 1)) / 2.0);
 }
@@ -97,11 +98,11 @@ static bool climb_grid(tuning *self, double *cost, sk_error *error)
     double least = INFINITY;
     self->cost_matters = true;
     for (int index = 0, fruitless = 0; index < SK_SVM_COSTS && fruitless < PATIENCE && self->cost_matters; index++) {
-        self->part.cost = sk_svm_cost(index);
+        self->part.cost = grid_cost(index);
         self->cost_matters = false;
         for (size_t fold = 0; fold < SK_TUNING_FOLDS; fold++)
             for (size_t label = 0; label < self->training->classes; label++)
-                score_fold(self, fold, label, self->part.cost / sk_svm_cost(index - 1));
+                score_fold(self, fold, label, self->part.cost / grid_cost(index - 1));
         const double loss = log_loss(&self->scores, self->training->labels);
         if (!sk_keep_going(error))
             return false;

@@ -41,7 +41,8 @@ static const char *respelled(const sk_study *study, const char *name, const char
     return g_strdelimit(sk_tree_keep(study->tree, g_strdup(name)), from, to);
 }
 
-const char *sk_option_name(const sk_study *study, const sk_yaml *node)
+/* A key such as mask_step stands for the option --mask-step. The study owns the result. */
+static const char *option_name(const sk_study *study, const sk_yaml *node)
 {
     return respelled(study, node->key, "_", '-');
 }
@@ -55,14 +56,15 @@ static bool check_values(const sk_yaml *node, sk_error *error)
                               node->key);
 }
 
-bool sk_option_word(const sk_study *study, const sk_yaml *node, const char **word, sk_error *error)
+/* Gives `node` as --NAME=VALUE in `*word`: a list with commas, true as --NAME alone, and false or null as NULL. */
+static bool option_word(const sk_study *study, const sk_yaml *node, const char **word, sk_error *error)
 {
     *word = NULL;
     if (sk_yaml_is_null(node) || !g_ascii_strcasecmp(node->text, "false"))
         return true;
     if (!check_values(node, error))
         return false;
-    GString *text = g_string_append(g_string_new("--"), sk_option_name(study, node));
+    GString *text = g_string_append(g_string_new("--"), option_name(study, node));
     for (size_t i = 0; g_ascii_strcasecmp(node->text, "true") && i < sk_item_count(node); i++)
         g_string_append_printf(text, "%c%s", i ? ',' : '=', sk_item_at(node, i)->text);
     *word = sk_tree_keep(study->tree, g_string_free(text, FALSE));
@@ -74,7 +76,7 @@ const sk_command_option *sk_find_option(const sk_study *study, const sk_yaml *no
                                         const sk_command_option *options, const char *const *reserved,
                                         const char *const *own, sk_error *error)
 {
-    const char *name = sk_option_name(study, node);
+    const char *name = option_name(study, node);
     for (const sk_command_option *option = options; option->name; option++)
         if (g_str_equal(option->name, name) && !g_strv_contains(reserved, name))
             return option;
@@ -107,9 +109,9 @@ static bool add_table(sk_study *study, sk_product *product, const char *prefix, 
 bool sk_add_option(sk_study *study, sk_product *product, const sk_yaml *node, const sk_command_option *option,
                    sk_error *error)
 {
-    const char *word = NULL, *prefix = sk_study_text(study, "--%s=", sk_option_name(study, node));
+    const char *word = NULL, *prefix = sk_study_text(study, "--%s=", option_name(study, node));
     if (!option->takes_file && !option->repeatable) {
-        if (!sk_option_word(study, node, &word, error))
+        if (!option_word(study, node, &word, error))
             return false;
         if (word)
             sk_product_add_word(product, word);
@@ -185,7 +187,7 @@ static bool add_sbatch_options(const sk_study *study, const sk_yaml *section, bo
                 return sk_bad_input(error, "%s: parts belongs under slurm.set, with a number from 1 to 1000",
                                     node->place);
             job->part_count = (int)count;
-        } else if (!sk_option_word(study, node, &word, error)) {
+        } else if (!option_word(study, node, &word, error)) {
             return false;
         }
         if (word)

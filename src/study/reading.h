@@ -24,10 +24,6 @@ SK_MUST_USE sk_product *sk_find_set(const sk_study *study, const sk_yaml *node, 
 SK_MUST_USE sk_product *sk_find_given(sk_study *study, sk_product_kind kind, const sk_yaml *node, const char *path,
                                       sk_error *error);
 
-/* A key such as mask_step stands for the option --mask-step. The study owns the result. */
-const char *sk_option_name(const sk_study *study, const sk_yaml *node);
-/* Gives `node` as --NAME=VALUE in `*word`: a list with commas, true as --NAME alone, and false or null as NULL. */
-SK_MUST_USE bool sk_option_word(const sk_study *study, const sk_yaml *node, const char **word, sk_error *error);
 /* Fails, with the nearest key, unless `node` stands for one of the `options` that are not `reserved`. The `own` keys
    are suggested too. Both lists end with NULL. */
 SK_MUST_USE const sk_command_option *sk_find_option(const sk_study *study, const sk_yaml *node, const char *title,

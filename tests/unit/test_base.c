@@ -8,10 +8,12 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <utime.h>
 #include <xxhash.h>
 
 #include "base/csv.h"
 #include "base/csv_stream.h"
+#include "base/marker.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/safetensors.h"
@@ -152,6 +154,25 @@ static void a_decimal_comma_in_one_table_joins_no_cells_of_the_next(void **path)
     assert_string_equal(cells->str, "[x][1,5][1][5]");
 }
 
+static void an_old_file_that_replaces_ours_during_the_work_counts_as_edited(void **state G_GNUC_UNUSED)
+{
+    sk_error error = {0};
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL), *table = g_build_filename(folder, "a.csv", NULL);
+    g_autofree char *marker = g_build_filename(folder, SK_MARKER, NULL);
+    g_autoptr(GHashTable) no_hashes = g_hash_table_new(g_str_hash, g_str_equal);
+    assert_true(g_file_set_contents(table, "ours", -1, NULL));
+    g_autoptr(GString) text = sk_marker_text(folder, "report", no_hashes, &error);
+    assert_true(g_file_set_contents(marker, text->str, -1, NULL));
+    g_auto(sk_inspection) found = {0};
+    assert_true(sk_marker_inspect(folder, folder, "report", &found, &error));
+    assert_false(g_hash_table_contains(found.edited, "a.csv"));
+    assert_true(g_file_set_contents(table, "theirs", -1, NULL));
+    assert_int_equal(utime(table, &(struct utimbuf){1000, 1000}), 0);
+    assert_true(sk_marker_inspect(folder, folder, "report", &found, &error));
+    assert_true(g_hash_table_contains(found.edited, "a.csv"));
+    sk_remove_tree(folder);
+}
+
 #define WITH_FILE(test) cmocka_unit_test_setup_teardown(test, make_file, remove_file)
 
 int main(void)
@@ -163,6 +184,7 @@ int main(void)
         WITH_FILE(a_stream_holds_its_pieces_whatever_their_sizes),
         WITH_FILE(a_tensor_past_4_gib_reads_back),
         WITH_FILE(false_safetensors_headers_are_refused),
+        cmocka_unit_test(an_old_file_that_replaces_ours_during_the_work_counts_as_edited),
         cmocka_unit_test(the_parallel_loop_reports_the_first_failure),
     };
     return cmocka_run_group_tests_name("base", tests, NULL, NULL);

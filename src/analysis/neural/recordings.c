@@ -104,7 +104,7 @@ static bool read_times(const sk_safetensors *file, size_t count, GArray *times_m
     return true;
 }
 
-bool sk_recordings_from_safetensors(sk_recordings *recordings, sk_error *error)
+static bool open_safetensors(sk_recordings *recordings, sk_error *error)
 {
     const sk_safetensors *file = recordings->source = sk_safetensors_open(recordings->images->origin, error);
     recordings->free_source = (GDestroyNotify)sk_safetensors_close;
@@ -138,7 +138,7 @@ sk_recordings *sk_recordings_open(sk_images *images, int threads, GPtrArray *not
 {
     g_autoptr(sk_recordings) recordings = g_new(sk_recordings, 1);
     *recordings = (sk_recordings){images, sk_names_new(), g_array_new(FALSE, FALSE, sizeof(double))};
-    bool ok = sk_is_safetensors_name(images->origin) ? sk_recordings_from_safetensors(recordings, error)
+    bool ok = sk_is_safetensors_name(images->origin) ? open_safetensors(recordings, error)
                                                      : sk_recordings_from_csv(recordings, threads, notes, error);
     return ok ? g_steal_pointer(&recordings) : NULL;
 }

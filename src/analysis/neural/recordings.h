@@ -26,7 +26,6 @@ struct sk_recordings {
 
 /* Each fills in `recordings`, and its images, from their `origin`. */
 SK_MUST_USE bool sk_recordings_from_csv(sk_recordings *recordings, int threads, GPtrArray *notes, sk_error *error);
-SK_MUST_USE bool sk_recordings_from_safetensors(sk_recordings *recordings, sk_error *error);
 
 /* Chooses between them by the file's name, and fills the empty `images`. */
 SK_MUST_USE sk_recordings *sk_recordings_open(sk_images *images, int threads, GPtrArray *notes, sk_error *error);
