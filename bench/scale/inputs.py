@@ -53,7 +53,7 @@ def kept(make: Callable[["Inputs", Path], object]) -> Callable[["Inputs"], Path]
 def outline(random: np.random.Generator, centre: tuple[float, float], radius: float) -> list[float]:
     angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
     reach = radius * (0.7 + sum(0.1 * np.sin(waves * angles + random.uniform(0, 7)) for waves in (2, 3, 7)))
-    return list((centre + (reach * [np.cos(angles), np.sin(angles)]).T).ravel().round(1).tolist())
+    return list((centre + (reach * np.stack([np.cos(angles), np.sin(angles)])).T).ravel().round(1).tolist())
 
 
 @dataclass(frozen=True)

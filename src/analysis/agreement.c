@@ -251,10 +251,10 @@ static bool pair_condition(void *context, size_t condition, int worker, sk_error
     return true;
 }
 
-static void limit_pairs(sk_results *results, pairing *job)
+static void limit_pairs(sk_results *results, pairing *job, guint conditions)
 {
     size_t entrants = 1, with_people = 0;
-    for (guint condition = 0; condition < sk_condition_count(job->section); condition++) {
+    for (guint condition = 0; condition < conditions; condition++) {
         const size_t count = job->entrants[condition]->len, people = count_people(job->entrants[condition]);
         entrants += count;
         with_people += people * (count - people);
@@ -328,7 +328,7 @@ bool sk_find_agreements(sk_results *results, sk_section *section, sk_error *erro
         for (guint seed = 0; seed < observer->seeds->len; seed++)
             enter_seed(&job, observer, observer->seeds->pdata[seed], seeds_so_far);
     }
-    limit_pairs(results, &job);
+    limit_pairs(results, &job, conditions);
     bool ok = sk_parallel_for(NULL, conditions, threads, pair_condition, &job, error);
     for (int i = 0; i < threads; i++)
         g_free(sightings[i]);

@@ -89,7 +89,7 @@ ANNOTATIONS = {
     "nesting": ('"annotations"', lambda: '"a": ' + "[" * 100_000, "the limit is 64"),
     "values": ("[5, 6,", lambda: "[" + "5,6," * 1_100_000, "2000000 values"),
     "bytes": ("[5, 6,", lambda: "[" + " " * 16_000_000, "limit of 16 MB"),
-    "outline": ("[5, 6,", lambda: "[" + "0,0,120,120," * 10_000, "limit of 2000000 pixels"),
+    "outline": ("[5, 6,", lambda: "[" + "-120,0,120,0," * 4200, "limit of 2000000 pixels"),
     "coordinate": ("[5, 6,", lambda: "[1e300, 6,", "far outside the image"),
     "size": ('"height": 48', lambda: '"height": 30001', "past the limits"),
     "file name": ("1.png", lambda: "x" * 4097, "up to 4096 bytes"),
