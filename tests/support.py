@@ -48,7 +48,7 @@ def capped_refusal(*arguments, megabytes=500, cpu_seconds=10, env=None, **option
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
 
     settings = {
-        "ASAN_OPTIONS": f"max_allocation_size_mb={megabytes}:hard_rss_limit_mb={2 * megabytes}",
+        "ASAN_OPTIONS": f"max_allocation_size_mb={megabytes}:hard_rss_limit_mb={2 * megabytes}:quarantine_size_mb=8",
         "OMP_NUM_THREADS": "2",
         "OPENBLAS_NUM_THREADS": "1",
     }
