@@ -124,7 +124,7 @@ double sk_variation(double count, double sum, double squares)
     return variation > 1e-12 * squares ? variation : NAN;
 }
 
-void sk_correlate_draws(const sk_moments *moments, double r[SK_DRAWS])
+void sk_correlate_draws(const sk_pair_sums *moments, double r[SK_DRAWS])
 {
     for (size_t draw = 0; draw < SK_DRAWS; draw++) {
         const double n = moments->n[draw], x = moments->x[draw], y = moments->y[draw];

@@ -72,6 +72,6 @@ static inline void sk_add_object(sk_adder *to, const uint8_t *object_weights, bo
 /* The sum of squares about the mean; NaN if the values differ only by rounding. */
 double sk_variation(double count, double sum, double squares);
 /* NaN without variance, or with fewer than 3 pairs. */
-void sk_correlate_draws(const sk_moments *moments, double r[SK_DRAWS]);
+void sk_correlate_draws(const sk_pair_sums *moments, double r[SK_DRAWS]);
 
 #endif

@@ -78,7 +78,7 @@ static void resample(const sk_draws *draws, const GArray *entries, sk_accuracy *
         widen_interval(score, errors, all[ERRORS] / all[TRIALS]);
 }
 
-static void add_halves(const sk_draws *draws, const GArray *entries, sk_moments *moments)
+static void add_halves(const sk_draws *draws, const GArray *entries, sk_pair_sums *moments)
 {
     counts sums = {0};
     float all[2] = {0}; /* rounded as the sums are, so that a half that has no one has exactly nothing */
@@ -103,7 +103,7 @@ GPtrArray *sk_people_errors(const sk_draws *draws, sk_view view, const GArray *m
 {
     const sk_section *section = draws->section;
     g_autoptr(GPtrArray) entries = sort_by_condition(section, members);
-    g_autofree sk_moments *halves = g_new0(sk_moments, 1);
+    g_autofree sk_pair_sums *halves = g_new0(sk_pair_sums, 1);
     GPtrArray *pattern = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(pattern, (int)sk_condition_count(section));
     for (guint condition = 1; condition < pattern->len; condition++) {
@@ -133,15 +133,15 @@ typedef struct {
 struct sk_seed_errors {
     const sk_draws *draws;
     const sk_observer *observer;
-    GPtrArray *last;     /* by condition: a counted_block or NULL */
-    sk_moments *moments; /* by view */
+    GPtrArray *last;       /* by condition: a counted_block or NULL */
+    sk_pair_sums *moments; /* by view */
 };
 
 sk_seed_errors *sk_seed_errors_new(const sk_draws *draws, const sk_observer *observer)
 {
     sk_seed_errors *self = g_new(sk_seed_errors, 1);
     *self = (sk_seed_errors){draws, observer, g_ptr_array_new_with_free_func(g_free),
-                             g_new(sk_moments, draws->section->people->views)};
+                             g_new(sk_pair_sums, draws->section->people->views)};
     g_ptr_array_set_size(self->last, (int)sk_condition_count(draws->section));
     return self;
 }

@@ -110,7 +110,7 @@ static double sum_cell(const sk_draws *draws, const GArray *entries, guint *next
     return total;
 }
 
-static void correlate(const sk_draws *draws, sk_moments *moments, double r[SK_DRAWS])
+static void correlate(const sk_draws *draws, sk_pair_sums *moments, double r[SK_DRAWS])
 {
     for (size_t draw = 0; draw < SK_DRAWS; draw++)
         moments->n[draw] = draws->confusion_cells;
@@ -120,7 +120,7 @@ static void correlate(const sk_draws *draws, sk_moments *moments, double r[SK_DR
 static void correlate_halves(const sk_draws *draws, const GArray *members, double r[SK_DRAWS])
 {
     g_autoptr(GArray) entries = entries_new();
-    g_autofree sk_moments *moments = g_new0(sk_moments, 1);
+    g_autofree sk_pair_sums *moments = g_new0(sk_pair_sums, 1);
     for (guint i = 0; i < members->len; i++)
         collect(draws, g_array_index(members, sk_member, i).blocks, g_array_index(members, sk_member, i).half, false,
                 entries);
@@ -231,7 +231,7 @@ void sk_correlate_confusions(const sk_draws *draws, const GPtrArray *blocks, sk_
 {
     const sk_view views = draws->section->people->views;
     g_autoptr(GArray) entries = entries_new();
-    g_autofree sk_moments *moments = g_new0(sk_moments, 1);
+    g_autofree sk_pair_sums *moments = g_new0(sk_pair_sums, 1);
     g_autofree double *products = g_new0(double, views *(size_t)SK_DRAW_COLUMNS);
     guint places[SK_MAX_VIEWS] = {0};
     collect(draws, blocks, draws->ones, true, entries);

@@ -25,14 +25,14 @@ typedef struct {
 typedef struct {
     double n[SK_DRAW_COLUMNS], x[SK_DRAW_COLUMNS], y[SK_DRAW_COLUMNS];
     double xx[SK_DRAW_COLUMNS], yy[SK_DRAW_COLUMNS], xy[SK_DRAW_COLUMNS];
-} sk_moments;
+} sk_pair_sums;
 
 typedef struct {
     /* sums += factor * weights * (the sum of the rows), for each draw. */
     void (*add_rows)(float *sums, const uint8_t *const *rows, size_t count, const uint8_t *weights, float factor);
     void (*divide)(const float *parts, const float *wholes, sk_shares *shares);
     /* In the draws where both are defined. */
-    void (*add_pair)(sk_moments *moments, const sk_shares *x, const sk_shares *y);
+    void (*add_pair)(sk_pair_sums *moments, const sk_shares *x, const sk_shares *y);
     void (*add_values)(double *sums, double *squares, const float *values);
     void (*add_products)(double *sums, const float *a, const float *b);
     /* Each observer has `words` of bits for the stimuli that it saw, then as many for those that it got right. */

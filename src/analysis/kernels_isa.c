@@ -28,7 +28,7 @@ static void divide(const float *restrict parts, const float *restrict wholes, sk
         shares->values[i] = shares->defined[i] * parts[i] / (double)(wholes[i] + (1 - shares->defined[i]));
 }
 
-static void add_pair(sk_moments *restrict moments, const sk_shares *restrict x, const sk_shares *restrict y)
+static void add_pair(sk_pair_sums *restrict moments, const sk_shares *restrict x, const sk_shares *restrict y)
 {
     for (int i = 0; i < SK_DRAW_COLUMNS; i++) {
         const double both = x->defined[i] * y->defined[i], a = both * x->values[i], b = both * y->values[i];

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 
-enum { MAX_DEPTH = 64, MAX_VALUES = 2000000, MAX_FILE_BYTES = 100000000 };
+enum { MAX_DEPTH = 64, MAX_VALUES = 2000000 };
 
 /* yajl takes 100 bytes for each value, and frees a tree by recursion, so a deep one would overflow the stack. */
 static bool check_size(const char *text, const char *origin, sk_error *error)
@@ -42,7 +42,7 @@ sk_json *sk_json_parse(const char *text, const char *origin, sk_error *error)
 
 sk_json *sk_json_read(const char *path, sk_error *error)
 {
-    g_autofree char *text = sk_file_read_text(path, MAX_FILE_BYTES, error);
+    g_autofree char *text = sk_file_read_text(path, SK_MAX_JSON_BYTES, error);
     return text ? sk_json_parse(text, path, error) : NULL;
 }
 

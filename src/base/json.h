@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 
+enum { SK_MAX_JSON_BYTES = 100000000 };
+
 typedef struct yajl_val_s sk_json;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sk_json, yajl_tree_free)
 

@@ -10,7 +10,7 @@
 #define CHECKSUM "checksum"
 #define ENDING "\"\n}\n"
 
-enum { CHECKSUM_DIGITS = 64, MOST_INDEX_BYTES = 100000000 };
+enum { CHECKSUM_DIGITS = 64 };
 
 static void free_record(void *record)
 {
@@ -54,6 +54,7 @@ const sk_file_record *sk_manifest_find(const sk_manifest *manifest, const char *
 
 sk_json_writer *sk_index_begin(const char *kind, int format)
 {
+    g_assert(format == SK_NEWEST_FORMAT); /* or this program could not read what it writes */
     sk_json_writer *index = sk_json_writer_new(true);
     sk_json_open_object(index, NULL);
     sk_json_text(index, "kind", kind);
@@ -124,12 +125,11 @@ static bool read_records(const sk_json *index, const char *path, const char *fol
     return true;
 }
 
-static bool check_format(const sk_json *index, const char *path, int newest_format, sk_error *error)
+static bool check_format(const sk_json *index, const char *path, sk_error *error)
 {
     uint64_t format = 0;
     if (!sk_json_get_count(index, "format_version", &format) || !format)
         return sk_bad_input(error, "%s has no format_version, so stimkiln did not write it", path);
-    g_assert(newest_format == SK_NEWEST_FORMAT);
     return sk_check_format(format, path, error);
 }
 
@@ -153,8 +153,7 @@ static bool take_checksum(sk_json *index, const char *text, size_t size, const c
     return true;
 }
 
-sk_json *sk_index_read(const char *folder, const char *kind, int newest_format, sk_manifest *manifest, sk_hash *hash,
-                       sk_error *error)
+sk_json *sk_index_read(const char *folder, const char *kind, sk_manifest *manifest, sk_hash *hash, sk_error *error)
 {
     g_autofree char *name = g_strconcat(kind, ".json", NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -165,14 +164,14 @@ sk_json *sk_index_read(const char *folder, const char *kind, int newest_format, 
     }
     size_t size = 0;
     manifest->index = sk_file_stamp(path);
-    g_autofree char *text = sk_file_read(path, MOST_INDEX_BYTES, &size, error);
+    g_autofree char *text = sk_file_read(path, SK_MAX_JSON_BYTES, &size, error);
     if (text && !g_utf8_validate_len(text, size, NULL)) {
         sk_error_set(error, SK_BAD_INPUT, "%s is damaged: it is not UTF-8 text. Copy or make it again", path);
         return NULL;
     }
     g_autoptr(sk_json) index = text ? sk_json_parse(text, path, error) : NULL;
-    bool ok = index && check_format(index, path, newest_format, error) &&
-              take_checksum(index, text, size, path, error) && read_records(index, path, folder, manifest, error);
+    bool ok = index && check_format(index, path, error) && take_checksum(index, text, size, path, error) &&
+              read_records(index, path, folder, manifest, error);
     if (ok && hash)
         *hash = sk_hash_bytes(text, size);
     return sk_index_check_current(manifest, folder, kind, error) && ok ? g_steal_pointer(&index) : NULL;

@@ -36,11 +36,11 @@ sk_json_writer *sk_index_begin(const char *kind, int format);
 SK_MUST_USE bool sk_index_commit(sk_json_writer *index, const char *kind, const sk_manifest *manifest,
                                  sk_outdir *outdir, sk_error *error);
 
-/* Reads FOLDER/KIND.json into an empty manifest, refusing a format above `newest_format`, an index that has changed,
+/* Reads FOLDER/KIND.json into an empty manifest, refusing a newer format, an index that has changed,
    and any file that is missing or has another size. `hash`, which may be NULL, gets the hash of the index itself. The
    result lacks the checksum. */
-SK_MUST_USE sk_json *sk_index_read(const char *folder, const char *kind, int newest_format, sk_manifest *manifest,
-                                   sk_hash *hash, sk_error *error);
+SK_MUST_USE sk_json *sk_index_read(const char *folder, const char *kind, sk_manifest *manifest, sk_hash *hash,
+                                   sk_error *error);
 /* Fails if the file is not listed or its hash has changed. */
 SK_MUST_USE bool sk_manifest_verify(const sk_manifest *manifest, const char *folder, const char *name, sk_error *error);
 /* A file that is listed and has not changed, with a NUL after it. Free with g_free. */

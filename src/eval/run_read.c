@@ -153,7 +153,7 @@ sk_run *sk_run_open_any(const char *path, sk_error *error)
 {
     g_autoptr(sk_run) run = g_new(sk_run, 1);
     *run = (sk_run){.path = g_strdup(path), .manifest = sk_manifest_new(), .classes = g_ptr_array_new()};
-    run->index = sk_index_read(path, "run", SK_RUN_FORMAT, run->manifest, NULL, error);
+    run->index = sk_index_read(path, "run", run->manifest, NULL, error);
     bool ok = run->index && read_texts(run, error) && read_network(run, error);
     for (guint i = 0; ok && i < run->manifest->records->len; i++) {
         const char *name = ((sk_file_record *)run->manifest->records->pdata[i])->name;

@@ -36,8 +36,8 @@ static sk_box transposed(sk_box box)
 }
 
 /* Some labelling tools apply the rotation and some do not. The size that they recorded tells which. */
-bool sk_find_orientation(int width, int height, const GString *exif, sk_decoding reading, sk_orientation *orientation,
-                         sk_box *wanted, sk_error *error)
+bool sk_find_orientation(int width, int height, const GString *exif, sk_read_request reading,
+                         sk_orientation *orientation, sk_box *wanted, sk_error *error)
 {
     const bool as_stored = width == reading.width && height == reading.height;
     const bool turned = height == reading.width && width == reading.height;
@@ -58,7 +58,7 @@ bool sk_find_orientation(int width, int height, const GString *exif, sk_decoding
     return true;
 }
 
-static bool turn_upright(sk_reduced *picture, const GString *exif, sk_decoding reading, sk_error *error)
+static bool turn_upright(sk_reduced *picture, const GString *exif, sk_read_request reading, sk_error *error)
 {
     const sk_image stored = picture->image;
     sk_box *whole = &picture->whole, wanted;
@@ -81,8 +81,8 @@ static bool turn_upright(sk_reduced *picture, const GString *exif, sk_decoding r
     return true;
 }
 
-static bool decode(const char *bytes, size_t size, sk_decoding reading, int size_px, sk_reduced *picture, GString *exif,
-                   sk_error *error)
+static bool decode(const char *bytes, size_t size, sk_read_request reading, int size_px, sk_reduced *picture,
+                   GString *exif, sk_error *error)
 {
     if (g_str_has_prefix(bytes, "\xFF\xD8"))
         return sk_jpeg_decode((const uint8_t *)bytes, size, reading, size_px, picture, exif, error);
@@ -93,7 +93,7 @@ static bool decode(const char *bytes, size_t size, sk_decoding reading, int size
     return ok;
 }
 
-bool sk_image_read_for(const char *path, sk_decoding reading, int size_px, sk_reduced *picture, sk_error *error)
+bool sk_image_read_for(const char *path, sk_read_request reading, int size_px, sk_reduced *picture, sk_error *error)
 {
     size_t size = 0;
     g_autofree char *bytes = sk_file_read(path, MAX_FILE_BYTES, &size, error);
@@ -107,7 +107,7 @@ bool sk_image_read_for(const char *path, sk_decoding reading, int size_px, sk_re
     return sk_fail_within(error, "%s", path);
 }
 
-bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error)
+bool sk_image_read_as(const char *path, sk_read_request reading, sk_image *image, sk_error *error)
 {
     sk_reduced picture;
     const bool ok = sk_image_read_for(path, reading, 0, &picture, error);
@@ -117,7 +117,7 @@ bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk
 
 bool sk_image_read(const char *path, bool grey_suffices, sk_image *image, sk_error *error)
 {
-    return sk_image_read_as(path, (sk_decoding){.grey_suffices = grey_suffices}, image, error);
+    return sk_image_read_as(path, (sk_read_request){.grey_suffices = grey_suffices}, image, error);
 }
 
 GPtrArray *sk_folder_images(const char *folder, sk_error *error)

@@ -16,12 +16,12 @@ typedef struct {
        that has it neither way round is an error. */
     int width, height;
     sk_box wanted; /* if not empty, pixels outside it may be left undefined */
-} sk_decoding;
+} sk_read_request;
 
-SK_MUST_USE bool sk_image_read_as(const char *path, sk_decoding reading, sk_image *image, sk_error *error);
+SK_MUST_USE bool sk_image_read_as(const char *path, sk_read_request reading, sk_image *image, sk_error *error);
 /* For a picture whose shorter side will be scaled to `size_px`. A JPEG is decoded at a half, a quarter or an eighth of
    its size if that side still has twice those pixels. `wanted` is empty. */
-SK_MUST_USE bool sk_image_read_for(const char *path, sk_decoding reading, int size_px, sk_reduced *picture,
+SK_MUST_USE bool sk_image_read_for(const char *path, sk_read_request reading, int size_px, sk_reduced *picture,
                                    sk_error *error);
 
 /* The caller frees the result. */

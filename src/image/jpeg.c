@@ -99,7 +99,7 @@ static int reduction_for(sk_box whole, int size_px)
     return reduction;
 }
 
-static bool read_pixels(decoder *self, sk_decoding reading, int size_px, sk_reduced *picture, GString *exif)
+static bool read_pixels(decoder *self, sk_read_request reading, int size_px, sk_reduced *picture, GString *exif)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
     sk_image *image = &picture->image;
@@ -135,7 +135,7 @@ static bool read_pixels(decoder *self, sk_decoding reading, int size_px, sk_redu
     return true;
 }
 
-static bool read_or_escape(decoder *self, const uint8_t *bytes, size_t size, sk_decoding reading, int size_px,
+static bool read_or_escape(decoder *self, const uint8_t *bytes, size_t size, sk_read_request reading, int size_px,
                            sk_reduced *picture, GString *exif)
 {
     if (setjmp(self->escape))
@@ -146,7 +146,7 @@ static bool read_or_escape(decoder *self, const uint8_t *bytes, size_t size, sk_
     return read_pixels(self, reading, size_px, picture, exif);
 }
 
-bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_decoding reading, int size_px, sk_reduced *picture,
+bool sk_jpeg_decode(const uint8_t *bytes, size_t size, sk_read_request reading, int size_px, sk_reduced *picture,
                     GString *exif, sk_error *error)
 {
     decoder self = {.progress = {on_progress}, .error = error};

@@ -67,7 +67,7 @@ static bool read_pixels(png_structp png, png_infop info, bool as_labels, sk_imag
     return true;
 }
 
-bool sk_png_decode(const uint8_t *bytes, size_t size, sk_decoding reading, sk_image *image, GString *exif,
+bool sk_png_decode(const uint8_t *bytes, size_t size, sk_read_request reading, sk_image *image, GString *exif,
                    sk_error *error)
 {
     byte_source source = {bytes, bytes + size};

@@ -8,7 +8,7 @@ enum { KEPT_BYTES = 400000000 }; /* pictures beyond this are read each time */
 bool sk_load_scene(const char *path, int fit, const sk_image *canvas, sk_cutout *picture, sk_error *error)
 {
     g_auto(sk_reduced) photograph = {0};
-    if (!sk_image_read_for(path, (sk_decoding){.grey_suffices = canvas->channels == 1}, canvas->width, &photograph,
+    if (!sk_image_read_for(path, (sk_read_request){.grey_suffices = canvas->channels == 1}, canvas->width, &photograph,
                            error) ||
         !sk_image_alloc(&picture->colour, canvas->width, canvas->height, canvas->channels, error))
         return false;

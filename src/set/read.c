@@ -251,7 +251,7 @@ sk_set *sk_set_open(const char *path, sk_error *error)
         .set.path = g_strdup(path), .manifest = sk_manifest_new(), .shards = g_array_new(FALSE, FALSE, sizeof(shard))};
     g_autoptr(sk_set) set = &self->set;
     g_autoptr(GHashTable) object_ids = sk_index_names(NULL, 0);
-    self->index = sk_index_read(path, "set", SK_SET_FORMAT, self->manifest, &self->hash, error);
+    self->index = sk_index_read(path, "set", self->manifest, &self->hash, error);
     if (!self->index)
         return NULL;
     bool ok = read_description(self, error) && read_objects(self, object_ids, error) &&

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/counts.h"
 #include "base/csv.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -23,7 +24,7 @@ static size_t rows_per_shard(const sk_shard_plan *plan)
 
 size_t sk_window_rows(const sk_shard_plan *plan, size_t index)
 {
-    const size_t per_shard = rows_per_shard(plan), per_window = (per_shard + WINDOWS_PER_SHARD - 1) / WINDOWS_PER_SHARD;
+    const size_t per_shard = rows_per_shard(plan), per_window = sk_ceil_div(per_shard, WINDOWS_PER_SHARD);
     const size_t left = MIN(per_shard - (index - plan->first) % per_shard, plan->first + plan->count - index);
     return MIN(per_window, left);
 }
@@ -274,7 +275,7 @@ bool sk_write_shards(const sk_shard_plan *plan, const sk_image_maker *maker, int
 {
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(run)), tasks = g_array_new(FALSE, FALSE, sizeof(task));
     g_autoptr(sk_progress) progress = sk_progress_start(maker->label, plan->count);
-    const size_t shard_count = (plan->count + rows_per_shard(plan) - 1) / rows_per_shard(plan);
+    const size_t shard_count = sk_ceil_div(plan->count, rows_per_shard(plan));
     g_autofree shard_state *shards = g_new0(shard_state, shard_count);
     for (size_t shard = 0; shard < shard_count; shard++)
         shards[shard].dealt = sk_outdir_deal(outdir);

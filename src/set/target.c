@@ -19,7 +19,7 @@ void sk_target_write(sk_json_writer *index, const sk_luma_pool *target)
 bool sk_target_read(const char *set_folder, sk_luma_pool *target, sk_error *error)
 {
     g_autoptr(sk_manifest) manifest = sk_manifest_new();
-    g_autoptr(sk_json) index = sk_index_read(set_folder, "set", SK_SET_FORMAT, manifest, NULL, error);
+    g_autoptr(sk_json) index = sk_index_read(set_folder, "set", manifest, NULL, error);
     if (!index)
         return false;
     const sk_json *stored = sk_json_get(index, "equalisation_target", yajl_t_object);

@@ -28,7 +28,7 @@ static bool locate(const sk_candidate *candidate, sk_specimen *specimen, sk_erro
 {
     g_autofree char *path = sk_photograph_path(candidate->photograph);
     const sk_image *picture = &specimen->picture;
-    if (!sk_image_read_as(path, (sk_decoding){.jpeg_size_suffices = true}, &specimen->picture, error))
+    if (!sk_image_read_as(path, (sk_read_request){.jpeg_size_suffices = true}, &specimen->picture, error))
         return false;
     if (sk_image_has_alpha(picture))
         return sk_region_from_opacity(picture, &specimen->region, error) &&

@@ -13,12 +13,12 @@ static sk_cutout_form form_of(const sk_objects *objects, int channels)
 }
 
 /* A set in colour always decodes colour, so that a grey rendering is the same whatever was decoded before it. */
-static sk_decoding reading_of(const sk_objects *objects, const sk_region *region, sk_box wanted)
+static sk_read_request reading_of(const sk_objects *objects, const sk_region *region, sk_box wanted)
 {
-    return (sk_decoding){.grey_suffices = objects->request.channels == 1,
-                         .width = region->width,
-                         .height = region->height,
-                         .wanted = wanted};
+    return (sk_read_request){.grey_suffices = objects->request.channels == 1,
+                             .width = region->width,
+                             .height = region->height,
+                             .wanted = wanted};
 }
 
 /* Lends the object's photograph, sound at least within `wanted`. Either `specimen` or `shared` then holds it. */

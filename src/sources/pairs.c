@@ -11,7 +11,7 @@ enum { UNLABELLED = 0, IGNORED = 255 }; /* values that mark no object */
 
 static bool read_labels(const char *path, sk_image *labels, sk_error *error)
 {
-    return sk_image_read_as(path, (sk_decoding){.as_labels = true}, labels, error) &&
+    return sk_image_read_as(path, (sk_read_request){.as_labels = true}, labels, error) &&
            (labels->channels == 1 ||
             sk_bad_input(error, "%s holds colours or alpha, not labels. Save it as a palette or grey PNG", path));
 }

@@ -60,7 +60,7 @@ static void keep(sk_pictures *self, entry fresh, size_t kept_bytes)
         drop_oldest(self);
 }
 
-sk_shared_picture *sk_pictures_take(sk_pictures *pictures, const sk_photograph *photograph, sk_decoding reading,
+sk_shared_picture *sk_pictures_take(sk_pictures *pictures, const sk_photograph *photograph, sk_read_request reading,
                                     int size_px, size_t kept_bytes, sk_error *error)
 {
     sk_shared_picture *picture = find(pictures, photograph, size_px);

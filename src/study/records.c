@@ -62,8 +62,7 @@ static bool hash_set(const sk_study *study, sk_product *product, sk_error *error
         add_text(hasher, i ? set->categories[i - 1] : set->name);
     sk_set_close(set);
     g_autoptr(sk_manifest) files = sk_manifest_new();
-    g_autoptr(sk_json) index =
-        whole ? sk_index_read(product->path, "set", SK_SET_FORMAT, files, &product->content, error) : NULL;
+    g_autoptr(sk_json) index = whole ? sk_index_read(product->path, "set", files, &product->content, error) : NULL;
     for (guint i = 0; i < files->records->len; i++)
         add_text(hasher, ((const sk_file_record *)files->records->pdata[i])->hash.text);
     product->data = sk_hasher_result(hasher);

@@ -66,7 +66,7 @@ static void require_libpng_agrees(const GString *file)
 {
     g_auto(sk_image) ours = {0};
     g_autoptr(GString) exif = g_string_new(NULL);
-    fuzz_require(sk_png_decode((uint8_t *)file->str, file->len, (sk_decoding){0}, &ours, exif, &(sk_error){0}));
+    fuzz_require(sk_png_decode((uint8_t *)file->str, file->len, (sk_read_request){0}, &ours, exif, &(sk_error){0}));
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, ignore);
     png_infop info = png_create_info_struct(png);
     FILE *stream = fmemopen(file->str, file->len, "rb");
@@ -94,7 +94,7 @@ static void require_box_agrees(const char *path, const sk_image *whole, GRand *r
     box.width = 1 + g_rand_int_range(random, 0, whole->width - box.x);
     box.height = 1 + g_rand_int_range(random, 0, whole->height - box.y);
     g_auto(sk_image) part = {0};
-    const sk_decoding reading = {.width = whole->width, .height = whole->height, .wanted = box};
+    const sk_read_request reading = {.width = whole->width, .height = whole->height, .wanted = box};
     fuzz_require(sk_image_read_as(path, reading, &part, &(sk_error){0}));
     require_same(whole, &part, box);
 }
@@ -106,7 +106,7 @@ static void require_reduction_fits(const char *path, const sk_image *whole, GRan
     uint8_t pixels[4 * 4];
     const int size = g_rand_int_range(random, 1, 5);
     g_auto(sk_reduced) small = {0};
-    fuzz_require(sk_image_read_for(path, (sk_decoding){.grey_suffices = true}, size, &small, &error));
+    fuzz_require(sk_image_read_for(path, (sk_read_request){.grey_suffices = true}, size, &small, &error));
     fuzz_require(small.whole.width == whole->width && small.whole.height == whole->height);
     const sk_box box = sk_fit_box(whole->width, whole->height, sk_image_box(whole), SK_CROP);
     fuzz_require(sk_resize_part(&small, box, &(sk_image){size, size, 1, pixels}, &error));
@@ -143,5 +143,6 @@ bool fuzz_one(const uint8_t *bytes, size_t size, sk_error *error)
     require_reduction_fits(path, &image, random);
     require_round_trip(&image);
     /* As labels, a palette is read in another way, and 16 bits are refused. */
-    return !is_png || image.channels != 3 || sk_image_read_as(path, (sk_decoding){.as_labels = true}, &other, error);
+    return !is_png || image.channels != 3 ||
+           sk_image_read_as(path, (sk_read_request){.as_labels = true}, &other, error);
 }
